@@ -1,0 +1,38 @@
+PYTHON ?= python3
+SHARED ?= ../shared
+UV_VERSION := 0.13.15
+
+BIN := $(CURDIR)/.venv/bin
+READY := .venv/.ready
+export PATH := $(BIN):$(PATH)
+
+.PHONY: preview test lint e2e conformance sandbox docs bench
+
+preview: $(READY) ## What the stack creates, with no account
+	@$(BIN)/foxctl preview
+
+test: lint ## Lint, types and every test that needs no Go
+	$(BIN)/pytest -q -n auto tests/unit
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	find .ci components foxctl images tests -type f \( -name '*.sh' -o -path .ci/run \) -exec $(BIN)/shellcheck -x -P SCRIPTDIR {} +
+
+e2e: $(READY) ## The real Pulumi engine, control plane and pod scripts
+	$(BIN)/pytest -q -n 2 --dist loadfile --durations 15 tests/e2e
+
+conformance: $(READY) ## Against third-party data in SHARED
+	SHARED=$(SHARED) $(BIN)/pytest -q tests/conformance
+
+sandbox: $(READY) ## A real `pulumi up` against a control plane on this machine
+	@$(BIN)/foxctl sandbox up
+
+$(READY): requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	@echo "Setting up .venv" >&2
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --editable '.[dev]'
+	@touch $@

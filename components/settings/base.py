@@ -1,0 +1,116 @@
+"""What all settings share: strictness, camelCase keys, and references that are checked where they are written."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ModelWrapValidatorHandler,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
+
+from components.errors import suggest
+from components.kube.quantity import parse_quantity
+
+
+@dataclass
+class Declared:
+    """What the stack file declares, read ahead of validation so that one mistake hides no other."""
+
+    names: Mapping[str, Collection[str]] = field(default_factory=dict)
+    zone: str | None = None
+    node_type_zones: Mapping[str, Collection[str]] = field(default_factory=dict)
+    switched_off: bool = False
+
+
+class Model(BaseModel):
+    """A section of the stack file. A field's docstring is its entry in the manual and the JSON Schema.
+
+    Give a nested section the default `section()`, so that its own defaults are checked against the stack.
+    """
+
+    model_config = ConfigDict(
+        strict=True,
+        extra="forbid",
+        frozen=True,
+        alias_generator=to_camel,
+        validate_default=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+def section() -> Any:
+    return Field(default_factory=dict)
+
+
+class Switchable(Model):
+    """A section that can be switched off. The pools and volumes that it names then need not exist."""
+
+    enabled: bool = True
+    """Whether the stack declares this."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _skip_references_when_off(cls, raw: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo) -> Self:
+        declared = info.context
+        if declared is None or not isinstance(raw, dict) or raw.get("enabled", cls.model_fields["enabled"].default):
+            return handler(raw)
+        was_off, declared.switched_off = declared.switched_off, True
+        try:
+            return handler(raw)
+        finally:
+            declared.switched_off = was_off
+
+
+def _names_a(what: str) -> Callable[[str, ValidationInfo], str]:
+    def check(name: str, info: ValidationInfo) -> str:
+        declared = info.context
+        if declared is not None and not declared.switched_off and name not in declared.names[what]:
+            raise ValueError(f"No {what} is named {name!r}. {suggest(name, declared.names[what])}")
+        return name
+
+    return check
+
+
+def matching(pattern: str, expected: str) -> AfterValidator:
+    """Like pydantic's `pattern`, with a message for people."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"{text!r} is not {expected}.")
+        return text
+
+    return AfterValidator(check)
+
+
+def _positive_quantity(text: str) -> str:
+    try:
+        amount = parse_quantity(text)
+    except ValueError as error:
+        raise ValueError(str(error)) from None
+    if amount <= 0:
+        raise ValueError(f"{text!r} must be above zero.")
+    return text
+
+
+PoolRef = Annotated[str, AfterValidator(_names_a("pool"))]
+VolumeRef = Annotated[str, AfterValidator(_names_a("volume"))]
+BucketRef = Annotated[str, AfterValidator(_names_a("bucket"))]
+Quantity = Annotated[str, AfterValidator(_positive_quantity)]
+Count = Annotated[int, Field(ge=0)]
+Positive = Annotated[int, Field(gt=0)]
+Name = Annotated[
+    str, matching(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", "a name of at most 63 lower-case letters, digits and hyphens")
+]
+ObjectName = Annotated[
+    str, matching(r"[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?", "a name of lower-case letters, digits, dots and hyphens")
+]
+Image = Annotated[str, matching(r"[a-zA-Z0-9][\w.:/@-]*", "an image such as registry.example.org/team/name:tag")]

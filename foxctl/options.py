@@ -1,0 +1,16 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+StackOption = Annotated[str, typer.Option("--stack", metavar="NAME", help="Read Pulumi.NAME.yaml.")]
+ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Read this stack file instead.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+SandboxOption = Annotated[bool, typer.Option("--sandbox", help="Use the sandbox, not the current kubeconfig.")]
+
+
+def command_app() -> typer.Typer:
+    """The `app` of a module in `foxctl.commands`."""
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False)
