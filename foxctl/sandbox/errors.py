@@ -1,0 +1,5 @@
+from components.errors import InputError
+
+
+class SandboxError(InputError):
+    """The sandbox cannot be installed, started or reached. The message says why."""

@@ -1,0 +1,17 @@
+// Pulumi's Kubernetes provider. Its own main package needs a generated file that the Go module leaves out.
+package main
+
+import (
+	_ "embed"
+
+	"github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/provider"
+)
+
+// The build copies schema.json here from the provider's module.
+//
+//go:embed schema.json
+var schema []byte
+
+func main() {
+	provider.Serve("kubernetes", "4.24.1", schema, []byte("{}"))
+}
