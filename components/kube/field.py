@@ -1,0 +1,127 @@
+"""A value together with the place where it was written, which it keeps through substitution and patching."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from components.kube.manifest import Manifest
+from components.kube.origin import KeyPath, Location, Origin
+from components.kube.yaml_reader import FIRST_LINE
+from components.kube.yaml_scalars import as_text
+
+TAG = re.compile(r"\{\{((?:(?!\{\{|\}\}).)*)\}\}", re.DOTALL)
+"""An Argo variable or expression. One that is left after substitution is known only at run time."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """The object that a value was written in."""
+
+    object: str
+    """Such as WorkflowTemplate/nsys-test."""
+    origin: Origin
+
+
+class Field:
+    """Reading never fails: a key that is absent, or a value of the wrong shape, reads as empty.
+
+    A map or a list may hold other Fields, so a pod can be put together from parts that were written in many places.
+    """
+
+    __slots__ = ("path", "source", "value")
+
+    def __init__(self, value: Any, source: Source, path: KeyPath = ()) -> None:
+        self.value = value
+        self.source = source
+        self.path = path
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> "Field":
+        return cls(manifest.body, Source(str(manifest), manifest.origin))
+
+    def __getitem__(self, key: str) -> "Field":
+        return self._child(key, self.value.get(key) if isinstance(self.value, dict) else None)
+
+    def __contains__(self, key: str) -> bool:
+        return isinstance(self.value, dict) and key in self.value
+
+    def __iter__(self) -> Iterator["Field"]:
+        """The items of a list."""
+        if isinstance(self.value, list):
+            for index, item in enumerate(self.value):
+                yield self._child(index, item)
+
+    def __bool__(self) -> bool:
+        return bool(self.value)
+
+    def __repr__(self) -> str:
+        return f"Field({self.plain()!r}, {self.location})"
+
+    def entries(self) -> dict[str, "Field"]:
+        """The keys and values of a map."""
+        if not isinstance(self.value, dict):
+            return {}
+        return {key: self._child(key, value) for key, value in self.value.items()}
+
+    def walk(self) -> Iterator["Field"]:
+        """This value and every value inside it."""
+        pending = [self]
+        while pending:
+            yield (field := pending.pop())
+            if isinstance(field.value, dict | list):
+                pending += reversed([*field.entries().values(), *field])
+
+    def holding(self, value: Any) -> "Field":
+        """Another value in the same place."""
+        return Field(value, self.source, self.path)
+
+    def updated(self, changes: Mapping[str, Any]) -> "Field":
+        return self.holding({**self.entries(), **changes})
+
+    def only(self, *keys: str) -> "Field":
+        return self.holding({key: self[key] for key in keys if key in self})
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: field.plain() for key, field in self.entries().items()}
+        return [item.plain() for item in self] if isinstance(self.value, list) else self.value
+
+    @property
+    def key(self) -> str:
+        return str(self.path[-1]) if self.path else ""
+
+    @property
+    def is_set(self) -> bool:
+        return self.value is not None
+
+    @property
+    def text(self) -> str:
+        return "" if isinstance(self.value, dict | list) else as_text(self.value)
+
+    @property
+    def integer(self) -> int | None:
+        return int(self.text) if re.fullmatch(r"[-+]?[0-9]{1,30}", self.text) else None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the value is known only at run time."""
+        return isinstance(self.value, str) and "{{" in self.value and bool(TAG.search(self.value))
+
+    @property
+    def location(self) -> Location:
+        return self.source.origin.at(*self.path)
+
+    @property
+    def first_line(self) -> int | None:
+        """Where the text starts, if it is a literal block: only then are its lines the file's."""
+        return self.source.origin.lines.get((*self.path, FIRST_LINE))
+
+    def location_inside(self, offset: int) -> Location:
+        """The line of the character at `offset`, in text that spans lines."""
+        if self.first_line is None:
+            return self.location
+        return Location(self.source.origin.file, self.first_line + self.text.count("\n", 0, offset))
+
+    def _child(self, key: str | int, value: Any) -> "Field":
+        return value if isinstance(value, Field) else Field(value, self.source, (*self.path, key))

@@ -1,0 +1,64 @@
+"""A rule, and what it reports."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from components.kube.field import Field
+from components.kube.manifest import Json
+from components.kube.origin import Location
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    location: Location
+    object: str
+    """What the finding is about, such as WorkflowTemplate/nsys-test."""
+    subject: str
+    """The template, image or key within the object. With the rule and the object, it identifies the cause."""
+    message: str
+    """What would happen."""
+    fix: str
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity == "error"
+
+    def to_json(self) -> Json:
+        return {
+            "rule": self.rule,
+            "severity": self.severity,
+            "file": self.location.file,
+            "line": self.location.line,
+            "message": self.message,
+            "fix": self.fix,
+            "object": self.object,
+            "subject": self.subject,
+        }
+
+    def waiver(self, reason: str) -> Json:
+        """The entry of the `waivers` setting that accepts this finding alone, wherever its lines move."""
+        subject = {"subject": self.subject} if self.subject else {}
+        return {"rule": self.rule, "object": self.object, **subject, "reason": reason}
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.severity} [{self.rule}] {self.message}\n  fix: {self.fix}"
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    severity: Severity
+    finds: str
+    """For the manual: when the rule reports, and why that matters."""
+    remedy: str
+    """For the manual: the usual fix."""
+
+    def at(self, field: Field, subject: str, message: str, fix: str) -> Finding:
+        return self.about(field.source.object, field.location, subject, message, fix)
+
+    def about(self, what: str, location: Location, subject: str, message: str, fix: str) -> Finding:
+        return Finding(self.name, self.severity, location, what, subject, message, fix)
