@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+set -o pipefail
+export PATH="/usr/local/cuda/bin:$PATH"
+report=$OUT/profile.nsys-rep
+kernels=$OUT/profile_cuda_gpu_kern_sum.csv
+
+# Puts the checkout and the binaries where they were built, and enters the checkout.
+unpack_bundle() {
+  local workspace=${SOURCE_DIR%/*}
+  tar --extract --gzip --file "$BUNDLE" -C "$workspace" || fail "The kept binary is damaged. Run again to rebuild it."
+  cp -R "$workspace/target/." "$CARGO_TARGET_DIR"
+  cd "$SOURCE_DIR" || exit
+}
+
+# Prints the path of the bundle's `trainer` or `tests`.
+executable() {
+  echo "$CARGO_TARGET_DIR/$(<"${SOURCE_DIR%/*}/$1")"
+}
+
+# Runs a command with its output also in the file $1, and sets `status`. On SIGTERM, nsys still writes its report.
+run_logged() {
+  local log=$1 started=$SECONDS
+  shift
+  status=0
+  timeout --foreground --kill-after=10m "$TIMEOUT_SECONDS" "$@" 2>&1 | tee "$log" || status=$?
+  elapsed=$((SECONDS - started))
+  ((status != 124)) || echo "error: Stopped after $TIMEOUT_SECONDS seconds." >&2
+}
+
+# Sets `profiler` to the words that put a command under nsys.
+use_nsys() {
+  nsys_version=$(nsys --version) || fail "nsys is not in this image."
+  # shellcheck disable=SC2034
+  profiler=(nsys profile --output="$report" --force-overwrite=true --wait=primary "$@" --)
+}
+
+# Writes the summary of the kernels beside the report. nsys exits with 0 whether or not it finds any.
+summarise_profile() {
+  [[ -s $report ]] || return 0
+  nsys stats --quiet --report=cuda_gpu_kern_sum --format=csv --force-export=true --sqlite="$(mktemp -d)/export.sqlite" \
+    --output="$OUT/profile" "$report" >/dev/null || true
+  if [[ -s $kernels ]]; then head -n 11 "$kernels" | cut -c1-200; else rm -f "$kernels"; fi
+}
+
+require_profile() {
+  [[ -s $report ]] || fail "nsys wrote no report. $*"
+  [[ -s $kernels || $REQUIRE_KERNELS == false ]] || fail "No CUDA kernel ran while nsys was recording."
+}
+
+# Prints JSON that says what ran, on what, and how it ended. The arguments are more names and values.
+facts() {
+  local gpu
+  gpu=$(nvidia-smi --query-gpu=name --format=csv,noheader 2>/dev/null | head -n 1) || gpu=unknown
+  set -- workflow "$WORKFLOW" commit "$COMMIT" pool "$GPU_POOL" gpu "$gpu" computeCapability "$CUDA_COMPUTE_CAP" \
+    nsys "${nsys_version:-}" "$@"
+  echo "{"
+  printf '  "%s": "%s",\n' "${@//[\"\\[:cntrl:]]/ }"
+  printf '  "seconds": %d,\n  "exitCode": %d\n}\n' "$elapsed" "$status"
+}

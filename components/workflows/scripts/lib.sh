@@ -1,0 +1,17 @@
+# shellcheck shell=sh
+set -eu
+
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+# Holds each parameter to its line of PARAMETER_RULES: variable, name, pattern and description, between tabs.
+check_parameters() {
+  printf '%s\n' "$PARAMETER_RULES" | while IFS=$(printf '\t') read -r variable name pattern description; do
+    value=$(printenv "$variable" && echo .)
+    value=${value%?.}
+    case $value in *[[:cntrl:]]*) fail "$name must be one line of text." ;; esac
+    printf '%s\n' "$value" | LC_ALL=C grep -Eqx -e "($pattern)" || fail "$name cannot be '$value'. $description"
+  done
+}
