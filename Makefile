@@ -21,6 +21,7 @@ lint: $(READY)
 	find .ci components foxctl images tests -type f \( -name '*.sh' -o -path .ci/run \) -exec $(BIN)/shellcheck -x -P SCRIPTDIR {} +
 
 e2e: $(READY) ## The real Pulumi engine, control plane and pod scripts
+	$(BIN)/foxctl sandbox install --argo
 	$(BIN)/pytest -q -n 2 --dist loadfile --durations 15 tests/e2e
 
 conformance: $(READY) ## Against third-party data in SHARED

@@ -1,10 +1,14 @@
 """The small values that one concept is handed about the others, so that none imports another."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from components.kube.manifest import Json
 from components.kube.origin import Origin
 from components.placement.pool import Pool
+
+NAMESPACE = "foxhunt"
+CI_JOB_LABELS = {"app.kubernetes.io/part-of": "foxhunt-ci"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,14 @@ class StoreKey:
     access_field: str = "access-key"
     secret_field: str = "secret-key"
 
+    @property
+    def access_key_ref(self) -> dict[str, str]:
+        return {"name": self.secret, "key": self.access_field}
+
+    @property
+    def secret_key_ref(self) -> dict[str, str]:
+        return {"name": self.secret, "key": self.secret_field}
+
 
 @dataclass(frozen=True)
 class ObjectStore:
@@ -33,6 +45,8 @@ class ObjectStore:
     workflows_key: StoreKey
     runners_key: StoreKey
     reader_key: StoreKey
+    restart_on: Json = field(default_factory=dict)
+    """Annotations that change with the keys, for a long-lived pod that reads one at start."""
 
 
 @dataclass(frozen=True)
@@ -47,3 +61,11 @@ class Site:
     """Nodes that the account may run, by node type. A type that is not listed has no known limit."""
     stack_file: Origin
     """`stack_file.of("minio")` is the origin of an object that the `minio` setting asked for."""
+    registry: str = ""
+    """HOST/NAMESPACE of the Scaleway registry that holds the stack's own images."""
+    prometheus: Json = field(default_factory=dict)
+    """The team's Prometheus, as a peer in a NetworkPolicy."""
+
+    @property
+    def image_pull_secrets(self) -> list[Json]:
+        return [{"name": name} for name in self.pull_secrets]

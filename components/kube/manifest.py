@@ -1,11 +1,13 @@
 """A Kubernetes object as plain data. Generated and hand-written objects are the same kind of thing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from components.kube.origin import Origin
 
 Json = dict[str, Any]
+
+PART_OF = {"app.kubernetes.io/part-of": "foxhunt"}
 
 
 @dataclass(frozen=True)
@@ -81,10 +83,17 @@ def kube_object(
     metadata = {
         "name": name,
         "namespace": namespace,
-        "labels": {"app.kubernetes.io/part-of": "foxhunt", **(labels or {})},
+        "labels": PART_OF | (labels or {}),
         "annotations": annotations,
     }
     return {"apiVersion": api_version, "kind": kind, "metadata": without_empty(metadata), **fields}
+
+
+def annotated(manifest: Manifest, annotations: Json) -> Manifest:
+    """A copy with more annotations. Those that it has already win."""
+    metadata = manifest.body["metadata"]
+    metadata = metadata | {"annotations": annotations | (metadata.get("annotations") or {})}
+    return replace(manifest, body=manifest.body | {"metadata": metadata})
 
 
 def without_empty(fields: Json) -> Json:

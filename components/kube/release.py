@@ -37,3 +37,6 @@ class HelmRelease:
 class Bundle:
     manifests: tuple[Manifest, ...] = ()
     releases: tuple[HelmRelease, ...] = ()
+
+    def __add__(self, other: "Bundle") -> "Bundle":
+        return Bundle(self.manifests + other.manifests, self.releases + other.releases)

@@ -17,6 +17,15 @@ NO_SCALE_DOWN = {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false"}
 """The pod annotation that keeps the autoscaler from removing the pod's node."""
 
 
+def is_scaleway_label(key: str) -> bool:
+    return key.startswith("k8s.scaleway.com/") or key in (ZONE_LABEL, REGION_LABEL, CSI_ZONE_LABEL)
+
+
+def required_zone(zone: str, label: str = ZONE_LABEL) -> Json:
+    """A node selector, as a pod's or a volume's affinity takes it."""
+    return {"nodeSelectorTerms": [{"matchExpressions": [{"key": label, "operator": "In", "values": [zone]}]}]}
+
+
 @dataclass(frozen=True)
 class Taint:
     key: str

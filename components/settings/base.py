@@ -59,7 +59,9 @@ class Switchable(Model):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _skip_references_when_off(cls, raw: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo) -> Self:
+    def _skip_references_when_off(
+        cls, raw: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo
+    ) -> Self:
         declared = info.context
         if declared is None or not isinstance(raw, dict) or raw.get("enabled", cls.model_fields["enabled"].default):
             return handler(raw)

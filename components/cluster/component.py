@@ -1,0 +1,141 @@
+"""Declares the network, the cluster, its pools, and the one Kubernetes provider that reaches it."""
+
+from collections.abc import Sequence
+
+import pulumi
+import pulumi_kubernetes as k8s
+from pulumiverse_scaleway import kubernetes as kapsule
+from pulumiverse_scaleway import network
+
+from components.cluster.spec import ClusterSpec, PoolSpec
+from components.declare import KubernetesComponent
+
+# The stack has no setting for these. Ignoring them keeps an adopted resource as it is; most would replace it.
+_NETWORK_FIELDS_LEFT_ALONE = ["vpcId", "ipv4Subnet", "ipv6Subnets", "enableDefaultRoutePropagation"]
+_CLUSTER_FIELDS_LEFT_ALONE = [
+    *("podCidr", "serviceCidr", "serviceDnsIp", "description"),
+    *("admissionPlugins", "apiserverCertSans", "featureGates", "openIdConnectConfig"),
+]
+_POOL_FIELDS_LEFT_ALONE = [
+    *("containerRuntime", "placementGroupId", "privateNetworkId", "publicIpDisabled", "userData"),
+    *("kubeletArgs", "securityGroupId", "startupTaints", "upgradePolicy"),
+]
+
+
+class Cluster(pulumi.ComponentResource):
+    def __init__(self, name: str, spec: ClusterSpec, opts: pulumi.ResourceOptions | None = None) -> None:
+        super().__init__("foxhunt:index:Cluster", name, None, opts)
+        self._spec = spec
+        self.network = self._network()
+        self.cluster = self._cluster()
+        allow_list = [self._allow_list(spec.settings.allowed_ips)] if spec.settings.allowed_ips else []
+
+        # Kapsule refuses an empty pool, and serves no API, until some pool has a node.
+        always_on = [self._pool(pool, after=[]) for pool in spec.pools if pool.pool.min_nodes]
+        on_demand = [self._pool(pool, after=always_on[:1]) for pool in spec.pools if not pool.pool.min_nodes]
+        self.pools = [*always_on, *on_demand]
+
+        self.kubeconfig = pulumi.Output[str].secret(self.cluster.kubeconfigs.apply(_only_kubeconfig))
+        self.provider = k8s.Provider(
+            "kubernetes",
+            kubeconfig=self.kubeconfig,
+            # Without this, a new address or certificate replaces the provider and everything under it.
+            cluster_identifier=self.cluster.id,
+            # Otherwise a rotated key deletes its Secret first, under the pods that mount it.
+            enable_secret_mutable=True,
+            enable_config_map_mutable=True,
+            opts=pulumi.ResourceOptions(parent=self, depends_on=[*always_on, *allow_list]),
+        )
+        self.register_outputs({"id": self.cluster.id})
+
+    def after(self, *earlier: pulumi.Resource) -> pulumi.ResourceOptions:
+        """Options for a component that goes into this cluster, once its pools and `earlier` are there."""
+        return pulumi.ResourceOptions(providers=[self.provider], depends_on=[self, *earlier])
+
+    def _network(self) -> network.PrivateNetwork:
+        settings = self._spec.settings.network
+        return network.PrivateNetwork(
+            "network",
+            name=settings.name or self._spec.settings.name,
+            region=self._spec.region,
+            project_id=self._spec.project_id,
+            tags=settings.tags or None,
+            opts=self._options(settings.protect, settings.import_id, _NETWORK_FIELDS_LEFT_ALONE),
+        )
+
+    def _cluster(self) -> kapsule.Cluster:
+        settings = self._spec.settings
+        return kapsule.Cluster(
+            "cluster",
+            name=settings.name,
+            region=self._spec.region,
+            project_id=self._spec.project_id,
+            type=settings.type,
+            version=settings.version,
+            cni=settings.cni,
+            private_network_id=self.network.id,
+            # When true, deleting the cluster deletes every volume too, retained ones included.
+            delete_additional_resources=False,
+            upgrade_pools=not any(pool.settings.version for pool in self._spec.pools),
+            auto_upgrade=kapsule.ClusterAutoUpgradeArgs(
+                enable=settings.auto_upgrade,
+                maintenance_window_day=settings.maintenance_day,
+                maintenance_window_start_hour=settings.maintenance_hour,
+            ),
+            autoscaler_config=kapsule.ClusterAutoscalerConfigArgs(**settings.autoscaler.model_dump()),
+            tags=settings.tags or None,
+            opts=self._options(settings.protect, settings.import_id, _CLUSTER_FIELDS_LEFT_ALONE),
+        )
+
+    def _allow_list(self, ranges: list[str]) -> kapsule.Acl:
+        rules = [kapsule.AclAclRuleArgs(ip=addresses) for addresses in ranges]
+        if self._spec.settings.allow_scaleway_ranges:
+            rules.append(kapsule.AclAclRuleArgs(scaleway_ranges=True))
+        return kapsule.Acl(
+            "api-allow-list",
+            cluster_id=self.cluster.id,
+            region=self._spec.region,
+            acl_rules=rules,
+            opts=pulumi.ResourceOptions(parent=self),
+        )
+
+    def _pool(self, spec: PoolSpec, after: list[kapsule.Pool]) -> kapsule.Pool:
+        pool, settings = spec.pool, spec.settings
+        # The autoscaler owns the size once the pool exists.
+        ignored = [*_POOL_FIELDS_LEFT_ALONE, *(["size"] if spec.autoscaling else [])]
+        options = self._options(settings.protect, settings.import_id, ignored)
+        return kapsule.Pool(
+            pool.name,
+            # Pods select the pool by name, so it must not get Pulumi's random suffix.
+            name=pool.name,
+            cluster_id=self.cluster.id,
+            region=self._spec.region,
+            zone=pool.zone,
+            node_type=pool.node_type.name,
+            version=settings.version,
+            size=pool.min_nodes,
+            min_size=settings.min,
+            max_size=settings.max,
+            autoscaling=spec.autoscaling,
+            autohealing=settings.autohealing,
+            root_volume_type=settings.root_volume_type,
+            root_volume_size_in_gb=pool.root_volume_gb,
+            labels=dict(pool.labels) or None,
+            taints=[kapsule.PoolTaintArgs(key=t.key, value=t.value, effect=t.effect) for t in pool.taints] or None,
+            tags=settings.tags or None,
+            opts=options.merge(pulumi.ResourceOptions(depends_on=after)),
+        )
+
+    def _options(self, protect: bool, import_id: str | None, ignored: list[str]) -> pulumi.ResourceOptions:
+        return pulumi.ResourceOptions(parent=self, protect=protect, import_=import_id, ignore_changes=ignored)
+
+
+class Namespace(KubernetesComponent):
+    """The namespace that everything else lives in."""
+
+
+def _only_kubeconfig(kubeconfigs: "Sequence[kapsule.outputs.ClusterKubeconfig] | None") -> str:
+    # Given no kubeconfig, the provider would fall back to whichever cluster the operator last used.
+    if not kubeconfigs or not kubeconfigs[0].config_file:
+        raise pulumi.RunError("Scaleway returned no kubeconfig. The API key needs the KubernetesFullAccess permission.")
+    return kubeconfigs[0].config_file

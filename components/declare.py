@@ -1,0 +1,119 @@
+"""Turns plain data into Pulumi resources. Only here are secrets, protection, imports and ignored fields applied."""
+
+import hashlib
+import hmac
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import pulumi
+from pulumi_kubernetes.helm import v3 as helm
+
+from components.kube.manifest import Lifecycle, Manifest, SecretRef
+from components.kube.release import Bundle, HelmRelease
+from components.kube.stages import Stage, stage_of
+
+# The API server refuses to change these, yet the provider would plan an update.
+_ALSO_IMMUTABLE = {
+    "StorageClass": ["reclaimPolicy", "volumeBindingMode"],
+    "Job": ["spec.podFailurePolicy"],
+}
+
+
+class Secrets:
+    """Puts secret values in place of the references that specs hold."""
+
+    def __init__(self, values: Mapping[str, pulumi.Input[str]] | None = None) -> None:
+        self._values = values or {}
+
+    def resolve(self, data: Any) -> Any:
+        match data:
+            case SecretRef(key, purpose):
+                value = pulumi.Output.secret(self._values[key])
+                return value.apply(lambda secret: derive(secret, purpose)) if purpose else value
+            case dict():
+                return {key: self.resolve(item) for key, item in data.items()}
+            case list() | tuple():
+                return [self.resolve(item) for item in data]
+        return data
+
+
+def derive(secret: str, purpose: str) -> str:
+    """40 hex digits, the longest secret key that MinIO's tools accept. Changing this would rotate every key."""
+    return hmac.new(secret.encode(), purpose.encode(), hashlib.sha256).hexdigest()[:40]
+
+
+class KubernetesComponent(pulumi.ComponentResource):
+    """Declares exactly its bundle. The name of a subclass is part of its children's URNs."""
+
+    def __init__(
+        self, name: str, spec: Bundle, secrets: Secrets | None = None, opts: pulumi.ResourceOptions | None = None
+    ) -> None:
+        super().__init__(f"foxhunt:index:{type(self).__name__}", name, None, opts)
+        self.resources = declare_bundle(spec, secrets or Secrets(), parent=self)
+        self.register_outputs({})
+
+
+def declare_bundle(bundle: Bundle, secrets: Secrets, parent: pulumi.Resource) -> list[pulumi.CustomResource]:
+    """Each stage waits for the one before it."""
+    stages: dict[Stage, list[Manifest | HelmRelease]] = defaultdict(list)
+    for manifest in bundle.manifests:
+        stages[stage_of(manifest)].append(manifest)
+    for release in bundle.releases:
+        stages[Stage.WORKLOADS].append(release)
+
+    declared: list[pulumi.CustomResource] = []
+    previous: list[pulumi.CustomResource] = []
+    for stage in sorted(stages):
+        previous = [_declare(item, secrets, _options(item.lifecycle, parent, previous)) for item in stages[stage]]
+        declared += previous
+    return declared
+
+
+def type_token(manifest: Manifest) -> str:
+    group = "" if "/" in manifest.api_version else "core/"
+    return f"kubernetes:{group}{manifest.api_version}:{manifest.kind}"
+
+
+def _options(
+    lifecycle: Lifecycle, parent: pulumi.Resource, after: list[pulumi.CustomResource]
+) -> pulumi.ResourceOptions:
+    return pulumi.ResourceOptions(
+        parent=parent,
+        depends_on=after,
+        protect=lifecycle.protect,
+        import_=lifecycle.import_id,
+        ignore_changes=list(lifecycle.ignore_changes),
+    )
+
+
+def _declare(item: Manifest | HelmRelease, secrets: Secrets, options: pulumi.ResourceOptions) -> pulumi.CustomResource:
+    return _object(item, secrets, options) if isinstance(item, Manifest) else _release(item, secrets, options)
+
+
+def _object(manifest: Manifest, secrets: Secrets, options: pulumi.ResourceOptions) -> pulumi.CustomResource:
+    """A raw resource, since the typed classes rewrite or drop keys. It marks no secret, so that is done here."""
+    body = secrets.resolve(manifest.body)
+    if manifest.kind == "Secret":
+        options.additional_secret_outputs = ["data", "stringData"]
+        for field in body.keys() & options.additional_secret_outputs:
+            body[field] = {key: pulumi.Output.secret(value) for key, value in (body[field] or {}).items()}
+    options.replace_on_changes = _ALSO_IMMUTABLE.get(manifest.kind)
+    return pulumi.CustomResource(type_token(manifest), manifest.logical_name, body, options)
+
+
+def _release(release: HelmRelease, secrets: Secrets, options: pulumi.ResourceOptions) -> helm.Release:
+    chart = release.chart
+    return helm.Release(
+        release.logical_name,
+        name=release.name,
+        namespace=release.namespace,
+        chart=chart.name,
+        version=chart.version,
+        repository_opts=helm.RepositoryOptsArgs(repo=chart.repository) if chart.repository else None,
+        values=secrets.resolve(release.values),
+        skip_await=not release.wait,
+        timeout=600,
+        max_history=5,  # Each revision is a Secret, and a shared control plane holds only 55 MB.
+        opts=options,
+    )

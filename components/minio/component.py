@@ -1,0 +1,5 @@
+from components.declare import KubernetesComponent
+
+
+class Minio(KubernetesComponent):
+    """The object store, its keys and its buckets."""

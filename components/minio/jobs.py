@@ -1,0 +1,115 @@
+"""The Job that sets up buckets and users, and the CronJob that copies buckets out of the cluster."""
+
+import hashlib
+import json
+import shlex
+from collections.abc import Iterator
+
+from components.kube.manifest import PART_OF, Json, Manifest, kube_object
+from components.kube.quantity import parse_quantity
+from components.minio import pod
+from components.minio.keys import PASSWORD_FINGERPRINT, USERS
+from components.settings.minio import BackupSettings, BucketSettings, MinioSettings
+from components.site import Site, StoreKey
+
+BUCKET_JOB = "minio-init-buckets"
+WRONG_PASSWORD_STATUS = 3
+
+
+def bucket_job(settings: MinioSettings, site: Site) -> Manifest:
+    variables = {user: f"{user.role.upper()}_KEY" for user in USERS}
+    calls = [shlex.join(call) for name in sorted(settings.buckets) for call in _calls(name, settings.buckets[name])]
+    for user, variable in variables.items():
+        calls.append(f'user {user.name} "${variable}" {shlex.quote(json.dumps(user.policy(settings.buckets)))}')
+
+    spec = _job_spec(
+        "minio-init",
+        settings,
+        site,
+        command=["/bin/sh", "-c", "\n".join([pod.script("connect.sh", "buckets.sh"), *calls])],
+        env=[pod.from_secret(variable, user.key.secret_key_ref) for user, variable in variables.items()],
+        deadline_seconds=540,  # Pulumi waits ten minutes for a Job.
+    )
+    # A Job's pod cannot be edited, so new content makes a new Job. It has no TTL, or its end would read as drift.
+    digest = hashlib.sha256(json.dumps(spec, sort_keys=True).encode()).hexdigest()[:8]
+    spec["template"]["metadata"]["annotations"] = PASSWORD_FINGERPRINT
+    body = kube_object(
+        "batch/v1",
+        "Job",
+        f"{BUCKET_JOB}-{digest}",
+        site.namespace,
+        labels={"app.kubernetes.io/name": "minio"},
+        annotations={"pulumi.com/replaceUnready": "true"},
+        spec=spec,
+    )
+    return Manifest(body, site.stack_file.of("minio"), stable_name=BUCKET_JOB)
+
+
+def backup_job(backup: BackupSettings, settings: MinioSettings, site: Site) -> Manifest:
+    key = StoreKey(backup.secret)
+    job = _job_spec(
+        "minio-backup",
+        settings,
+        site,
+        command=["/bin/sh", "-c", pod.script("connect.sh", "backup.sh"), "backup", *backup.buckets],
+        env=[
+            {"name": "BACKUP_URL", "value": backup.endpoint},
+            {"name": "BACKUP_BUCKET", "value": backup.bucket},
+            pod.from_secret("BACKUP_ACCESS_KEY", key.access_key_ref),
+            pod.from_secret("BACKUP_SECRET_KEY", key.secret_key_ref),
+        ],
+        deadline_seconds=12 * 3600,
+    )
+    spec = {"schedule": backup.schedule, "timeZone": "Etc/UTC", "concurrencyPolicy": "Forbid"}
+    body = kube_object(
+        "batch/v1", "CronJob", "minio-backup", site.namespace, spec=spec | {"jobTemplate": {"spec": job}}
+    )
+    return Manifest(body, site.stack_file.of("minio", "backup"))
+
+
+def _calls(name: str, bucket: BucketSettings) -> Iterator[list[str]]:
+    yield ["bucket", name]
+    if bucket.versioning is not None:
+        yield ["versioning", name, "enable" if bucket.versioning else "suspend"]
+    rules = list(_expiry_rules(bucket))
+    yield ["expiry", name, *([json.dumps({"Rules": rules})] if rules else [])]
+    yield ["quota", name, *([str(int(parse_quantity(bucket.quota)))] if bucket.quota else [])]
+
+
+def _expiry_rules(bucket: BucketSettings) -> Iterator[Json]:
+    if days := bucket.expire_after_days:
+        yield {"ID": "expire-objects", "Status": "Enabled", "Expiration": {"Days": days}}
+    if days := bucket.expire_versions_after_days:
+        yield {
+            "ID": "expire-versions",
+            "Status": "Enabled",
+            "NoncurrentVersionExpiration": {"NoncurrentDays": days},
+            "Expiration": {"ExpiredObjectDeleteMarker": True},
+        }
+
+
+def _job_spec(
+    name: str, settings: MinioSettings, site: Site, command: list[str], env: list[Json], deadline_seconds: int
+) -> Json:
+    client = pod.container(
+        "mc",
+        settings,
+        [
+            {"name": "MINIO_URL", "value": f"http://{site.store.endpoint}"},
+            {"name": "MINIO_WAIT_SECONDS", "value": "120"},
+            {"name": "MC_CONFIG_DIR", "value": f"{pod.HOME['mountPath']}/mc"},
+            *env,
+        ],
+        command=command,
+        resources={"requests": {"cpu": "100m", "memory": "256Mi"}, "limits": {"memory": "1Gi"}},
+    )
+    wrong_password = {"action": "FailJob", "onExitCodes": {"operator": "In", "values": [WRONG_PASSWORD_STATUS]}}
+    return {
+        "backoffLimit": 3,
+        "activeDeadlineSeconds": deadline_seconds,
+        "podFailurePolicy": {"rules": [wrong_password]},
+        "template": {
+            "metadata": {"labels": {"app.kubernetes.io/name": name, **PART_OF}},
+            "spec": pod.pod_spec(settings, site, [], restartPolicy="Never", containers=[client]),
+        },
+    }

@@ -1,0 +1,40 @@
+"""Declares the registry, a key that can only read it, and the pull secret that holds that key."""
+
+import base64
+import json
+
+import pulumi
+from pulumiverse_scaleway import iam, registry
+
+from components.declare import Secrets, declare_bundle
+from components.registry.spec import DOCKER_CONFIG, RegistrySpec
+
+
+class Registry(pulumi.ComponentResource):
+    def __init__(self, name: str, spec: RegistrySpec, opts: pulumi.ResourceOptions | None = None) -> None:
+        super().__init__("foxhunt:index:Registry", name, None, opts)
+        child = pulumi.ResourceOptions(parent=self)
+        namespace = registry.Namespace(
+            "images",
+            name=spec.settings.name,
+            region=spec.region,
+            project_id=spec.project_id,
+            is_public=False,
+            opts=pulumi.ResourceOptions(parent=self, protect=spec.settings.protect, import_=spec.settings.import_id),
+        )
+        puller = iam.Application("puller", name=f"{spec.settings.name}-image-puller", opts=child)
+        read_only = iam.PolicyRuleArgs(
+            permission_set_names=["ContainerRegistryReadOnly"], project_ids=[namespace.project_id]
+        )
+        iam.Policy("puller", name=puller.name, application_id=puller.id, rules=[read_only], opts=child)
+        key = iam.ApiKey("puller", application_id=puller.id, default_project_id=namespace.project_id, opts=child)
+
+        docker_config = key.secret_key.apply(
+            lambda secret_key: _docker_config(spec.address.partition("/")[0], secret_key)
+        )
+        declare_bundle(spec.pull_secret, Secrets({DOCKER_CONFIG: docker_config}), parent=self)
+        self.register_outputs({"endpoint": namespace.endpoint})
+
+
+def _docker_config(host: str, secret_key: str) -> str:
+    return json.dumps({"auths": {host: {"auth": base64.b64encode(f"nologin:{secret_key}".encode()).decode()}}})

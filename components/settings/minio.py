@@ -1,0 +1,97 @@
+"""MinIO, its buckets and its backup in the stack file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from components.settings.base import (
+    BucketRef,
+    Image,
+    Model,
+    ObjectName,
+    PoolRef,
+    Positive,
+    Quantity,
+    Switchable,
+    VolumeRef,
+    matching,
+    section,
+)
+from components.settings.resource import Labels, Url, merged
+
+Access = Literal["none", "read", "write"]
+BucketName = Annotated[
+    str,
+    matching(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]", "a bucket name of 3 to 63 lower-case letters, digits, '-' or '.'"),
+]
+
+LOG_BUCKET = "argo-logs"
+CACHE_BUCKET = "foxhunt-sccache"
+STANDARD_BUCKETS: dict[str, Any] = {
+    LOG_BUCKET: {"engineers": "read"},
+    CACHE_BUCKET: {"runners": "write"},
+    "foxhunt-binaries": {},
+    "foxhunt-models": {"engineers": "read"},
+    "foxhunt-training-artifacts": {"engineers": "read"},
+    "foxhunt-training-data": {"workflows": "read"},
+    "foxhunt-training-results": {"engineers": "read"},
+}
+
+
+class BucketSettings(Model):
+    versioning: bool | None = None
+    """True keeps old versions, which no scoped key can erase. False suspends that. Unset leaves the bucket as it is."""
+    expire_after_days: Positive | None = None
+    """Deletes objects this many days after they were written."""
+    expire_versions_after_days: Positive | None = None
+    """Deletes old versions this many days after they were replaced."""
+    quota: Quantity | None = None
+    """Refuses writes past this size, so that one bucket cannot fill the disk that all share."""
+    workflows: Access = "write"
+    """What the workflows' key may do."""
+    runners: Access = "none"
+    """What the runners' key may do."""
+    engineers: Literal["none", "read"] = "none"
+    """What the key of `foxctl fetch` and `foxctl compare` may do."""
+
+
+class BackupSettings(Model):
+    endpoint: Url
+    """The S3 service outside the cluster, such as https://s3.nl-ams.scw.cloud."""
+    bucket: BucketName
+    """An existing bucket there. Each of ours is copied to a folder in it, and nothing in it is ever deleted."""
+    secret: ObjectName
+    """A Secret with the `access-key` and `secret-key` for that bucket."""
+    buckets: Annotated[list[BucketRef], Field(min_length=1)]
+    """The buckets to copy."""
+    schedule: Annotated[str, matching(r"([\w*/,-]+ ){4}[\w*/,-]+", 'a cron schedule such as "0 2 * * *"')] = "0 2 * * *"
+    """When to copy, in UTC."""
+
+
+class MinioSettings(Switchable):
+    pool: PoolRef = "platform"
+    """Where MinIO and its Jobs run."""
+    volume: VolumeRef = "minio-data-new"
+    """The volume that holds the objects."""
+    image: Image = (
+        "docker.io/pgsty/silo:RELEASE.2026-11-12T00-00-00Z"
+        "@sha256:c20d112390b9a9ce8c11b8af95ad35bcaa62f4759663c09c936cd8d2b511f329"
+    )
+    """The server, with a shell and `mc`. MinIO's own images were withdrawn; Silo is a maintained fork. Mirror it."""
+    root_user: Annotated[str, matching(r"\w[\w.@+-]{2,}", "a user name of three or more characters")] = "foxhunt-minio"
+    """The administrator's name. The password is the secret minioRootPassword."""
+    cpu: Quantity = "500m"
+    """CPU requested for the server. It has no limit."""
+    memory: Quantity = "4Gi"
+    """Memory requested for the server, and its limit."""
+    buckets: dict[BucketName, BucketSettings] = section()
+    """More buckets, and changes to the seven standard ones. Removing an entry never deletes a bucket."""
+    clients: list[Labels] = Field(default_factory=list)
+    """Labels of other pods in the namespace that may connect, beside workflows, CI jobs and the stack's own."""
+    backup: BackupSettings | None = None
+    """A scheduled copy to a bucket outside the cluster."""
+
+    @field_validator("buckets", mode="before")
+    @classmethod
+    def _with_standard_buckets(cls, buckets: Any) -> Any:
+        return merged(STANDARD_BUCKETS, buckets) if isinstance(buckets, dict) else buckets

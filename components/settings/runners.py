@@ -1,0 +1,63 @@
+"""A GitLab runner in the stack file."""
+
+from typing import Annotated
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from components.kube.quantity import parse_quantity
+from components.settings.base import Count, Image, Model, Name, PoolRef, Positive, Quantity, VolumeRef, matching
+from components.settings.resource import ReleaseSettings, Url
+
+RunnerName = Annotated[
+    str, matching(r"[a-z]([-a-z0-9]{0,28}[a-z0-9])?", "a name of up to 30 lower-case letters and digits")
+]
+
+
+class Allowance(Model):
+    request: Quantity
+    """What a job reserves, unless it asks for another amount."""
+    limit: Quantity
+    """The most that a job may use or ask for."""
+
+    @field_validator("limit")
+    @classmethod
+    def _not_below_request(cls, limit: str, info: ValidationInfo) -> str:
+        if parse_quantity(info.data.get("request", 0)) > parse_quantity(limit):
+            raise ValueError(f"request ({info.data['request']}) is above limit ({limit}).")
+        return limit
+
+
+class Mount(Model):
+    path: Annotated[str, matching(r"(/[\w.@+-]+)+/?", "an absolute path")]
+    """Where jobs see the volume."""
+    read_only: bool = False
+    """Mounts it read-only. It is still tied to one node."""
+
+
+class RunnerSettings(ReleaseSettings):
+    gitlab_url: Url = "http://gitlab-webservice-default.foxhunt.svc.cluster.local:8181"
+    """Where the runner asks for jobs and clones from."""
+    manager_pool: PoolRef = "gitlab"
+    """Where the runner's manager runs."""
+    pool: PoolRef
+    """Where jobs run."""
+    other_pools: list[PoolRef] = Field(default_factory=list)
+    """Pools in the same zone that a job may choose instead."""
+    image: Image = "rust:1.89-slim"
+    """The image of a job that names none."""
+    cpu: Allowance = Allowance(request="1", limit="2")
+    """CPU for each job."""
+    memory: Allowance = Allowance(request="2Gi", limit="4Gi")
+    """Memory for each job."""
+    gpus: Count | None = None
+    """GPUs that each job requests: 1 on a GPU pool, otherwise 0."""
+    volumes: dict[VolumeRef, Mount] = Field(default_factory=dict)
+    """Volumes that every job mounts. Give each runner its own."""
+    max_jobs: Positive | None = None
+    """Fewer jobs at once than the pools and volumes allow."""
+    runtime_class: Name | None = None
+    """A RuntimeClass for jobs. A pod that names a missing one is rejected, and wakes no node."""
+    start_timeout_minutes: Positive = 30
+    """How long a job waits for its node, volumes and image."""
+    longest_job_hours: Positive = 24
+    """How long the old manager waits for its running jobs after an upgrade."""

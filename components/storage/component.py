@@ -1,0 +1,5 @@
+from components.declare import KubernetesComponent
+
+
+class Storage(KubernetesComponent):
+    """The storage classes and every claim."""

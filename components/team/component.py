@@ -1,0 +1,5 @@
+from components.declare import KubernetesComponent
+
+
+class TeamManifests(KubernetesComponent):
+    """Objects from manifests/ that belong to no other component."""

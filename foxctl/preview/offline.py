@@ -1,0 +1,86 @@
+"""Runs the project's __main__.py on the Pulumi SDK's mocks, which stand in for the engine and every provider."""
+
+import asyncio
+import logging
+import runpy
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from contextvars import copy_context
+from dataclasses import dataclass
+from typing import Any
+from unittest.mock import patch
+
+import pulumi
+from pulumi.runtime import config as engine_config
+from pulumi.runtime import settings as runtime_settings
+from pulumi.runtime.stack import run_pulumi_func
+
+from components.errors import InputError
+from components.platform import Platform
+from components.program import CheckedStack, RefusedError
+from components.project import PROJECT, STACK_FILE_VARIABLE, Project
+from components.rules.finding import Finding
+from components.settings.bag import STAND_IN_SECRET, read_stack_file
+from components.settings.parse import parse
+from components.settings.secrets import required_secrets
+from foxctl.preview.recorder import Recorder, Resource
+
+
+@dataclass(frozen=True)
+class Preview:
+    platform: Platform
+    findings: list[Finding]
+    resources: list[Resource]
+    """Empty when an error finding stopped the program."""
+    missing_secrets: list[str]
+    """Secrets that a real deployment needs and the stack file does not hold yet."""
+
+
+def offline_preview(project: Project, secrets: Mapping[str, str] | None = None) -> Preview:
+    """Every secret is a stand-in, unless `secrets` gives it a value."""
+    bag = read_stack_file(project.stack_file)
+    config = parse(bag, project.stack)
+    missing = [key for key in required_secrets(config.settings) if key not in config.secrets]
+    supplied = dict.fromkeys(missing, STAND_IN_SECRET) | dict(secrets or {})
+    added = {f"{PROJECT}:{key}": value for key, value in supplied.items()}
+
+    recorder = Recorder()
+    try:
+        stack = copy_context().run(_run, project, {**bag.values, **added}, [*bag.secret_keys, *added], recorder)
+    except RefusedError as refusal:
+        return Preview(refusal.stack.platform, refusal.stack.findings, [], missing)
+    except pulumi.RunError as error:
+        raise InputError(str(error)) from None
+    return Preview(stack.platform, stack.findings, recorder.registered(), missing)
+
+
+def _run(project: Project, config: dict[str, str], secret_keys: list[str], recorder: Recorder) -> CheckedStack:
+    program = project.root / "__main__.py"
+    if not program.is_file():
+        raise InputError(f"{project.root} has no __main__.py to preview. Run this in a project.")
+    variables: dict[str, Any] = {}
+
+    async def run() -> None:
+        runtime_settings.reset_options()
+        engine_config.set_all_config(config, secret_keys)
+        # The program's warnings are its findings, which are printed apart.
+        quiet = logging.Logger("pulumi", logging.ERROR)
+        pulumi.runtime.set_mocks(recorder.mocks, PROJECT, project.stack, preview=True, logger=quiet, monitor=recorder)
+        await run_pulumi_func(lambda: variables.update(runpy.run_path(str(program), run_name="__main__")))
+
+    with _inside(project), redirect_stdout(sys.stderr):
+        asyncio.run(run())
+    stack = next((value for value in variables.values() if isinstance(value, CheckedStack)), None)
+    if stack is None:
+        raise InputError(f"{program} never checks the stack. It must start with: stack = checked_stack(__file__)")
+    return stack
+
+
+@contextmanager
+def _inside(project: Project) -> Iterator[None]:
+    with (
+        patch.dict("os.environ", {STACK_FILE_VARIABLE: str(project.stack_file)}),
+        patch.object(sys, "path", [str(project.root), *sys.path]),
+    ):
+        yield

@@ -1,0 +1,46 @@
+"""The platform's manifests and Helm values as YAML, with no secret in them."""
+
+from typing import Any
+
+from components.errors import InputError, suggest
+from components.kube.manifest import Json, Manifest, SecretRef
+from components.platform import Platform
+from foxctl.yaml_writer import dump_yaml
+
+
+def render_platform(platform: Platform, name: str | None = None) -> str:
+    if name is None:
+        return "".join(map(_document, platform.manifests))
+    wanted = name.casefold()
+    documents = [
+        _document(manifest)
+        for manifest in platform.manifests
+        if wanted in (manifest.name, manifest.body["metadata"].get("name"), str(manifest).casefold())
+    ]
+    documents += [
+        f"---\n# The values of the Helm release {release.name}\n{dump_yaml(_without_secrets(release.values))}"
+        for release in platform.releases
+        if wanted in (release.name, f"release/{release.name}")
+    ]
+    if not documents:
+        names = {manifest.name for manifest in platform.manifests} | {release.name for release in platform.releases}
+        raise InputError(f"The stack has nothing named {name!r}. {suggest(name, names)}")
+    return "".join(documents)
+
+
+def _document(manifest: Manifest) -> str:
+    body: Json = _without_secrets(manifest.body)
+    if manifest.kind != "Secret":
+        return f"---\n{dump_yaml(body)}"
+    # With a placeholder for each value, applying this output would reset the real ones.
+    keys = sorted(key for field in ("data", "stringData") for key in manifest.body.get(field) or ())
+    body = {field: value for field, value in body.items() if field not in ("data", "stringData")}
+    return f"---\n# Values left out: {keys!a}\n{dump_yaml(body)}"
+
+
+def _without_secrets(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _without_secrets(item) for key, item in data.items() if not isinstance(item, SecretRef)}
+    if isinstance(data, list | tuple):
+        return [_without_secrets(item) for item in data if not isinstance(item, SecretRef)]
+    return data

@@ -1,0 +1,70 @@
+"""The prod stack, with one thing changed."""
+
+import copy
+import json
+import shutil
+from functools import cache
+from pathlib import Path
+
+from components.kube.loading import bundle_of
+from components.kube.origin import Origin
+from components.kube.yaml_reader import KUBECTL, PULUMI, parse_yaml, read_yaml
+from components.platform import describe
+from components.project import Project
+from components.settings.bag import ConfigBag
+from components.settings.parse import parse
+from foxctl.yaml_writer import dump_yaml
+
+ROOT = Path(__file__).parents[2]
+PROD = Project(ROOT, "prod", ROOT / "Pulumi.prod.yaml")
+REMOVE = object()
+
+
+@cache
+def _prod():
+    [document] = read_yaml(PROD.stack_file, PULUMI)
+    return {key.removeprefix("foxhunt:"): value for key, value in document.data["config"].items()}
+
+
+def prod_config(changes=None):
+    """The settings without their prefix. `changes` is like {"pools.gitlab.max": 2, "runners.rl": REMOVE}."""
+    config = copy.deepcopy(_prod())
+    for path, value in (changes or {}).items():
+        *parents, last = path.split(".")
+        section = config
+        for key in parents:
+            section = section.setdefault(key, {})
+        if value is REMOVE:
+            del section[last]
+        else:
+            section[last] = value
+    return config
+
+
+def prod_platform(changes=None, team="", secret_keys=()):
+    """`team` is YAML text, read as manifests/team.yaml."""
+    values = {
+        f"foxhunt:{key}": value if isinstance(value, str) else json.dumps(value)
+        for key, value in prod_config(changes).items()
+    }
+    config = parse(ConfigBag(values, frozenset(), Origin("Pulumi.prod.yaml")), "prod")
+    theirs = bundle_of(parse_yaml(team, "manifests/team.yaml", KUBECTL), "foxhunt")
+    return describe(config.settings, theirs, config.origin, secret_keys)
+
+
+def write_project(folder, changes=None, manifests=None):
+    """A project that uses the installed package. `manifests` maps file names to their text."""
+    (folder / "manifests").mkdir(parents=True, exist_ok=True)
+    for name in ("Pulumi.yaml", "__main__.py"):
+        shutil.copy(ROOT / name, folder)
+    config = {f"foxhunt:{key}": value for key, value in prod_config(changes).items()}
+    (folder / "Pulumi.prod.yaml").write_text(dump_yaml({"config": config}))
+    for name, text in (manifests or {}).items():
+        (folder / "manifests" / name).write_text(text)
+    return Project(folder, "prod", folder / "Pulumi.prod.yaml")
+
+
+def find(platform, kind, name):
+    """The body of the one object of this kind and name."""
+    [manifest] = [each for each in platform.manifests if (each.kind, each.name) == (kind, name)]
+    return manifest.body
