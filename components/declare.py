@@ -29,13 +29,17 @@ class Secrets:
     def resolve(self, data: Any) -> Any:
         match data:
             case SecretRef(key, purpose):
-                value = pulumi.Output.secret(self._values[key])
+                value = as_secret(self._values[key])
                 return value.apply(lambda secret: derive(secret, purpose)) if purpose else value
             case dict():
                 return {key: self.resolve(item) for key, item in data.items()}
             case list() | tuple():
                 return [self.resolve(item) for item in data]
         return data
+
+
+def as_secret(value: Any) -> pulumi.Output[str]:
+    return pulumi.Output.secret(value)
 
 
 def derive(secret: str, purpose: str) -> str:
@@ -97,7 +101,7 @@ def _object(manifest: Manifest, secrets: Secrets, options: pulumi.ResourceOption
     if manifest.kind == "Secret":
         options.additional_secret_outputs = ["data", "stringData"]
         for field in body.keys() & options.additional_secret_outputs:
-            body[field] = {key: pulumi.Output.secret(value) for key, value in (body[field] or {}).items()}
+            body[field] = {key: as_secret(value) for key, value in (body[field] or {}).items()}
     options.replace_on_changes = _ALSO_IMMUTABLE.get(manifest.kind)
     return pulumi.CustomResource(type_token(manifest), manifest.logical_name, body, options)
 

@@ -8,7 +8,7 @@ from pulumiverse_scaleway import kubernetes as kapsule
 from pulumiverse_scaleway import network
 
 from components.cluster.spec import ClusterSpec, PoolSpec
-from components.declare import KubernetesComponent
+from components.declare import KubernetesComponent, as_secret
 
 # The stack has no setting for these. Ignoring them keeps an adopted resource as it is; most would replace it.
 _NETWORK_FIELDS_LEFT_ALONE = ["vpcId", "ipv4Subnet", "ipv6Subnets", "enableDefaultRoutePropagation"]
@@ -35,7 +35,7 @@ class Cluster(pulumi.ComponentResource):
         on_demand = [self._pool(pool, after=always_on[:1]) for pool in spec.pools if not pool.pool.min_nodes]
         self.pools = [*always_on, *on_demand]
 
-        self.kubeconfig = pulumi.Output[str].secret(self.cluster.kubeconfigs.apply(_only_kubeconfig))
+        self.kubeconfig = as_secret(self.cluster.kubeconfigs.apply(_only_kubeconfig))
         self.provider = k8s.Provider(
             "kubernetes",
             kubeconfig=self.kubeconfig,
