@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -18,6 +18,8 @@ from pydantic.alias_generators import to_camel
 
 from components.errors import suggest
 from components.kube.quantity import parse_quantity
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -62,14 +64,18 @@ class Switchable(Model):
     def _skip_references_when_off(
         cls, raw: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo
     ) -> Self:
-        declared = info.context
-        if declared is None or not isinstance(raw, dict) or raw.get("enabled", cls.model_fields["enabled"].default):
-            return handler(raw)
-        was_off, declared.switched_off = declared.switched_off, True
-        try:
-            return handler(raw)
-        finally:
-            declared.switched_off = was_off
+        enabled = not isinstance(raw, dict) or raw.get("enabled", cls.model_fields["enabled"].default)
+        return handler(raw) if enabled else unchecked(raw, handler, info)
+
+
+def unchecked(raw: Any, handler: Callable[[Any], T], info: ValidationInfo) -> T:
+    """Validates `raw`, but lets it name pools, volumes and buckets that do not exist."""
+    declared = info.context or Declared()
+    was_off, declared.switched_off = declared.switched_off, True
+    try:
+        return handler(raw)
+    finally:
+        declared.switched_off = was_off
 
 
 def _names_a(what: str) -> Callable[[str, ValidationInfo], str]:
@@ -94,11 +100,7 @@ def matching(pattern: str, expected: str) -> AfterValidator:
 
 
 def _positive_quantity(text: str) -> str:
-    try:
-        amount = parse_quantity(text)
-    except ValueError as error:
-        raise ValueError(str(error)) from None
-    if amount <= 0:
+    if parse_quantity(text) <= 0:
         raise ValueError(f"{text!r} must be above zero.")
     return text
 
