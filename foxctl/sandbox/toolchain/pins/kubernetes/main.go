@@ -13,5 +13,5 @@ import (
 var schema []byte
 
 func main() {
-	provider.Serve("kubernetes", "4.24.1", schema, []byte("{}"))
+	provider.Serve("kubernetes", "4.0.0-20260115033456-f47bc2d6f199", schema, []byte("{}"))
 }

@@ -1,0 +1,2 @@
+controller: {}
+server: {enabled: true}

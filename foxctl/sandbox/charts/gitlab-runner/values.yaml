@@ -1,0 +1,5 @@
+replicas: 1
+concurrent: 10
+rbac: {create: false, rules: []}
+serviceAccount: {create: false}
+runners: {config: ""}

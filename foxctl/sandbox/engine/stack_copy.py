@@ -1,0 +1,103 @@
+"""The sandbox's copy of a stack file: the user's settings, with the sandbox's secrets and stand-in charts.
+
+The copy is edited as a tree of YAML nodes, so each of the user's values reaches Pulumi spelt as they wrote it.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from components.kube.manifest import Json
+from components.kube.text_file import TextFile
+from components.kube.yaml_reader import PULUMI, parse_yaml
+from components.project import PROJECT, Project
+from components.settings.secrets import GIT_KEY, MINIO_PASSWORD, runner_token
+
+CHARTS = Path(__file__).parent.with_name("charts")
+
+
+class StackCopy:
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+        file = TextFile.read(project.stack_file)
+        documents = parse_yaml(file.text, file.name, PULUMI)
+        self._config = _map(_map(documents[0].data).get("config")) if documents else {}
+        self._text = file.text
+
+    def secret_keys(self, chosen: Collection[str]) -> list[str]:
+        """The secrets that the stack needs or holds, and the optional ones among `chosen`, with their namespace."""
+        tokens = [runner_token(name) for name, runner in self._runners().items() if runner.get("enabled") is not False]
+        ours = [MINIO_PASSWORD, *tokens, *([GIT_KEY] if qualified(GIT_KEY) in chosen else [])]
+        in_file = {qualified(key): "secure" in _map(value) for key, value in self._config.items()}
+        return [key for key, is_secret in (dict.fromkeys(map(qualified, ours), True) | in_file).items() if is_secret]
+
+    def text(self, salt: str, ciphertexts: Mapping[str, str]) -> str:
+        """The user's salt and secrets provider stay behind: nothing that they encrypted can be read here."""
+        root = _node({"encryptionsalt": salt, "config": {}})
+        if self._config:
+            original = next(yaml.compose_all(self._text, yaml.CSafeLoader))
+            _set(root, ["config"], _child(original, "config"))
+        for key, ciphertext in ciphertexts.items():
+            _set(root, ["config", self._spelling(key)], _node({"secure": ciphertext}))
+        for path, chart in self._charts():
+            _set(root, ["config", *path, "chart"], _node(chart))
+        return str(yaml.serialize(root, allow_unicode=True, width=float("inf")))
+
+    def _charts(self) -> Iterator[tuple[list[str], Json]]:
+        runners, argo = self._spelling(qualified("runners")), self._spelling(qualified("argo"))
+        releases = [([runners, name], "gitlab-runner", runner) for name, runner in self._runners().items()]
+        for path, stand_in, settings in [*releases, ([argo], "argo-workflows", _map(self._config.get(argo)))]:
+            chart = _map(settings.get("chart"))
+            given = chart.get("path")
+            if isinstance(given, str) and not given.startswith("oci://"):
+                yield path, {**chart, "path": str(self._root / given)}
+            else:
+                yield path, {"path": str(CHARTS / stand_in)}
+
+    def _runners(self) -> dict[str, Json]:
+        runners = _map(self._config.get(self._spelling(qualified("runners"))))
+        return {name: _map(runner) for name, runner in runners.items()}
+
+    def _spelling(self, key: str) -> str:
+        """A stack file may leave the project's name off its keys."""
+        return next((written for written in self._config if qualified(written) == key), key)
+
+
+def qualified(key: str) -> str:
+    return key if ":" in key else f"{PROJECT}:{key}"
+
+
+def _map(value: Any) -> Json:
+    """What is no map is left for the program to report."""
+    return value if isinstance(value, dict) else {}
+
+
+def _node(value: Json) -> yaml.Node:
+    return yaml.representer.SafeRepresenter().represent_data(value)
+
+
+def _child(mapping: yaml.Node, key: str) -> Any:
+    """Follows merge keys, as Pulumi does."""
+    entries = {name.value: value for name, value in mapping.value if isinstance(name, yaml.ScalarNode)}
+    if key in entries or "<<" not in entries:
+        return entries.get(key)
+    sources = entries["<<"].value if isinstance(entries["<<"], yaml.SequenceNode) else [entries["<<"]]
+    return next(filter(None, (_child(source, key) for source in sources)), None)
+
+
+def _set(mapping: yaml.Node, path: list[str], value: yaml.Node) -> None:
+    """Copies the maps on the way, since an alias elsewhere may share them."""
+    key, *rest = path
+    if rest:
+        inner = _child(mapping, key)
+        if inner is None or inner.tag.endswith(":null"):
+            inner = _node({})
+        if not isinstance(inner, yaml.MappingNode):
+            return
+        inner = yaml.MappingNode(inner.tag, list(inner.value))
+        _set(inner, rest, value)
+        value = inner
+    others = [(name, item) for name, item in mapping.value if name.value != key]
+    mapping.value = [*others, (yaml.ScalarNode("tag:yaml.org,2002:str", key), value)]

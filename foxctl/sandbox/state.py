@@ -1,0 +1,84 @@
+"""Where one sandbox keeps its files. Sandboxes in different folders know nothing of each other."""
+
+import os
+import platform
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from foxctl.sandbox.errors import SandboxError
+from foxctl.sandbox.toolchain.cache import cache_dir
+
+FOLDER_VARIABLE = "FOXHUNT_SANDBOX"
+
+
+@dataclass(frozen=True)
+class State:
+    folder: Path
+
+    @classmethod
+    def current(cls) -> Self:
+        if platform.system() != "Linux":
+            raise SandboxError("The sandbox needs Linux, as Kubernetes' servers do. `foxctl preview` runs anywhere.")
+        return cls(Path(os.environ.get(FOLDER_VARIABLE) or cache_dir() / "sandbox").resolve())
+
+    @property
+    def kubeconfig(self) -> Path:
+        return self.folder / "kubeconfig"
+
+    @property
+    def certificate(self) -> Path:
+        return self.folder / "tls.crt"
+
+    @property
+    def key(self) -> Path:
+        return self.folder / "tls.key"
+
+    @property
+    def home(self) -> Path:
+        """Stands in for the user's home, so that no tool finds their kubeconfig, keys or Pulumi state."""
+        return self.folder / "home"
+
+    @property
+    def logs(self) -> Path:
+        return self.folder / "logs"
+
+    @property
+    def provider_port(self) -> Path:
+        """Written by the simulator once it is ready."""
+        return self.folder / "provider.port"
+
+    @property
+    def _mark(self) -> Path:
+        return self.folder / ".foxhunt-sandbox"
+
+    def create(self) -> None:
+        """Starts from an empty folder that only this user can read."""
+        self.remove()
+        try:
+            self.folder.mkdir(mode=0o700, parents=True)
+        except OSError as error:
+            raise SandboxError(f"Cannot create the sandbox's folder {self.folder}: {error.strerror}") from error
+        self._mark.touch()
+        self.home.mkdir()
+        self.logs.mkdir()
+
+    def remove(self) -> None:
+        if not self.folder.exists():
+            return
+        if not self._mark.exists() and (not self.folder.is_dir() or any(self.folder.iterdir())):
+            raise SandboxError(
+                f"{self.folder} holds files that no sandbox made. Set {FOLDER_VARIABLE} to a new folder."
+            )
+        shutil.rmtree(self.folder)
+
+
+def running_kubeconfig() -> Path:
+    """What `--sandbox` stands for."""
+    from foxctl.sandbox.processes import Processes
+
+    state = State.current()
+    if "kube-apiserver" not in Processes(state).roles():
+        raise SandboxError("No sandbox is running. Start one: foxctl sandbox up")
+    return state.kubeconfig
