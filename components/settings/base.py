@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ModelWrapValidatorHandler,
@@ -99,6 +100,12 @@ def matching(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _not_a_bare_number(value: Any) -> Any:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        raise ValueError(f'A quantity is text with a unit, such as 150Gi or 500m. A count goes in quotes: "{value}".')
+    return value
+
+
 def _positive_quantity(text: str) -> str:
     if parse_quantity(text) <= 0:
         raise ValueError(f"{text!r} must be above zero.")
@@ -108,7 +115,7 @@ def _positive_quantity(text: str) -> str:
 PoolRef = Annotated[str, AfterValidator(_names_a("pool"))]
 VolumeRef = Annotated[str, AfterValidator(_names_a("volume"))]
 BucketRef = Annotated[str, AfterValidator(_names_a("bucket"))]
-Quantity = Annotated[str, AfterValidator(_positive_quantity)]
+Quantity = Annotated[str, BeforeValidator(_not_a_bare_number), AfterValidator(_positive_quantity)]
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(gt=0)]
 Name = Annotated[

@@ -1,0 +1,113 @@
+import json
+
+import pytest
+
+from components.errors import InputError
+from components.kube.yaml_reader import PULUMI, read_yaml
+from tests.support.stacks import ROOT
+
+UUID = "11111111-2222-3333-4444-555555555555"
+
+
+def test_the_pools_are_those_of_the_stack_file_each_with_a_zone_and_a_fixed_name(prod):
+    fields = ("name", "zone", "nodeType", "size", "minSize", "maxSize", "autoscaling", "rootVolumeSizeInGb")
+    assert sorted(tuple(pool.inputs[field] for field in fields) for pool in prod.all("Pool").values()) == [
+        ("ci-compile", "fr-par-2", "POP2-HC-32C-64G", 0, 0, 2, True, 100),
+        ("ci-compile-hm", "fr-par-2", "POP2-HM-16C-128G", 0, 0, 1, True, 100),
+        ("ci-training", "fr-par-2", "L40S-1-48G", 0, 0, 1, True, 200),
+        ("ci-training-l40s", "fr-par-2", "L40S-1-48G", 0, 0, 2, True, 200),
+        ("gitlab", "fr-par-2", "PRO2-S", 1, 1, 1, False, 100),
+        ("platform", "fr-par-2", "PRO2-XS", 1, 1, 2, True, 100),
+    ]
+
+
+def test_taints_and_labels_are_native(prod):
+    pools = prod.all("Pool")
+    gpu = [{"key": "nvidia.com/gpu", "value": "true", "effect": "NoSchedule"}]
+    assert {name: pool.inputs["taints"] for name, pool in pools.items() if "taints" in pool.inputs} == {
+        "gitlab": [{"key": "gitlab", "value": "true", "effect": "NoSchedule"}],
+        "ci-training": gpu,
+        "ci-training-l40s": gpu,
+    }
+    assert all(pool.inputs["labels"] == {"topology.csi.scaleway.com/zone": "fr-par-2"} for pool in pools.values())
+
+
+def test_the_csi_zone_label_can_be_turned_off(declare):
+    assert not any("labels" in pool.inputs for pool in declare({"cluster.csiZoneLabel": False}).all("Pool").values())
+
+
+def test_an_empty_pool_is_created_after_one_that_has_a_node(prod):
+    pools = prod.all("Pool").values()
+    always_on = {pool.urn for pool in pools if pool.inputs["size"]}
+    assert all(always_on & prod.waits_for(pool) for pool in pools if pool.urn not in always_on)
+
+
+def test_deleting_the_cluster_would_keep_the_volumes_and_pods_get_time_to_stop(prod):
+    inputs = prod.all("Cluster")["cluster"].inputs
+    assert inputs["deleteAdditionalResources"] is False
+    assert inputs["autoscalerConfig"]["maxGracefulTerminationSec"] == 600
+    assert (inputs["version"], inputs["autoUpgrade"]["enable"]) == ("1.36", True)
+    assert not prod.all("Acl")
+
+
+def test_an_exact_version_is_not_upgraded_and_the_allow_list_precedes_the_provider(declare):
+    declared = declare({"cluster.version": "1.36.5", "cluster.allowedIps": ["203.0.113.7"]})
+    [acl], [provider] = declared.all("Acl").values(), declared.all("kubernetes").values()
+    assert declared.all("Cluster")["cluster"].inputs["autoUpgrade"]["enable"] is False
+    assert acl.inputs["aclRules"] == [{"ip": "203.0.113.7/32"}, {"scalewayRanges": True}]
+    assert acl.urn in declared.waits_for(provider)
+
+
+def test_every_kubernetes_resource_uses_the_one_explicit_provider(prod):
+    [provider] = prod.all("kubernetes").values()
+    assert {each.provider for each in prod.resources if each.type.startswith("kubernetes:")} == {provider.urn}
+    assert "clusterIdentifier" in provider.inputs
+    assert provider.inputs["kubeconfig"] == "[secret]"
+    [project] = read_yaml(ROOT / "Pulumi.yaml", PULUMI)
+    assert project.data["config"]["pulumi:disable-default-providers"] == {"value": ["kubernetes"]}
+
+
+def test_changing_the_zone_moves_everything(declare):
+    declared = declare({"zone": "pl-waw-2"})
+    everything = json.dumps([resource.to_json() for resource in declared.resources])
+    assert "fr-par" not in everything
+    assert {(pool.inputs["zone"], pool.inputs["region"]) for pool in declared.all("Pool").values()} == {
+        ("pl-waw-2", "pl-waw")
+    }
+
+
+def test_what_exists_already_is_imported_by_its_id(declare):
+    scaleway = ("cluster", "cluster.network", "pools.gitlab")
+    declared = declare(
+        {f"{path}.importId": f"fr-par/{UUID}" for path in scaleway}
+        | {
+            "namespace.importId": "foxhunt",
+            "volumes.bin-cache.importId": "foxhunt/bin-cache",
+            "argo.importId": "foxhunt/argo",
+            "imports": ["Service/minio"],
+        }
+    )
+    assert {each.name: each.import_id for each in declared.resources if each.import_id} == {
+        **dict.fromkeys(["cluster", "network", "gitlab"], f"fr-par/{UUID}"),
+        "foxhunt": "foxhunt",
+        "foxhunt/bin-cache": "foxhunt/bin-cache",
+        "foxhunt/argo-workflows": "foxhunt/argo",
+        "foxhunt/minio": "foxhunt/minio",
+    }
+
+
+def test_an_import_of_something_undeclared_is_refused(declare):
+    with pytest.raises(InputError, match=r"Pulumi.prod.yaml:\d+: imports: .* Did you mean 'Service/minio'\?"):
+        declare({"imports": ["Service/mino"]})
+
+
+def test_the_registry_is_private_and_its_key_only_reads(declare):
+    declared = declare({"registry": {"enabled": True, "name": "fox"}})
+    [registry] = [each for each in declared.resources if each.type == "scaleway:registry/namespace:Namespace"]
+    [policy] = declared.all("Policy").values()
+    secret, minio = declared.all("Secret")["foxhunt-registry"], declared.all("Deployment")["minio"]
+    assert (registry.inputs["name"], registry.inputs["isPublic"], registry.protect) == ("fox", False, True)
+    assert policy.inputs["rules"][0]["permissionSetNames"] == ["ContainerRegistryReadOnly"]
+    assert secret.inputs["stringData"] == {".dockerconfigjson": "[secret]"}
+    assert {"name": "foxhunt-registry"} in minio.inputs["spec"]["template"]["spec"]["imagePullSecrets"]
+    assert secret.urn in declared.waits_for(minio)
