@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
+from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
 from components.errors import InputError, nearest, suggest
@@ -51,7 +52,16 @@ def explain(error: ValidationError, model: type[BaseModel], other_keys: Iterable
             yield Mistake(detail["loc"], f"Unknown key. {suggest(str(key), valid)}")
     for detail in details:
         if detail["type"] != "extra_forbidden" and not (detail["type"] == "missing" and detail["loc"] in misspelt):
-            yield Mistake(tuple(part for part in detail["loc"] if part != "[key]"), _problem(detail))
+            yield Mistake(_as_written(detail["loc"], model), _problem(detail))
+
+
+def _as_written(location: KeyPath, model: type[BaseModel]) -> KeyPath:
+    """pydantic marks a map's key with an extra part, and gives a failing default under its Python name."""
+    path: KeyPath = ()
+    for part in location:
+        if part != "[key]":
+            path += (to_camel(part) if isinstance(part, str) and to_camel(part) in _keys_at(model, path) else part,)
+    return path
 
 
 def _keys_at(annotation: Any, path: KeyPath) -> list[str]:

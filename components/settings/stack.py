@@ -9,6 +9,7 @@ from components.settings.checks import External, Waiver
 from components.settings.cluster import ClusterSettings, NamespaceSettings, RegistrySettings
 from components.settings.minio import MinioSettings
 from components.settings.pools import PoolSettings
+from components.settings.prices import PriceSettings
 from components.settings.resource import Labels, ObjectReference, Uuid
 from components.settings.runners import RunnerName, RunnerSettings
 from components.settings.volumes import VolumeSettings
@@ -60,6 +61,8 @@ class Settings(Model):
     """Existing Kubernetes objects to adopt, as KIND/NAME, or KIND/NAMESPACE/NAME outside `foxhunt`."""
     node_types: NodeTypes = Field(default_factory=dict)
     """Additions and corrections to the catalog of node types."""
+    prices: PriceSettings = section()
+    """Corrections to the catalog's other prices."""
 
     def node_type(self, name: str) -> NodeType:
         correction = self.node_types.get(name)
