@@ -1,5 +1,4 @@
 """`foxhunt:workflows`: what the WorkflowTemplates build, where they run, and the data that they read."""
-# ruff: noqa: RUF012
 
 from typing import Annotated, Any, Literal
 
@@ -65,7 +64,7 @@ class ImageSettings(Model):
     git: Image = "docker.io/alpine/git:v2.49.1@sha256:c0280cf9572316299b08544065d3bf35db65043d5e3963982ec50647d2746e26"
     """An image with a POSIX shell, git and ssh, which is the only one to see the git key."""
     builder: Image | None = None
-    """The image that compiles; by default images/builder in the Scaleway registry of the stack's region."""
+    """The image that compiles; by default images/builder in the stack's registry."""
     runtime: Image | None = None
     """The image that runs on GPUs, with nsys; by default images/training-runtime in the same registry."""
 

@@ -48,7 +48,7 @@ class Data:
     @property
     def downloads(self) -> list[Json]:
         return [
-            download(self.site.store, f"data-{index}", f"{DATA_PATH}/{path}", self.settings.buckets.data, f"{path}/")
+            download(self.site.store, f"data-{index}", f"{DATA_PATH}/{path}", self.settings.buckets.data, path)
             for index, path in enumerate(self.directories if self.staged else [])
         ]
 

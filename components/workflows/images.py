@@ -1,6 +1,5 @@
-"""Which images the steps use when the settings name none: those of images/, in the region's registry."""
+"""Which images the steps use when the settings name none: those of images/, in the stack's registry."""
 
-from components.catalog.node_types import region_of
 from components.settings.workflows import WorkflowSettings
 from components.site import Site
 
@@ -9,13 +8,12 @@ TAG = "cuda12.9-1"
 
 
 def builder_image(settings: WorkflowSettings, site: Site) -> str:
-    return settings.images.builder or own_image("builder", settings, site)
+    return settings.images.builder or own_image("builder", site)
 
 
 def runtime_image(settings: WorkflowSettings, site: Site) -> str:
-    return settings.images.runtime or own_image("training-runtime", settings, site)
+    return settings.images.runtime or own_image("training-runtime", site)
 
 
-def own_image(folder: str, settings: WorkflowSettings, site: Site) -> str:
-    region = region_of(site.pools[settings.utility_pool].zone)
-    return f"rg.{region}.scw.cloud/{site.namespace}/{folder}:{TAG}"
+def own_image(folder: str, site: Site) -> str:
+    return f"{site.registry}/{folder}:{TAG}"

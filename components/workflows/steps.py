@@ -11,10 +11,20 @@ from components.workflows.script import script
 
 SMALL = {"requests": {"cpu": "100m", "memory": "256Mi"}}
 
-# A deleted pod is an Error and a node's shutdown a Failure, so only the message tells them from a failing test.
-# A container's own failure starts with the container's name, so nothing that it prints can match.
-_NODE_LOSS = "^(pod deleted|Pod was (terminated|rejected)[^:]*:? .*(node shutdown|shutting down)|Node .* unresponsive)"
-RETRY_ON_NODE_LOSS = {"limit": "2", "retryPolicy": "Always", "expression": f"lastRetry.message matches '{_NODE_LOSS}'"}
+# Only the start of a step's message tells a lost node from a failing test. What a container printed comes later in it.
+_NODE_LOSS = [
+    "pod deleted",
+    "Pod was terminated in response to imminent node shutdown",
+    "Pod was rejected",
+    "pod failed: neither main nor wait container",  # The node vanished while both ran.
+    "[a-z-]+: ContainerStatusUnknown",
+    "[a-z-]+: Error [(]exit code 143[)]",  # A drain's SIGTERM.
+]
+RETRY_ON_NODE_LOSS = {
+    "limit": "2",
+    "retryPolicy": "Always",
+    "expression": f"lastRetry.message matches '^({'|'.join(_NODE_LOSS)})'",
+}
 
 
 @dataclass(frozen=True)

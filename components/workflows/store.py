@@ -11,8 +11,8 @@ def download(store: ObjectStore, name: str, path: str, bucket: str, key: str) ->
         "insecure": True,
         "bucket": bucket,
         "key": key,
-        "accessKeySecret": {"name": store.workflows_key.secret, "key": store.workflows_key.access_field},
-        "secretKeySecret": {"name": store.workflows_key.secret, "key": store.workflows_key.secret_field},
+        "accessKeySecret": store.workflows_key.access_key_ref,
+        "secretKeySecret": store.workflows_key.secret_key_ref,
     }
     return {"name": name, "path": path, "archive": {"none": {}}, "s3": location}
 
@@ -30,6 +30,6 @@ def client_env(store: ObjectStore) -> dict[str, str | Json]:
     key = store.workflows_key
     return {
         "STORE_URL": f"http://{store.endpoint}",
-        "STORE_ACCESS_KEY": {"secretKeyRef": {"name": key.secret, "key": key.access_field}},
-        "STORE_SECRET_KEY": {"secretKeyRef": {"name": key.secret, "key": key.secret_field}},
+        "STORE_ACCESS_KEY": {"secretKeyRef": key.access_key_ref},
+        "STORE_SECRET_KEY": {"secretKeyRef": key.secret_key_ref},
     }

@@ -27,6 +27,13 @@ run_logged() {
   ((status != 124)) || echo "error: Stopped after $TIMEOUT_SECONDS seconds." >&2
 }
 
+# Ends the step if the command $1 failed. 143 is kept for a drained node, which is tried again.
+require_success() {
+  ((status != 0)) || return 0
+  echo "error: $1 failed with exit code $status." >&2
+  exit $((status == 143 ? 1 : status))
+}
+
 # Sets `profiler` to the words that put a command under nsys.
 use_nsys() {
   nsys_version=$(nsys --version) || fail "nsys is not in this image."

@@ -33,10 +33,7 @@ run_logged "$log" "${profiler[@]}" "$tests" --exact --include-ignored --nocaptur
 summarise_profile
 facts test "${matches[0]}" >"$OUT/profile.json"
 
-if ((status != 0)); then
-  echo "error: ${matches[0]} failed with exit code $status." >&2
-  exit "$status"
-fi
+require_success "${matches[0]}"
 grep -aq 'test result: ok\. 1 passed' "$log" || fail "${matches[0]} did not run to its end."
 require_profile "With --delay, the test may have ended before the recording began."
 echo "${matches[0]} passed."

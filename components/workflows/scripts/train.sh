@@ -30,10 +30,7 @@ facts seed "$SEED" fold "$FOLD" arguments "${command[*]:1} $EXTRA_ARGS" >"$RESUL
 summarise_profile
 [[ ! -s $report ]] || cp "$RESULTS_DIR/run.json" "$OUT/profile.json"
 
-if ((status != 0)); then
-  echo "error: Seed $SEED, fold $FOLD failed with exit code $status." >&2
-  exit "$status"
-fi
+require_success "Seed $SEED, fold $FOLD"
 [[ -n $(find "$MODELS_DIR" -type f -print -quit) ]] ||
   fail "The run wrote no model. Does workflows.trainMultiSeed.command pass {models} to the binary?"
 mv "$MODELS_DIR" "$OUT/models"

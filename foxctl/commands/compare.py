@@ -1,0 +1,48 @@
+"""foxctl compare"""
+
+import json
+from typing import Annotated, Literal
+
+import typer
+
+from components.project import Project
+from foxctl.console import EXIT_NO, stdout
+from foxctl.options import ConfigOption, JsonOption, SandboxOption, StackOption, command_app
+
+app = command_app()
+
+_PROFILE = "A cuda_gpu_kern_sum CSV, an SQLite export or an .nsys-rep; or a commit, a run or s3://bucket/key."
+
+
+@app.command()
+def compare(
+    before: Annotated[str, typer.Argument(metavar="BEFORE", help=_PROFILE)],
+    after: Annotated[str, typer.Argument(metavar="AFTER", help="The same, for the change.")],
+    epochs: Annotated[
+        str | None, typer.Option(metavar="N[,M]", help="Epochs in both, or in each. By default, from NVTX ranges.")
+    ] = None,
+    threshold: Annotated[str, typer.Option(metavar="PERCENT", help="Exit 1 above this slowdown.")] = "20",
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="Kernels to list. JSON has them all.")] = 15,
+    form: Annotated[Literal["table", "markdown", "json"], typer.Option("--format", help="What to print.")] = "table",
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
+    as_json: JsonOption = False,
+    sandbox: SandboxOption = False,
+    stack: StackOption = "prod",
+    config: ConfigOption = None,
+) -> None:
+    """Compare the kernel time per epoch of two nsys profiles."""
+    from foxctl.profiles import comparison, presentation
+    from foxctl.profiles.sources import load_profiles
+
+    counts = None if epochs is None else comparison.parse_epochs(epochs)
+    limit = comparison.parse_threshold(threshold)
+    old, new = load_profiles([before, after], lambda: Project.locate(stack, config), sandbox=sandbox)
+    result = comparison.compare(old, new, counts, limit)
+    if as_json or form == "json":
+        print(json.dumps(presentation.as_json(result), indent=2))
+    elif markdown or form == "markdown":
+        print(presentation.as_markdown(result, top))
+    else:
+        presentation.print_table(result, top, stdout())
+    if result.regressed:
+        raise typer.Exit(EXIT_NO)

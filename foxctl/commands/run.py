@@ -1,0 +1,48 @@
+"""foxctl run"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from components.project import Project
+from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
+
+app = command_app()
+
+
+@app.command()
+def run(
+    template: Annotated[str, typer.Argument(metavar="TEMPLATE", help="Such as nsys-test, or one in manifests/.")],
+    parameters: Annotated[
+        list[str] | None, typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="Set a parameter.")
+    ] = None,
+    files: Annotated[
+        list[str] | None, typer.Option("--from-file", metavar="NAME=FILE", help="Set a parameter to a file's text.")
+    ] = None,
+    profile: Annotated[bool, typer.Option("--profile", help="Short for -p profile=true.")] = False,
+    dry: Annotated[bool, typer.Option("--dry-run", help="Print the whole Workflow, and contact nothing.")] = False,
+    no_wait: Annotated[bool, typer.Option("--no-wait", help="Print the run's name once it is submitted.")] = False,
+    sandbox: SandboxOption = False,
+    stack: StackOption = "prod",
+    config: ConfigOption = None,
+) -> None:
+    """Check a workflow's parameters, submit it and follow it to its end."""
+    from components.kube.text_file import TextFile
+    from components.loader import load_platform
+    from foxctl.runs.launch import dry_run, launch
+    from foxctl.runs.request import collect_values, parse_assignment
+
+    paths = [parse_assignment(text, "--from-file") for text in files or []]
+    values = collect_values(
+        [
+            *(parse_assignment(text, "-p") for text in parameters or []),
+            *((name, TextFile.read(Path(path)).text) for name, path in paths),
+            *([("profile", "true")] if profile else []),
+        ]
+    )
+    platform = load_platform(Project.locate(stack, config))
+    if dry:
+        dry_run(platform, template, values)
+    else:
+        launch(platform, template, values, sandbox=sandbox, wait=not no_wait)

@@ -1,0 +1,101 @@
+"""Follows a run to its end, and says what each step does or waits for."""
+
+import sys
+import time
+from itertools import count
+
+import httpx2
+from lightkube import ApiError
+
+from components.errors import InputError
+from components.kube.manifest import Json
+from components.workflows.template import ARGO_API
+from foxctl.live.connection import Connection
+from foxctl.runs.logs import LogStreams
+from foxctl.runs.status import FINISHED, RunStatus, describe_wait
+
+_POLL_SECONDS = 1.0
+_PATIENCE_SECONDS = 300
+_POLLS_UNTIL_UNNOTICED = 30
+
+
+def workflows_path(namespace: str) -> str:
+    return f"/apis/{ARGO_API}/namespaces/{namespace}/workflows"
+
+
+class Follower:
+    def __init__(self, connection: Connection, namespace: str, name: str) -> None:
+        self._connection, self._namespace, self._name = connection, namespace, name
+        self._logs = LogStreams(connection, _say)
+        self._last_said: dict[str, str] = {}
+
+    def wait(self) -> RunStatus:
+        """A run may take days, so an API that is away for a few minutes does not end this."""
+        last_answer, polls = time.monotonic(), count()
+        while True:
+            try:
+                run = self._look()
+            except (ApiError, httpx2.TransportError) as error:
+                refused = isinstance(error, ApiError) and error.response.status_code in (401, 403)
+                if refused or time.monotonic() - last_answer > _PATIENCE_SECONDS:
+                    raise
+                self._update("api", "The cluster does not answer. The run goes on; trying again.")
+            else:
+                last_answer = time.monotonic()
+                self._last_said.pop("api", None)
+                if run.phase in FINISHED:
+                    self._logs.drain()
+                    return run
+                if not run.status and next(polls) >= _POLLS_UNTIL_UNNOTICED:
+                    self._update("argo", "Argo has not noticed the run yet. Is its controller running?")
+            time.sleep(_POLL_SECONDS)
+
+    def _look(self) -> RunStatus:
+        body = self._connection.find(f"{workflows_path(self._namespace)}/{self._name}")
+        if body is None:
+            raise InputError(f"The run {self._name} was deleted before it was seen to end.")
+        run = RunStatus(body)
+        pods = self._connection.items(
+            f"/api/v1/namespaces/{self._namespace}/pods", labelSelector=f"workflows.argoproj.io/workflow={self._name}"
+        )
+        by_node = {(pod["metadata"].get("annotations") or {}).get("workflows.argoproj.io/node-id"): pod for pod in pods}
+        self._report_locks(run)
+        for node in run.steps:
+            pod = by_node.get(node["id"])
+            if state := self._state(node, pod):
+                self._update(node["id"], f"{run.label(node)}: {state}")
+            if pod:
+                self._logs.follow(pod, run.label(node))
+        return run
+
+    def _report_locks(self, run: RunStatus) -> None:
+        if awaited := list(run.awaited_locks()):
+            unfinished = "workflows.argoproj.io/completed!=true"
+            runs = self._connection.items(workflows_path(self._namespace), labelSelector=unfinished)
+            for who, lock in awaited:
+                self._update(f"lock {who}", f"{who}: {describe_wait(lock, map(RunStatus, runs))}")
+
+    def _state(self, node: Json, pod: Json | None) -> str | None:
+        match node["phase"]:
+            case "Pending":
+                reason = self._why_pending(pod) if pod else None
+                return f"pending: {reason}" if reason else None
+            case "Running":
+                return f"running on {node['hostNodeName']}" if node.get("hostNodeName") else "running"
+            case "Failed" | "Error":
+                return f"failed: {node.get('message') or 'no reason given'}".strip()
+        return str(node["phase"]).lower()
+
+    def _why_pending(self, pod: Json) -> str | None:
+        return None
+
+    def _update(self, subject: str, line: str) -> None:
+        if self._last_said.get(subject) != line:
+            self._last_said[subject] = line
+            _say(f"{time.strftime('%H:%M:%S')} {line}")
+
+
+def _say(line: str) -> None:
+    # One write, so that the lines of several containers do not mix.
+    sys.stderr.write(f"{line}\n")
+    sys.stderr.flush()

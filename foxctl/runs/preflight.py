@@ -1,0 +1,73 @@
+"""What a run needs of the live cluster: its template, other people's Secrets, other people's operators."""
+
+from collections.abc import Iterator
+
+from lightkube import ApiError
+
+from components.errors import InputError
+from components.kube.manifest import Json, Manifest
+from components.kube.origin import Origin
+from components.platform import Platform
+from components.workflows.template import ARGO_API, REQUIRES
+from foxctl.console import progress
+from foxctl.live.connection import Connection, is_forbidden
+from foxctl.runs.request import RunRequest
+from foxctl.runs.vetting import mappings_in, templates_used
+
+
+def deployed_template(connection: Connection, namespace: str, name: str) -> Manifest | None:
+    body = connection.find(f"/apis/{ARGO_API}/namespaces/{namespace}/workflowtemplates/{name}")
+    return Manifest(body, Origin(f"{name} in the cluster"), author="team") if body else None
+
+
+def require_prerequisites(request: RunRequest, platform: Platform, connection: Connection) -> None:
+    if missing := [*_missing_secrets(request, platform, connection), *_missing_kinds(request, connection)]:
+        raise InputError("\n".join([f"{request.template.name} was not submitted.", *missing]))
+
+
+def external_secrets(request: RunRequest, platform: Platform) -> dict[str, set[str]]:
+    """The Secrets that the run needs and the stack does not create, with the keys that they must have."""
+    bodies = [request.resolved_workflow(), *(other.body for other in templates_used(request, platform)[1:])]
+    own = {manifest.name for manifest in platform.manifests if manifest.kind == "Secret"}
+    needed: dict[str, set[str]] = {}
+    for key, mapping in mappings_in(bodies):
+        name = _secret_named(key, mapping)
+        if name and name not in own and "{{" not in name and not mapping.get("optional"):
+            entries = [mapping, *(mapping.get("items") or [])]
+            needed.setdefault(name, set()).update(entry["key"] for entry in entries if "key" in entry)
+    for listed in platform.settings.external.secrets:
+        if listed.name in needed:
+            needed[listed.name].update(listed.keys or [])
+    return needed
+
+
+def _secret_named(key: str, mapping: Json) -> str | None:
+    if key in ("secret", "secretRef", "secretKeyRef", "imagePullSecrets") or key.endswith("Secret"):
+        return mapping.get("secretName") or mapping.get("name")
+    return None
+
+
+def _missing_secrets(request: RunRequest, platform: Platform, connection: Connection) -> Iterator[str]:
+    for name, keys in sorted(external_secrets(request, platform).items()):
+        try:
+            secret = connection.find(f"/api/v1/namespaces/{request.namespace}/secrets/{name}")
+        except ApiError as error:
+            if not is_forbidden(error):
+                raise
+            progress(f"warning: You may not read the Secret {name}, so whether it exists is not known.")
+            continue
+        if secret is None:
+            files = "".join(f" --from-file={key}=FILE" for key in sorted(keys))
+            command = f"kubectl -n {request.namespace} create secret generic {name}{files}"
+            yield f"The Secret {name} does not exist." + (f" Create it: {command}" if keys else "")
+        elif absent := keys - set(secret.get("data") or {}):
+            yield f"The Secret {name} lacks the key {', '.join(sorted(absent))}."
+
+
+def _missing_kinds(request: RunRequest, connection: Connection) -> Iterator[str]:
+    for needed in request.annotation(REQUIRES) or []:
+        if needed.get("unless") and needed["unless"].items() <= request.values.items():
+            continue
+        served = (connection.find(f"/apis/{needed['api_version']}") or {}).get("resources") or []
+        if needed["kind"] not in {resource["kind"] for resource in served}:
+            yield f"The cluster does not know {needed['kind']} ({needed['api_version']}). {needed['remedy']}"
