@@ -1,3 +1,3 @@
-from foxctl.cli import main
+from foxctl.launch import main
 
 main()

@@ -3,14 +3,15 @@
 import pkgutil
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from components.errors import InputError
+from components.errors import InputError, suggest
 from foxctl import commands
 from foxctl.console import EXIT_BAD_INPUT
+from foxctl.options import DISTRIBUTION
 
 
 class LazyCommands(TyperGroup):
@@ -24,12 +25,30 @@ class LazyCommands(TyperGroup):
         command.name = cmd_name
         return command
 
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        names = self.list_commands(ctx)
+        if args[0] not in names and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"No command is named {args[0]!r}. {suggest(args[0], names)}")
+        return super().resolve_command(ctx, args)
+
 
 app = typer.Typer(cls=LazyCommands, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"foxctl {version(DISTRIBUTION)}")
+        raise typer.Exit
+
+
 @app.callback()
-def foxctl() -> None:
+def foxctl(
+    _version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
     """Check, preview and operate the foxhunt platform."""
 
 
@@ -37,5 +56,11 @@ def main() -> None:
     try:
         app(prog_name="foxctl")
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(EXIT_BAD_INPUT)
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _refuse(message: str) -> None:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(EXIT_BAD_INPUT)

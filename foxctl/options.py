@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+DISTRIBUTION = "foxhunt-infra"
+
 StackOption = Annotated[str, typer.Option("--stack", metavar="NAME", help="Read Pulumi.NAME.yaml.")]
 ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Read this stack file instead.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -1,0 +1,63 @@
+"""A new project that uses the installed package."""
+
+import json
+from importlib.metadata import distribution
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from components.catalog.node_types import catalog
+from components.errors import InputError, suggest
+from components.settings.schema import stack_file_schema
+from foxctl.options import DISTRIBUTION
+
+FILES = Path(__file__).with_name("files")
+GPU_TYPE = "L40S-1-48G"
+_GUARD = "import foxctl.guard  # noqa: F401  # Names a stray components/ folder, which would hide the imports below.\n"
+
+
+def create_project(folder: Path, zone: str | None = None, requirement: str | None = None) -> list[str]:
+    """Writes every file or none, and returns their names."""
+    files = _project_files(zone) | _requirements(requirement)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder.")
+    if taken := sorted(name for name in files if (folder / name).exists()):
+        raise InputError(f"{folder} already has {', '.join(taken)}. Nothing was written.")
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return sorted(files)
+
+
+def _project_files(zone: str | None) -> dict[str, str | bytes]:
+    zones = list(catalog().node_types[GPU_TYPE].hourly_eur)
+    if zone and zone not in zones:
+        raise InputError(f"A new project has an {GPU_TYPE} pool, which {zone!r} does not offer. {suggest(zone, zones)}")
+    return {
+        "Pulumi.yaml": (FILES / "project.yaml").read_text(),
+        "Pulumi.prod.yaml": (FILES / "stack.yaml").read_text().replace("$zone", zone or zones[0]),
+        "stack.schema.json": json.dumps(stack_file_schema(), indent=2) + "\n",
+        "__main__.py": (FILES / "entry-point.txt")
+        .read_text()
+        .replace("from components", f"{_GUARD}from components", 1),
+        "manifests/README.md": "Kubernetes and Argo YAML in this folder is checked and deployed with the stack.\n",
+        ".gitignore": ".venv/\n__pycache__/\nfoxhunt-report/\n",
+    }
+
+
+def _requirements(requirement: str | None) -> dict[str, str | bytes]:
+    """Points at what is installed now. The package is in no index, so its bare name could only find a stranger's."""
+    if requirement:
+        return {"requirements.txt": f"{requirement}\n"}
+    source = json.loads(distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
+    url = source.get("url")
+    if url is None:
+        raise InputError("This foxctl does not know where it was installed from. Pass --requirement git+URL@COMMIT.")
+    wheel = Path(url2pathname(urlsplit(url).path))
+    if url.startswith("file:") and wheel.suffix == ".whl" and wheel.is_file():
+        # A pipeline could not reach the wheel where it lies now.
+        return {"requirements.txt": f"./wheels/{wheel.name}\n", f"wheels/{wheel.name}": wheel.read_bytes()}
+    if version_control := source.get("vcs_info"):
+        url = f"{version_control['vcs']}+{url}@{version_control['commit_id']}"
+    subfolder = f"#subdirectory={source['subdirectory']}" if "subdirectory" in source else ""
+    return {"requirements.txt": f"{DISTRIBUTION} @ {url}{subfolder}\n"}

@@ -1,0 +1,45 @@
+"""Starts foxctl with the right `components` package: the project's own if it has one, else the installed one.
+
+Nothing here may import `components`, since that would settle the choice.
+"""
+
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+from foxctl.console import EXIT_BAD_INPUT
+
+
+def main() -> None:
+    root = _project_root(sys.argv[1:])
+    if root and (problem := stray_components(root)):
+        print(f"error: {problem}", file=sys.stderr)
+        sys.exit(EXIT_BAD_INPUT)
+    if root and (root / "components").is_dir() and root != Path(__file__).resolve().parents[1]:
+        sys.path.insert(0, str(root))
+        for module in ("foxctl", "foxctl.console"):
+            del sys.modules[module]  # A checkout's foxctl goes with its components.
+
+    from foxctl.cli import main as run
+
+    run()
+
+
+def stray_components(root: Path) -> str | None:
+    """Says so if the project has a `components` that is not foxhunt's."""
+    if (root / "components/program.py").is_file() and (root / "components/platform.py").is_file():
+        return None
+    for stranger in (root / "components", root / "components.py"):
+        if stranger.exists():
+            return (
+                f"{stranger} is not foxhunt's `components` package, and Python could load it in place of that one. "
+                "Give it another name, such as `extras`."
+            )
+    return None
+
+
+def _project_root(arguments: list[str]) -> Path | None:
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    configs = [Path(value).resolve().parent for flag, value in pairwise(words) if flag == "--config"]
+    folders = [*configs, Path.cwd(), *Path.cwd().parents]
+    return next((folder for folder in folders if (folder / "Pulumi.yaml").is_file()), None)
