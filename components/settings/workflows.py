@@ -16,6 +16,7 @@ from components.settings.base import (
     VolumeRef,
     matching,
     section,
+    unchecked,
 )
 
 PATH_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_.=-]*(/[A-Za-z0-9_][A-Za-z0-9_.=-]*)*"
@@ -27,28 +28,16 @@ RelativePath = Annotated[str, matching(PATH_PATTERN, "a relative path such as fu
 CargoName = Annotated[str, matching(r"[A-Za-z0-9_][A-Za-z0-9_-]*", "the name of a cargo package or target")]
 
 
-def _unchecked(raw: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
-    """Validates `raw`, but lets it name pools, volumes and buckets that do not exist."""
-    declared = info.context
-    if declared is None:
-        return handler(raw)
-    was_off, declared.switched_off = declared.switched_off, True
-    try:
-        return handler(raw)
-    finally:
-        declared.switched_off = was_off
-
-
 def _used_by(*templates: str) -> WrapValidator:
     def validate(raw: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
         used = any(name not in info.data or info.data[name].enabled for name in templates)
-        return handler(raw) if used else _unchecked(raw, handler, info)
+        return handler(raw) if used else unchecked(raw, handler, info)
 
     return WrapValidator(validate)
 
 
 def _unless_staged(raw: Any, handler: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
-    return _unchecked(raw, handler, info) if info.data.get("source") == "bucket" else handler(raw)
+    return unchecked(raw, handler, info) if info.data.get("source") == "bucket" else handler(raw)
 
 
 class GitSettings(Model):

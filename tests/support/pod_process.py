@@ -1,0 +1,173 @@
+"""A stand-in for the kubelet and Argo's executor: runs the containers of one rendered template as processes.
+
+Commands and environment are the rendered ones. Only the paths of mounts and MinIO's address are changed.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tests.support.minio import MinioServer
+from tests.support.stacks import find
+
+
+@dataclass
+class PodResult:
+    template: str
+    exit_code: int
+    log: str
+    outputs: dict = field(default_factory=dict)
+    stored: list = field(default_factory=list)
+    """Each as bucket/key."""
+
+
+@dataclass
+class Node:
+    folder: Path
+    platform: object
+    minio: MinioServer
+    path: list
+    """Folders with the programs that the images would have."""
+    secrets: dict = field(default_factory=dict)
+    """External Secrets, as {name: {key: text}}."""
+    env: dict = field(default_factory=dict)
+    """What the images would set."""
+
+    def claim(self, name):
+        folder = self.folder / "claims" / name
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def secret(self, name):
+        return self.secrets[name] if name in self.secrets else self.minio.secret(self.platform, name)
+
+    def run(self, template):
+        return _Pod(self, template).run()
+
+
+def expand(text, env):
+    """What Kubernetes does to a command, an argument and a variable's value."""
+    return re.sub(r"\$\$|\$\(([^)]*)\)", lambda found: "$" if found[0] == "$$" else env.get(found[1], found[0]), text)
+
+
+class _Pod:
+    def __init__(self, node, template):
+        self.node, self.template = node, template
+        # The same in every pod, as a container's paths are.
+        self.root = node.folder / "pod"
+        self.log = node.folder / "pod.log"
+        shutil.rmtree(node.folder / "volumes", ignore_errors=True)
+        self.volumes = {volume["name"]: self._volume(volume) for volume in template.get("volumes", [])}
+
+    def run(self):
+        self.log.write_text("")
+        main, sidecars = self.template["container"], self.template.get("sidecars", [])
+        with self._mounted(main):
+            for artifact in self.template.get("inputs", {}).get("artifacts", []):
+                self._download(artifact)
+        for container in self.template.get("initContainers", []):
+            with self._mounted(container), self._started(container) as process:
+                if process.wait():
+                    return PodResult(self.template["name"], process.returncode, self.log.read_text())
+        outputs = self.template.get("outputs", {})
+        with self._mounted(main, *sidecars):
+            with ExitStack() as running:
+                *_, process = [running.enter_context(self._started(container)) for container in [*sidecars, main]]
+                exit_code = process.wait()
+            parameters = {one["name"]: self._read(one["valueFrom"]) for one in outputs.get("parameters", [])}
+            stored = [key for artifact in outputs.get("artifacts", []) for key in self._upload(artifact)]
+        return PodResult(self.template["name"], exit_code, self.log.read_text(errors="replace"), parameters, stored)
+
+    def _volume(self, volume):
+        if "persistentVolumeClaim" in volume:
+            return self.node.claim(volume["persistentVolumeClaim"]["claimName"])
+        folder = self.node.folder / "volumes" / volume["name"]
+        folder.mkdir(parents=True)
+        files = self.node.secret(volume["secret"]["secretName"]) if "secret" in volume else {}
+        if "configMap" in volume:
+            files = find(self.node.platform, "ConfigMap", volume["configMap"]["name"])["data"]
+        for key, text in files.items():
+            (folder / key).write_text(text)
+        return folder
+
+    @contextmanager
+    def _mounted(self, *containers):
+        """Moves the volumes into place. Links would do, but programs resolve them."""
+        mounts = {mount["mountPath"]: mount["name"] for one in containers for mount in one.get("volumeMounts", [])}
+        shutil.rmtree(self.root, ignore_errors=True)
+        self._local("/tmp").mkdir(parents=True)
+        for path, name in mounts.items():
+            self._local(path).parent.mkdir(parents=True, exist_ok=True)
+            self.volumes[name].rename(self._local(path))
+        try:
+            yield
+        finally:
+            for path, name in mounts.items():
+                self._local(path).rename(self.volumes[name])
+
+    def _local(self, path):
+        return self.root / path.lstrip("/")
+
+    @contextmanager
+    def _started(self, container):
+        env = self._environment(container)
+        command = [expand(word, env) for word in [*container["command"], *container.get("args", [])]]
+        with self.log.open("a") as log:
+            process = subprocess.Popen(
+                command, env=env, cwd=self.root, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
+            )
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, 9)
+            process.wait()
+
+    def _environment(self, container):
+        mounts = [mount["mountPath"] for mount in container.get("volumeMounts", [])]
+        env = {}
+        for variable in container.get("env", []):
+            if "fieldRef" in variable.get("valueFrom", {}):
+                env[variable["name"]] = f"stand-in-{variable['valueFrom']['fieldRef']['fieldPath']}"
+            elif "valueFrom" in variable:
+                reference = variable["valueFrom"]["secretKeyRef"]
+                env[variable["name"]] = self.node.secret(reference["name"])[reference["key"]]
+            else:
+                value = expand(variable.get("value", ""), env)
+                is_mounted = any(f"{value}/".startswith(f"{mount}/") for mount in mounts)
+                value = value.replace(self.node.platform.site.store.endpoint, self.node.minio.endpoint)
+                env[variable["name"]] = f"{self.root}{value}" if is_mounted else value
+        path = os.pathsep.join([*map(str, self.node.path), os.defpath])
+        return {"PATH": path, "HOME": str(self.root), "TMPDIR": str(self._local("/tmp")), **self.node.env, **env}
+
+    def _read(self, source):
+        file = self._local(source["path"])
+        return file.read_text().removesuffix("\n") if file.exists() else source["default"]
+
+    def _client(self, place):
+        keys = [
+            self.node.secret(place[one]["name"])[place[one]["key"]] for one in ("accessKeySecret", "secretKeySecret")
+        ]
+        return self.node.minio.client(*keys)
+
+    def _download(self, artifact):
+        place, target = artifact["s3"], self._local(artifact["path"])
+        client = self._client(place)
+        names = [item.object_name for item in client.list_objects(place["bucket"], place["key"], recursive=True)]
+        files = {name: target / name.removeprefix(f"{place['key']}/") for name in names if f"{place['key']}/" in name}
+        files = {place["key"]: target} if place["key"] in names else files
+        assert files or artifact.get("optional"), f"The input {place['bucket']}/{place['key']} does not exist."
+        for name, file in files.items():
+            client.fget_object(place["bucket"], name, str(file))
+
+    def _upload(self, artifact):
+        place, source = artifact["s3"], self._local(artifact["path"])
+        assert source.exists() or artifact.get("optional"), f"The output {artifact['path']} does not exist."
+        for file in sorted(file for file in [source, *source.rglob("*")] if file.is_file()):
+            key = (place["key"] / file.relative_to(source)).as_posix()
+            self._client(place).fput_object(place["bucket"], key, str(file))
+            yield f"{place['bucket']}/{key}"
