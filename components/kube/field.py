@@ -29,12 +29,19 @@ class Field:
     A map or a list may hold other Fields, so a pod can be put together from parts that were written in many places.
     """
 
-    __slots__ = ("path", "source", "value")
+    __slots__ = ("given", "path", "source", "value")
 
-    def __init__(self, value: Any, source: Source, path: KeyPath = ()) -> None:
+    def __init__(self, value: Any, source: Source, path: KeyPath = (), given: tuple["Field", ...] = ()) -> None:
         self.value = value
         self.source = source
         self.path = path
+        self.given = given
+        """The parameter values that were substituted into this one."""
+
+    @classmethod
+    def unplaced(cls, value: Any) -> "Field":
+        """A value that no file holds, such as a live object."""
+        return cls(value, Source("", Origin("")))
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Field":
@@ -79,6 +86,9 @@ class Field:
     def updated(self, changes: Mapping[str, Any]) -> "Field":
         return self.holding({**self.entries(), **changes})
 
+    def nothing(self) -> "Field":
+        return self.holding(None)
+
     def only(self, *keys: str) -> "Field":
         return self.holding({key: self[key] for key in keys if key in self})
 
@@ -90,6 +100,11 @@ class Field:
     @property
     def key(self) -> str:
         return str(self.path[-1]) if self.path else ""
+
+    @property
+    def place(self) -> tuple[str, KeyPath]:
+        """Tells apart values that are written in different places."""
+        return self.source.object, self.path
 
     @property
     def is_set(self) -> bool:
@@ -116,6 +131,11 @@ class Field:
     def first_line(self) -> int | None:
         """Where the text starts, if it is a literal block: only then are its lines the file's."""
         return self.source.origin.lines.get((*self.path, FIRST_LINE))
+
+    @property
+    def cause(self) -> "Field":
+        """Where to change the value: at the one parameter that it came from, or else here."""
+        return self.given[0].cause if len(self.given) == 1 else self
 
     def location_inside(self, offset: int) -> Location:
         """The line of the character at `offset`, in text that spans lines."""

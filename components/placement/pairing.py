@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import getitem
+from typing import Any
 
-from components.kube.field import Field
+from components.kube.argo.library import ARGO_KINDS, workflow_spec
+from components.kube.embedded import EmbeddedError, embedded_toml, embedded_yaml
+from components.kube.field import Field, Source
 from components.kube.manifest import Manifest
-from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Pool
+from components.kube.origin import KeyPath, Origin
+from components.kube.yaml_reader import FIRST_LINE
+from components.placement.labels import ZONE_LABELS
+from components.placement.pool import POOL_LABEL, ZONE_LABEL, Pool
+from components.placement.zone_lines import Entry, add_zone_lines
 
-ARGO_KINDS = ("Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate", "CronWorkflow")
 _WORKFLOW_PARAMETER = re.compile(r"\{\{\s*workflow\.parameters\.([\w-]+)\s*\}\}")
+_EMBEDDED = {"podSpecPatch": embedded_yaml, "manifest": embedded_yaml, "config": embedded_toml}
 
 
 @dataclass(frozen=True)
@@ -21,48 +27,65 @@ class PoolSelector:
     document: Field
 
     @property
-    def pool(self) -> Field:
-        return self.selector[POOL_LABEL]
-
-    @property
     def is_paired(self) -> bool:
-        return ZONE_LABEL in self.selector or CSI_ZONE_LABEL in self.selector
+        return any(label in self.selector for label in ZONE_LABELS)
+
+    def entry(self, pools: Mapping[str, Pool]) -> Entry:
+        line = self.selector[POOL_LABEL].location.line
+        return Entry(line, self.selector.plain(), None if self.is_paired else self.zone(pools))
 
     def zone(self, pools: Mapping[str, Pool]) -> str | None:
-        """None when the pool is unknown, or is chosen by a parameter from pools in several zones."""
-        names = [self.pool.text]
-        if self.pool.is_open:
-            names = self._declared_values() or list(pools)
+        """None when the pool is unknown, or when a parameter may choose among pools in several zones."""
+        pool = self.selector[POOL_LABEL]
+        names = (self._enum_of(pool) or pools) if pool.is_open else [pool.text]
         zones = {pools[name].zone for name in names if name in pools}
         return zones.pop() if len(zones) == 1 else None
 
-    def _declared_values(self) -> list[str]:
-        match = _WORKFLOW_PARAMETER.fullmatch(self.pool.text)
-        spec = self.document["spec"]["workflowSpec"] or self.document["spec"]
-        for parameter in spec["arguments"]["parameters"]:
+    def _enum_of(self, pool: Field) -> list[str]:
+        match = _WORKFLOW_PARAMETER.fullmatch(pool.text)
+        for parameter in workflow_spec(self.document)["arguments"]["parameters"]:
             if match and parameter["name"].text == match[1]:
-                return [value.text for value in (parameter["value"], *parameter["enum"]) if value]
+                return [value.text for value in parameter["enum"]]
         return []
 
 
-def pool_selectors(document: Field) -> Iterator[PoolSelector]:
-    for field in document.walk():
-        if field.key == "nodeSelector" and POOL_LABEL in field:
+def pool_selectors(document: Field, within: Field | None = None) -> Iterator[PoolSelector]:
+    """Those in patches, resource manifests and a runner's TOML too."""
+    for field in (document if within is None else within).walk():
+        if field.key in ("nodeSelector", "node_selector") and POOL_LABEL in field:
             yield PoolSelector(field, document)
+        elif field.key in _EMBEDDED and POOL_LABEL in field.text:
+            with suppress(EmbeddedError):
+                yield from pool_selectors(document, _EMBEDDED[field.key](field))
 
 
 def pair_zones(manifest: Manifest, pools: Mapping[str, Pool]) -> Manifest:
     """Only Argo's objects are changed: a new selector would restart the pods of any other workload."""
     if manifest.kind not in ARGO_KINDS:
         return manifest
-    zones = {
-        found.selector.path: zone
-        for found in pool_selectors(Field.of(manifest))
-        if not found.is_paired and (zone := found.zone(pools))
-    }
-    if not zones:
+    document = Field.of(manifest)
+    changes: dict[KeyPath, Any] = {}
+    for field in document.walk():
+        if field.key == "nodeSelector" and POOL_LABEL in field:
+            if zone := PoolSelector(field, document).entry(pools).missing_zone:
+                changes[*field.path, ZONE_LABEL] = zone
+        elif field.key in _EMBEDDED and POOL_LABEL in field.text:
+            changes[field.path] = _paired_text(field, document, pools)
+    if not changes:
         return manifest
     body = deepcopy(manifest.body)
-    for path, zone in zones.items():
-        reduce(getitem, path, body)[ZONE_LABEL] = zone  # type: ignore[arg-type]
+    for (*parents, key), value in changes.items():
+        holder: Any = body
+        for parent in parents:
+            holder = holder[parent]
+        holder[key] = value
     return replace(manifest, body=body)
+
+
+def _paired_text(field: Field, document: Field, pools: Mapping[str, Pool]) -> str:
+    alone = Source(field.source.object, Origin("", lines={(field.key, FIRST_LINE): 1}))
+
+    def read(text: str) -> list[Entry]:
+        return [found.entry(pools) for found in pool_selectors(document, Field(text, alone, (field.key,)))]
+
+    return add_zone_lines(field.text, read)

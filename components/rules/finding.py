@@ -1,5 +1,6 @@
 """A rule, and what it reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -62,3 +63,11 @@ class Rule:
 
     def about(self, what: str, location: Location, subject: str, message: str, fix: str) -> Finding:
         return Finding(self.name, self.severity, location, what, subject, message, fix)
+
+
+def listing(items: Iterable[str], word: str = "and", most: int = 6) -> str:
+    """Such as "a, b and c". A long list is cut short."""
+    *rest, last = list(items) or [""]
+    if len(rest) >= most:
+        rest, last = rest[: most - 1], f"{len(rest) + 2 - most} more"
+    return f"{', '.join(rest)} {word} {last}" if rest else last

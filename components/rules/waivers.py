@@ -1,8 +1,8 @@
 """Takes accepted findings out, and reports the waivers that accept nothing."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from components.errors import suggest
 from components.kube.origin import Origin
@@ -11,32 +11,17 @@ from components.rules.finding import Finding
 from components.settings.checks import Waiver
 
 
-def apply_waivers(findings: Iterable[Finding], waivers: Sequence[Waiver], stack_file: Origin) -> list[Finding]:
-    exact: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    patterns = []
+def apply_waivers(findings: Iterable[Finding], waivers: Sequence[Waiver]) -> list[Finding]:
+    accepting = _matcher(waivers)
+    return [finding for finding in findings if not accepting(finding)]
+
+
+def unused_waivers(findings: Iterable[Finding], waivers: Sequence[Waiver], stack_file: Origin) -> Iterator[Finding]:
+    accepting = _matcher(waivers)
+    used = {index for finding in findings for index in accepting(finding)}
     for index, waiver in enumerate(waivers):
-        if "*" in waiver.object:
-            patterns.append((index, re.compile(".*".join(map(re.escape, waiver.object.split("*"))))))
-        else:
-            exact[waiver.rule, waiver.object].append(index)
-
-    kept, used = [], set()
-    for finding in findings:
-        candidates = exact[finding.rule, finding.object] + [
-            index
-            for index, pattern in patterns
-            if waivers[index].rule == finding.rule and pattern.fullmatch(finding.object)
-        ]
-        accepting = {index for index in candidates if waivers[index].subject in (None, finding.subject)}
-        used |= accepting
-        if not accepting:
-            kept.append(finding)
-    return [*kept, *_unused(waivers, used, stack_file)]
-
-
-def _unused(waivers: Sequence[Waiver], used: set[int], stack_file: Origin) -> Iterator[Finding]:
-    for index, waiver in enumerate(waivers):
-        if index in used:
+        # What __main__.py adds is seen only by the preview, so such a waiver cannot be judged here.
+        if index in used or waiver.rule == rules.UNCHECKED_WORKLOAD.name:
             continue
         if waiver.rule in rules.BY_NAME:
             message = f"This waiver of {waiver.rule} for {waiver.object} matches no finding, and would hide a new one."
@@ -45,3 +30,19 @@ def _unused(waivers: Sequence[Waiver], used: set[int], stack_file: Origin) -> It
             message = f"No rule is named {waiver.rule!r}, so this waiver accepts nothing."
             fix = suggest(waiver.rule, rules.BY_NAME)
         yield rules.UNUSED_WAIVER.about("waivers", stack_file.at("waivers", index), str(index), message, fix)
+
+
+def _matcher(waivers: Sequence[Waiver]) -> Callable[[Finding], list[int]]:
+    """Gives the positions of the waivers that accept a finding."""
+    by_target: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for index, waiver in enumerate(waivers):
+        by_target[waiver.rule, "*" if "*" in waiver.object else waiver.object].append(index)
+
+    def accepting(finding: Finding) -> list[int]:
+        by_pattern = [
+            index for index in by_target[finding.rule, "*"] if fnmatchcase(finding.object, waivers[index].object)
+        ]
+        candidates = by_target[finding.rule, finding.object] + by_pattern
+        return [index for index in candidates if waivers[index].subject in (None, finding.subject)]
+
+    return accepting

@@ -1,0 +1,140 @@
+"""The pod that Argo's controller makes of a template."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from components.kube.argo.library import Library
+from components.kube.argo.scope import Scope
+from components.kube.embedded import EmbeddedError, embedded_yaml
+from components.kube.field import Field
+from components.kube.patch import merge
+from components.kube.plan import Group, Plan, Step
+from components.kube.pod import RUN_CLAIM, Pod, Reference, essentials
+from components.kube.workload import Fault, Notes, no_such_volume, plan_of
+
+POD_TEMPLATES = ("container", "script", "containerSet", "resource", "data")
+
+
+@dataclass(frozen=True)
+class PodMaker:
+    workflow: Field
+    namespace: str
+    library: Library
+    notes: Notes
+
+    def plan(self, template: Field, boundary: Field, scope: Scope, *, is_fragment: bool) -> Plan:
+        """A fragment is a template that nothing here calls, so its callers may bring the volumes."""
+        spec = template.holding(
+            {
+                **self._placement(template, boundary),
+                **self._containers(template),
+                "serviceAccountName": template["serviceAccountName"] or self.workflow["serviceAccountName"],
+                "imagePullSecrets": self.workflow["imagePullSecrets"],
+            }
+        )
+        spec = spec.updated({"volumes": list(self._mounted(spec, template, scope, is_fragment))})
+        unknown_patch = None
+        for text in (self.workflow["podSpecPatch"], template["podSpecPatch"]):
+            if patch := self._parse(text, scope):
+                if patch.is_open:
+                    unknown_patch = patch
+                else:
+                    self.notes.patches.append(patch)
+                    spec = merge(spec, patch)
+        name = f"Template {template['name'].text}" if template["name"] else "An inline template"
+        needs = tuple(_artifact_secrets(template, scope))
+        spec = scope.fill(essentials(spec))
+        pod = Pod(name, template, spec, self.namespace, also_needs=needs, unknown_patch=unknown_patch)
+        created = self._created_by(template["resource"], scope)
+        return Group((Step(pod), Step(created))) if created else pod
+
+    def _placement(self, template: Field, boundary: Field) -> dict[str, Field]:
+        """Each field comes whole from the first level that sets it. Levels are never merged."""
+        levels = (template, boundary, self.workflow)
+        return {
+            "nodeSelector": next(
+                (level["nodeSelector"] for level in levels if level["nodeSelector"]), template.nothing()
+            ),
+            "tolerations": next((level["tolerations"] for level in levels if level["tolerations"]), template.nothing()),
+            "affinity": next((level["affinity"] for level in levels if level["affinity"].is_set), template.nothing()),
+        }
+
+    def _containers(self, template: Field) -> dict[str, list[Field]]:
+        values = self.library.chart_values
+
+        def executor(name: str) -> Field:
+            return template.holding({"name": name, "resources": values["executor"]["resources"]})
+
+        if group := template["containerSet"]:
+            mains = [merge(group.only("volumeMounts"), container) for container in group["containers"]]
+        else:
+            main = template["container"] or template["script"]
+            mains = [main.updated({"name": "main"}) if main else executor("main")]
+        defaults = values["mainContainer"].only("resources", "env", "envFrom")
+        mains = [merge(defaults, main) for main in mains] if defaults else mains
+
+        archives_logs = any(
+            level["archiveLogs"].value is True
+            for level in (values["artifactRepository"], self.workflow, template["archiveLocation"])
+        )
+        waits = not template["data"] and (archives_logs or not template["resource"])
+        return {
+            "initContainers": [executor("init"), *template["initContainers"]],
+            "containers": [*([executor("wait")] if waits else []), *mains, *template["sidecars"]],
+        }
+
+    def _mounted(self, spec: Field, template: Field, scope: Scope, is_fragment: bool) -> Iterator[Field]:
+        """A volume joins the pod only if a container mounts it."""
+        per_run = [
+            claim.holding({"name": claim["metadata"]["name"], RUN_CLAIM: claim["spec"]})
+            for claim in self.workflow["volumeClaimTemplates"]
+        ]
+        offered = (*per_run, *self.workflow["volumes"], *template["volumes"])
+        volumes = {scope.fill(volume["name"]).text: volume for volume in offered}
+        containers = (*spec["initContainers"], *spec["containers"])
+        names = [scope.fill(mount["name"]) for container in containers for mount in container["volumeMounts"]]
+        for name in {name.text: name for name in names}.values():
+            if name.text in volumes:
+                yield volumes[name.text]
+            elif name.is_open:
+                self.notes.open_values.append(name)
+            elif not is_fragment:
+                self.notes.faults.append(no_such_volume(name.cause))
+
+    def _created_by(self, resource: Field, scope: Scope) -> Plan | None:
+        if scope.fill(resource["action"]).text not in ("create", "apply", "replace"):
+            return None
+        if resource["manifestFrom"]:
+            self.notes.open_values.append(resource["manifestFrom"].holding("{{manifestFrom}}"))
+        body = self._parse(resource["manifest"], scope)
+        if body is None or body.is_open:
+            self.notes.open_values += [body] if body else []
+            return None
+        self.notes.created.append(body)
+        namespace = body["metadata"]["namespace"]
+        return plan_of(body, namespace.text if namespace and not namespace.is_open else self.namespace, self.notes)
+
+    def _parse(self, text: Field, scope: Scope) -> Field | None:
+        if not text.text:
+            return None
+        filled = scope.fill(text)
+        try:
+            return embedded_yaml(filled)
+        except EmbeddedError as error:
+            if filled.is_open:
+                return filled
+            self.notes.faults.append(Fault(error.field, f"The {text.key} cannot be read. {error}", "Correct it."))
+            return None
+
+
+def _artifact_secrets(template: Field, scope: Scope) -> Iterator[Reference]:
+    for place in (template["inputs"]["artifacts"], template["outputs"]["artifacts"], template["archiveLocation"]):
+        yield from secret_keys_in(place, scope)
+
+
+def secret_keys_in(artifacts: Field, scope: Scope | None = None) -> Iterator[Reference]:
+    """The credentials of artifact locations, such as `accessKeySecret`."""
+    for field in artifacts.walk():
+        if field.key.endswith("Secret") and field["name"] and field["key"]:
+            selector = scope.fill(field) if scope else field
+            yield Reference.to_key("Secret", selector["name"], selector["key"])

@@ -1,0 +1,151 @@
+"""The pods that a GitLab runner starts for its jobs, read from the TOML in its values."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+
+from components.kube.charts import values_of
+from components.kube.embedded import EmbeddedError, embedded_toml, embedded_yaml
+from components.kube.field import Field
+from components.kube.patch import POD_LISTS, merge
+from components.kube.plan import Group, Step
+from components.kube.pod import Pod, essentials
+from components.kube.release import HelmRelease
+from components.kube.workload import Fault, Notes, Workload
+
+PATCH_FLAG = "FF_USE_ADVANCED_POD_SPEC_CONFIGURATION"
+RESOURCES = {"cpu": "cpu", "memory": "memory", "ephemeral_storage": "ephemeral-storage"}
+DEFAULT_CONCURRENT = 10
+_OWN_NAMESPACE = re.compile(
+    r"\{\{-?\s*(?:default\s+)?\.Release\.Namespace(?:\s+\.Values\.runners\.jobNamespace)?\s*-?\}\}"
+)
+
+
+@dataclass(frozen=True)
+class Runner:
+    release: HelmRelease
+    values: Field
+    config: Field
+    notes: Notes
+
+    @property
+    def entry(self) -> Field:
+        """The one `[[runners]]` table."""
+        return next(iter(self.config["runners"]), self.config.nothing())
+
+    @property
+    def kubernetes(self) -> Field:
+        return self.entry["kubernetes"]
+
+    @property
+    def applies_patches(self) -> bool:
+        variables = (variable.text.lower() for variable in self.entry["environment"])
+        return self.entry["feature_flags"][PATCH_FLAG].value is True or f"{PATCH_FLAG.lower()}=true" in variables
+
+    def job(self) -> Pod:
+        settings = self.kubernetes
+        services = [self._container("service_", service["name"]) for service in settings["services"]]
+        spec = settings.holding(
+            {
+                "nodeSelector": settings["node_selector"],
+                "tolerations": list(map(_toleration, settings["node_tolerations"].entries().values())),
+                "affinity": _camel_case(settings["affinity"]),
+                "serviceAccountName": settings["service_account"],
+                "imagePullSecrets": [name.holding({"name": name}) for name in settings["image_pull_secrets"]],
+                "resources": self._resources("pod_"),
+                "containers": [
+                    self._container("", settings["image"]).updated({"name": "build"}),
+                    self._container("helper_", settings["helper_image"]).updated({"name": "helper"}),
+                    *services,
+                ],
+                "volumes": list(_volumes(settings["volumes"])),
+            }
+        )
+        unknown_patch = None
+        for entry in settings["pod_spec"] if self.applies_patches else ():
+            if entry["patch_type"].text == "json" or entry["patch_path"]:
+                unknown_patch = entry.holding("{{pod_spec " + entry["name"].text + "}}")
+            elif patch := self._patch(entry["patch"]):
+                spec = merge(spec, patch, {} if entry["patch_type"].text == "merge" else POD_LISTS)
+        namespace = settings["namespace"].text or self.release.namespace
+        name = f"A job of runner {self.release.name}"
+        return Pod(name, settings, essentials(spec), namespace, unknown_patch=unknown_patch)
+
+    def jobs(self, default: Pod, variants: Iterable[Pod] = ()) -> Workload:
+        concurrent = self.values["concurrent"].integer or DEFAULT_CONCURRENT
+        most = min(concurrent, self.entry["limit"].integer or concurrent) * (self.values["replicas"].integer or 1)
+        steps = (Step(default, most), *(Step(variant, most, certain=False) for variant in variants))
+        name = f"{self.values.source.object} jobs"
+        return Workload(name, self.values, default.namespace, [Group(steps, limit=most)], notes=self.notes)
+
+    def _container(self, prefix: str, image: Field) -> Field:
+        return self.kubernetes.holding({"image": image, "resources": self._resources(prefix)})
+
+    def _resources(self, prefix: str) -> dict[str, dict[str, Field]]:
+        return {
+            f"{bound}s": {
+                resource: field
+                for name, resource in RESOURCES.items()
+                if (field := self.kubernetes[f"{prefix}{name}_{bound}"])
+            }
+            for bound in ("request", "limit")
+        }
+
+    def _patch(self, text: Field) -> Field | None:
+        try:
+            return embedded_yaml(text)
+        except EmbeddedError as error:
+            self.notes.faults.append(Fault(error.field, f"The patch cannot be read. {error}", "Correct it."))
+            return None
+
+
+def read_runner(release: HelmRelease) -> Runner:
+    values = values_of(release)
+    runner = Runner(release, values, values.nothing(), Notes())
+    namespace = values["runners"]["jobNamespace"].text or release.namespace
+    text = values["runners"]["config"]
+    text = text.holding(_OWN_NAMESPACE.sub(lambda _: namespace, text.text) or "[[runners]]")
+    try:
+        runner = replace(runner, config=embedded_toml(text))
+    except EmbeddedError as error:
+        if text.is_open:  # The chart passes the text through Helm's `tpl`.
+            runner.notes.open_values.append(text)
+        else:
+            runner.notes.faults.append(Fault(error.field, f"{error} The runner cannot start.", "Correct it."))
+        return runner
+    if len(list(runner.config["runners"])) != 1:
+        message = "The config must hold exactly one [[runners]] table, or the runner cannot register."
+        runner.notes.faults.append(
+            Fault(text, message, "Write one [[runners]] table, and one release for each runner.")
+        )
+    return runner
+
+
+def _toleration(effect: Field) -> Field:
+    key, has_value, value = effect.key.partition("=")
+    return effect.holding(
+        {"key": key, "operator": "Equal" if has_value else "Exists", "value": value, "effect": effect}
+    )
+
+
+def _camel_case(field: Field) -> Field:
+    value: Any = field.value
+    if isinstance(value, dict):
+        value = {to_camel(key): _camel_case(inner) for key, inner in field.entries().items()}
+    elif isinstance(value, list):
+        value = [_camel_case(item) for item in field]
+    return field.holding(value)
+
+
+def _volumes(volumes: Field) -> Iterator[Field]:
+    for volume in volumes["pvc"]:
+        # A job's variables are expanded in a claim's name.
+        name = volume["name"].holding(re.sub(r"\$\{?(\w+)\}?", r"{{$\1}}", volume["name"].text))
+        yield volume.holding({"name": name.text.replace("{", ""), "persistentVolumeClaim": {"claimName": name}})
+    for table, source in (("secret", "secret"), ("config_map", "configMap")):
+        for volume in volumes[table]:
+            items = [path.holding({"key": key}) for key, path in volume["items"].entries().items()]
+            yield volume.holding({"name": volume["name"], source: {"name": volume["name"], "items": items}})

@@ -1,0 +1,126 @@
+"""Anything that can create pods, and the kinds of it that hold a plain pod template."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from components.kube.field import Field
+from components.kube.plan import Group, Lock, Plan, Step, locks_held
+from components.kube.pod import Lifetime, Pod, Reference, essentials
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Something that Kubernetes, Argo or the runner would refuse."""
+
+    at: Field
+    message: str
+    fix: str
+
+
+@dataclass
+class Notes:
+    """What reading a workload turned up besides its pods."""
+
+    faults: list[Fault] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    open_values: list[Field] = field(default_factory=list)
+    """Values that decide which pods there are, and that are known only at run time."""
+    created: list[Field] = field(default_factory=list)
+    """The objects that a run, or a chart, creates."""
+    patches: list[Field] = field(default_factory=list)
+    cut_short: str | None = None
+    """The limit that reading stopped at."""
+
+
+@dataclass(eq=False)
+class Workload:
+    name: str
+    at: Field
+    namespace: str
+    plans: list[Plan]
+    """One for each way in which it can run."""
+    overlaps_itself: bool = False
+    """Whether one run can start before another has ended."""
+    other_plans: list[Plan] = field(default_factory=list)
+    """Steps that the default parameters switch off. They run with values that are not known yet."""
+    notes: Notes = field(default_factory=Notes)
+
+    @cached_property
+    def pods(self) -> dict[Pod, frozenset[Lock]]:
+        return locks_held([*self.plans, *self.other_plans])
+
+
+def read_workload(body: Field, namespace: str) -> Workload | None:
+    """None for a kind that holds no pod template."""
+    notes = Notes()
+    plan = plan_of(body, namespace, notes)
+    if plan is None:
+        return None
+    overlaps = body["kind"].text == "CronJob" and body["spec"]["concurrencyPolicy"].text in ("", "Allow")
+    return Workload(body.source.object, body, namespace, [plan], overlaps, notes=notes)
+
+
+def kind_of(body: Field) -> str:
+    """The kind, or nothing if it only shares its name with one that is known here, as Volcano's Job does."""
+    group = body["apiVersion"].text.rpartition("/")[0]
+    return body["kind"].text if group in ("", "apps", "batch", "kubeflow.org", "argoproj.io", "storage.k8s.io") else ""
+
+
+def plan_of(body: Field, namespace: str, notes: Notes) -> Plan | None:
+    kind, spec = kind_of(body), body["spec"]
+    name = f"{kind}/{(body['metadata']['name'] or body['metadata']['generateName']).text}"
+
+    def step(template: Field, count: Field, lifetime: Lifetime = "task", *, gang: bool = False, role: str = "") -> Step:
+        notes.faults += _missing_parts(template["spec"])
+        if count.is_open:
+            notes.open_values.append(count)
+        title = f"The {role.lower()} of {name}" if role else name
+        pod = Pod(title, template["spec"], essentials(template["spec"]), namespace, lifetime, count if gang else None)
+        return Step(pod, count.integer if count.is_set else 1)
+
+    match kind:
+        case "Pod":
+            steps = [step(body, body.holding(1))]
+        case "Deployment" | "StatefulSet" | "ReplicaSet" | "ReplicationController":
+            template = _with_claims(spec["template"], spec["volumeClaimTemplates"])
+            steps = [
+                step(template, spec["replicas"], "task" if spec["replicas"].integer == 0 else "service", gang=True)
+            ]
+        case "DaemonSet":
+            steps = [step(spec["template"], body.holding(1), "daemon")]
+        case "Job" | "CronJob":
+            job = spec if kind == "Job" else spec["jobTemplate"]["spec"]
+            completions = job["completions"].integer
+            fewer = completions is not None and completions < (job["parallelism"].integer or 1)
+            steps = [step(job["template"], job["completions" if fewer else "parallelism"])]
+        case "MPIJob":
+            roles = spec["mpiReplicaSpecs"].entries()
+            steps = [step(part["template"], part["replicas"], gang=True, role=role) for role, part in roles.items()]
+        case _:
+            return None
+    return Group(tuple(steps))
+
+
+def _with_claims(template: Field, claims: Field) -> Field:
+    """Each pod of a StatefulSet has claims of its own, as if they were ephemeral volumes."""
+    own = [
+        claim.holding({"name": claim["metadata"]["name"], "ephemeral": {"volumeClaimTemplate": claim.only("spec")}})
+        for claim in claims
+    ]
+    return template.updated({"spec": template["spec"].updated({"volumes": [*template["spec"]["volumes"], *own]})})
+
+
+def _missing_parts(spec: Field) -> list[Fault]:
+    if not spec["containers"]:
+        return [Fault(spec, "The pod has no containers.", "Check the spelling and indentation of `containers`.")]
+    volumes = {volume["name"].text for volume in spec["volumes"]}
+    return [
+        no_such_volume(mount["name"])
+        for container in (*spec["initContainers"], *spec["containers"])
+        for mount in container["volumeMounts"]
+        if mount["name"].text not in volumes and not mount["name"].is_open and not spec["volumes"].is_open
+    ]
+
+
+def no_such_volume(name: Field) -> Fault:
+    return Fault(name, f"No volume is named {name.text!r}, so the pod cannot be created.", "Add it under `volumes`.")

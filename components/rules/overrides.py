@@ -1,0 +1,58 @@
+"""What a runner's `node_selector_overwrite_allowed` lets a job do. It is matched, unanchored, on `key=value`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from components.catalog.node_types import catalog
+from components.kube.field import Field
+from components.kube.pod import Pod
+from components.kube.runner import Runner
+from components.placement.labels import ZONE_LABELS
+from components.placement.landing import Pools
+from components.placement.pool import POOL_LABEL
+
+
+def selector_pattern(runner: Runner) -> Field:
+    return runner.kubernetes["node_selector_overwrite_allowed"]
+
+
+def escape(runner: Runner, pools: Pools) -> str | None:
+    """An override that the pattern admits, and that is not one of the stack's pools. Raises re.error."""
+    admits = _compile(selector_pattern(runner)).search
+    own = runner.kubernetes["node_selector"]
+    listed = [f"{POOL_LABEL}={name}" for name in pools.by_name if admits(f"{POOL_LABEL}={name}")]
+    probes = [
+        *(f"{label}={zone}" for label in ZONE_LABELS for zone in catalog().zones if zone != own[label].text),
+        *(
+            f"{POOL_LABEL}={name}"
+            for name in ("any-pool", "anypool", *re.findall(r"\w[\w-]*", selector_pattern(runner).text))
+            if name not in pools.by_name
+        ),
+        *(f"{override}-other" for override in listed),
+        *(f"other.{override}" for override in listed),
+        "any=label",
+    ]
+    return next((probe for probe in probes if admits(probe)), None)
+
+
+def pool_variants(runner: Runner, job: Pod, pools: Pools) -> Iterator[Pod]:
+    """The job on each other pool that it may choose. A pattern that escapes is reported, and gives none."""
+    pattern, selector = selector_pattern(runner), job.spec["nodeSelector"]
+    try:
+        if not pattern.text or escape(runner, pools):
+            return
+    except re.error:
+        return
+    admits = _compile(pattern).search
+    for name in pools.by_name:
+        if name != selector[POOL_LABEL].text and admits(f"{POOL_LABEL}={name}"):
+            chosen = selector.updated({POOL_LABEL: pattern.holding(name)})
+            yield replace(job, spec=job.spec.updated({"nodeSelector": chosen}), chosen_by=pattern)
+
+
+def _compile(pattern: Field) -> re.Pattern[str]:
+    r"""Go's patterns are Python's, but for `\z` and POSIX classes."""
+    classes = {"alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "digit": "0-9", "lower": "a-z", "upper": "A-Z", "word": r"\w"}
+    text = re.sub(r"\[:(\w+):\]", lambda name: classes.get(name[1], r"\S"), pattern.text)
+    return re.compile(text.replace(r"\z", r"\Z"))

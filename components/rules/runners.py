@@ -1,0 +1,107 @@
+"""What a runner's values say must take effect, and a job must not be able to undo it."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from components.errors import nearest
+from components.kube.field import Field
+from components.kube.requests import describe_amount, quantity
+from components.kube.runner import PATCH_FLAG, RESOURCES, Runner
+from components.placement.pool import POOL_LABEL
+from components.rules import catalog as rules
+from components.rules.finding import Finding
+from components.rules.overrides import escape, selector_pattern
+from components.rules.runner_keys import CHART_KEYS, SET_IN_GITLAB, TOML_KEYS
+from components.rules.survey import Survey
+
+_IN_GITLAB = "Remove it. This is set in GitLab, when the runner's token is created."
+_ADVICE = {
+    "tags": _IN_GITLAB,
+    "runners.tag_list": _IN_GITLAB,
+    "runners.cloneUrl": "Remove it. `clone_url` in the TOML is the form that works.",
+}
+
+
+def runner_keys_take_effect(survey: Survey) -> Iterator[Finding]:
+    for runner in survey.runners:
+        values = runner.values
+        yield from _unknown_keys(values, "", CHART_KEYS, "chart")
+        # Only an overriding config is used whole. Otherwise the top-level keys come from the chart's values.
+        config = runner.config.only("runners") if values["runners"]["configOverride"] else runner.config
+        yield from _unknown_keys(config, "", TOML_KEYS, "runner")
+        for key in SET_IN_GITLAB:
+            if values["runners"][key].is_set and not values["runnerRegistrationToken"]:
+                message = f"`runners.{key}` has no effect with a glrt- token."
+                yield rules.IGNORED_RUNNER_KEY.at(values["runners"][key], f"runners.{key}", message, _IN_GITLAB)
+        if (timeout := values["runners"]["maximumTimeout"]) and not values["runnerRegistrationToken"]:
+            message = "With a glrt- token, `runners.maximumTimeout` makes the runner exit as it registers."
+            yield rules.INVALID_FIELD.at(timeout, "runners.maximumTimeout", message, _IN_GITLAB)
+        if (patches := runner.kubernetes["pod_spec"]) and not runner.applies_patches:
+            message = "`pod_spec` is skipped without its feature flag, and with it any GPU that it requests."
+            fix = f"Set {PATCH_FLAG} = true under [runners.feature_flags]."
+            yield rules.IGNORED_RUNNER_KEY.at(patches, "runners.kubernetes.pod_spec", message, fix)
+
+
+def _unknown_keys(table: Field, path: str, known: Mapping[str, set[str]], reader: str) -> Iterator[Finding]:
+    if path not in known:
+        return
+    for item in table:
+        yield from _unknown_keys(item, path, known, reader)
+    for key, field in table.entries().items():
+        dotted = f"{path}.{key}".lstrip(".")
+        # The runner's TOML library matches keys in any case. Helm does not.
+        if key in known[path] or (reader == "runner" and key.lower() in map(str.lower, known[path])):
+            yield from _unknown_keys(field, dotted, known, reader)
+        elif dotted != "global":
+            meant = nearest(key, known[path])
+            fix = _ADVICE.get(dotted) or (f"Did you mean {meant!r}?" if meant else "Remove it.")
+            message = f"The {reader} does not read `{dotted}`, and says nothing about it."
+            yield rules.IGNORED_RUNNER_KEY.at(field, dotted, message, fix)
+
+
+def jobs_stay_in_bounds(survey: Survey) -> Iterator[Finding]:
+    for runner in survey.runners:
+        yield from _selector_override(runner, survey)
+        if pattern := runner.kubernetes["node_tolerations_overwrite_allowed"]:
+            message = "A job may add tolerations. An empty one tolerates every taint, so no pool's taint keeps it out."
+            yield rules.RUNNER_OVERRIDE.at(
+                pattern, pattern.key, message, "Remove it, and list the tolerations that jobs need."
+            )
+        if runner.entry.is_set:
+            yield from _largest_requests(runner, survey)
+
+
+def _selector_override(runner: Runner, survey: Survey) -> Iterator[Finding]:
+    pattern = selector_pattern(runner)
+    try:
+        example = escape(runner, survey.pools) if pattern.text else None
+    except re.error as error:
+        message = f"The pattern is not a regular expression ({error}), so a job that sets a selector fails."
+        yield rules.INVALID_FIELD.at(pattern, pattern.key, message, "Correct it.")
+        return
+    if example:
+        own = runner.kubernetes["node_selector"][POOL_LABEL].text or "pool-a|pool-b"
+        anchored = "^{}=({})$".format(POOL_LABEL.replace(".", r"\."), own)
+        message = f"A job can leave its pool or its zone, and miss its volumes: the pattern admits {example}."
+        yield rules.RUNNER_OVERRIDE.at(pattern, pattern.key, message, f"Remove it, or list the pools: '{anchored}'")
+
+
+def _largest_requests(runner: Runner, survey: Survey) -> Iterator[Finding]:
+    settings = runner.kubernetes
+    placed = survey.place(runner.job())
+    for name, resource in RESOURCES.items():
+        ceiling = settings[f"{name}_request_overwrite_max_allowed"]
+        if not placed.landing.pools or (most := quantity(ceiling)) is None:
+            continue
+        scale = 1000 if resource == "cpu" else 1
+        others = dict(placed.demand.requests).get(resource, 0) - int(
+            (quantity(settings[f"{name}_request"] or settings[f"{name}_limit"]) or 0) * scale
+        )
+        room = max(survey.pools.nodes[pool].allocatable[resource] for pool in placed.landing.names) - others
+        if most * scale > room:
+            message = (
+                f"A job may request {ceiling.text}, and a node has room for {describe_amount(resource, room)}. "
+                "Such a job would stay Pending until it times out."
+            )
+            value = f"{room}m" if resource == "cpu" else f"{room // 2**20}Mi"
+            yield rules.RUNNER_OVERRIDE.at(ceiling, ceiling.key, message, f"Lower it to {value} or less.")

@@ -1,0 +1,209 @@
+"""Each pod must have a node: selectors, taints, fit and volume zones."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from components.errors import nearest, suggest
+from components.kube.field import Field
+from components.kube.requests import describe_amount, quantity, requested
+from components.placement.fit import VOLUMES, Obstacle, how_many_fit
+from components.placement.labels import ZONE_LABELS
+from components.placement.pool import GPU, POOL_LABEL, ZONE_LABEL, Pool
+from components.rules import catalog as rules
+from components.rules.finding import Finding, listing
+from components.rules.survey import Placed, Survey
+
+_Refusals = list[tuple[Pool, Obstacle]]
+
+
+def pods_have_a_node(survey: Survey) -> Iterator[Finding]:
+    for placed in survey.placed.values():
+        pod = placed.pod
+        if pod.unknown_patch is not None:
+            continue
+        findings = _refused(placed, survey) if not placed.landing.pools else _landed(placed, survey)
+        if pod.chosen_by is None:
+            yield from findings
+        elif finding := next((each for each in findings if each.rule != rules.MISSING_ZONE.name), None):
+            pool = pod.spec["nodeSelector"][POOL_LABEL].text
+            message = f"The pattern lets a job choose the pool {pool}. {finding.message}"
+            yield rules.RUNNER_OVERRIDE.at(pod.chosen_by, pool, message, f"Take {pool} out of the pattern.")
+
+
+def pools_keep_to_the_quota(survey: Survey) -> Iterator[Finding]:
+    site = survey.platform.site
+    nodes: Counter[str] = Counter()
+    for pool in site.pools.values():
+        nodes[pool.node_type.name] += pool.max_nodes
+    for node_type, quota in site.gpu_quota.items():
+        if nodes[node_type] > quota:
+            pools = listing(pool.name for pool in site.pools.values() if pool.node_type.name == node_type)
+            yield rules.GPU_QUOTA.about(
+                "gpuQuota",
+                site.stack_file.at("gpuQuota", node_type),
+                node_type,
+                f"The pools can ask for {nodes[node_type]} {node_type} nodes, and the quota is {quota}. "
+                "Scaleway refuses the rest, and their pods stay Pending.",
+                f"Lower `max` of {pools}, or ask Scaleway for more quota.",
+            )
+
+
+def _refused(placed: Placed, survey: Survey) -> Iterator[Finding]:
+    refusals = placed.landing.refusals
+    if not refusals or refusals[0][1][0].kind in ("selector", "affinity"):
+        yield _no_pool(placed, survey)
+    else:
+        yield from _obstacles_found(placed, refusals)
+
+
+def _obstacles_found(placed: Placed, refusals: Iterable[tuple[Pool, tuple[Obstacle, ...]]]) -> Iterator[Finding]:
+    """One finding for each kind of obstacle: several volumes in one wrong zone, say, have one cause."""
+    by_kind: dict[str, _Refusals] = {}
+    for pool, found in refusals:
+        for obstacle in found:
+            by_kind.setdefault(obstacle.kind, []).append((pool, obstacle))
+    explainers = {"taint": _untolerated, "resource": _too_large, "volume": _wrong_zone}
+    for kind, of_kind in by_kind.items():
+        yield explainers[kind](placed, of_kind)
+
+
+def _no_pool(placed: Placed, survey: Survey) -> Finding:
+    pod, pools = placed.pod, survey.pools
+    selector, late = pod.spec["nodeSelector"], pools.late_labels(placed.demand)
+    named = pools.nodes.get(selector[POOL_LABEL].text)
+    for requirement in (each for each in placed.demand.selector if each.key not in late):
+        key, (value,) = requirement.key, requirement.values
+        if key == POOL_LABEL and not named:
+            problem, fix = f"selects the pool {value!r}, which does not exist", suggest(value, pools.by_name)
+        elif key not in pools.labels:
+            meant = nearest(key, pools.labels)
+            problem = f"selects the label {key}, which no pool has"
+            fix = f"Did you mean {meant!r}?" if meant else "Add it to a pool's `labels`, or remove it."
+        elif named and not requirement.holds(named.labels):
+            has = named.labels.get(key)
+            problem = f"selects {requirement}, but its pool {named.name} has {has or 'no such label'}"
+            fix = f"Write {has}, or select another pool." if has else "Remove it, or select another pool."
+        elif value not in pools.values_of(key):
+            problem, fix = f"selects {requirement}, which no pool has", suggest(value, pools.values_of(key))
+        else:
+            continue
+        return rules.NO_MATCHING_POOL.at(
+            selector[key].cause, value, f"{pod.name} {problem}. It would stay Pending.", fix
+        )
+
+    asked = [
+        *map(str, placed.demand.selector),
+        *([f"the affinity {placed.demand.affinity}"] if placed.demand.affinity else []),
+    ]
+    at = pod.spec["affinity"]["nodeAffinity"] if placed.demand.affinity else selector
+    message = f"{pod.name} asks for {listing(asked) or 'a node'}, and no pool matches. It would stay Pending."
+    return rules.NO_MATCHING_POOL.at(at, at.key, message, f"Select one of the pools: {listing(pools.by_name, 'or')}.")
+
+
+def _untolerated(placed: Placed, refusals: _Refusals) -> Finding:
+    pod, (pool, obstacle) = placed.pod, refusals[0]
+    taint = next(taint for taint in pool.taints if taint.key == obstacle.subject)
+    toleration = json.dumps({"key": taint.key, "operator": "Exists", "effect": taint.effect}).replace('"', "")
+    at = pod.spec["tolerations"] or _pool_field(placed)
+    taints = listing(dict.fromkeys(each.reason.split()[-1] for other, each in refusals if other is pool))
+    message = f"{pod.name} does not tolerate {taints}, which the pool {pool.name} has. It would stay Pending."
+    return rules.UNTOLERATED_TAINT.at(at, taint.key, message, f"Add to its tolerations: {toleration}")
+
+
+def _too_large(placed: Placed, refusals: _Refusals) -> Finding:
+    pod = placed.pod
+    resource = refusals[0][1].subject
+    of_resource = [refusal for refusal in refusals if refusal[1].subject == resource]
+    pool = max(of_resource, key=lambda refusal: (refusal[0].allocatable.gpus, _size(refusal[0], resource)))[0]
+    reasons = listing(obstacle.reason for other, obstacle in refusals if other is pool)
+    asks = [requested(holder["resources"]).get(resource) for holder in (pod.spec, *pod.containers)]
+    at = max((ask for ask in asks if ask is not None), key=lambda ask: quantity(ask) or 0, default=pod.at)
+    fix = "Mount fewer claims." if resource == VOLUMES else "Request less, or select a pool with larger nodes."
+    if resource not in ("cpu", "memory", "ephemeral-storage", GPU, VOLUMES):
+        fix = f"Did you mean {GPU!r}?" if "gpu" in resource.lower() else f"Remove it: no node offers {resource}."
+    elif resource == GPU and not pool.allocatable.gpus:
+        fix = "Select a GPU pool, or request no GPU."
+    node = f"A {pool.node_type.name} node of the pool {pool.name}"
+    message = f"{pod.name} fits on no node, and would stay Pending. {node} {reasons}, all containers counted."
+    return rules.DOES_NOT_FIT.at(at.cause, resource, message, fix)
+
+
+def _size(pool: Pool, resource: str) -> int:
+    return pool.allocatable.memory_bytes if resource == "memory" else pool.allocatable.millicpus
+
+
+def _wrong_zone(placed: Placed, refusals: _Refusals) -> Finding:
+    pool, first = refusals[0]
+    claims = list(dict.fromkeys(obstacle.subject for other, obstacle in refusals if other is pool))
+    affinity = dict(placed.demand.volumes)[first.subject]
+    there = listing(sorted(affinity.zones), "or") or f"on nodes with {affinity}"
+    at = next(mount.name for mount, _ in placed.volumes if mount.name.text == first.subject)
+    message = (
+        f"{placed.pod.name} would run on the pool {pool.name} in {pool.zone}, but the volume of {listing(claims)} is "
+        f"{'in ' if affinity.zones else ''}{there}. "
+        "It would stay Pending: didn't match PersistentVolume's node affinity."
+    )
+    fix = (
+        f"Run it on a pool in {there}, or move the volume to {pool.zone}." if affinity.zones else "Select such a pool."
+    )
+    return rules.VOLUME_ZONE.at(at.cause, f"{pool.name} {first.subject}", message, fix)
+
+
+def _landed(placed: Placed, survey: Survey) -> Iterator[Finding]:
+    pod, landing = placed.pod, placed.landing
+    selector = pod.spec["nodeSelector"]
+    names_zone = any(label in selector for label in ZONE_LABELS) or (
+        placed.demand.affinity and placed.demand.affinity.zones
+    )
+    if POOL_LABEL in selector and not names_zone:
+        fix = f"Add {ZONE_LABEL}: {min(landing.zones)} beside it. `foxctl check --fix` does that."
+        if len(survey.pools.values_of(ZONE_LABEL)) > 1 and (selector[POOL_LABEL].given or len(landing.zones) > 1):
+            fix = f"The pools are in several zones. Give {ZONE_LABEL} from a parameter too, or the pool an `enum`."
+        yield rules.MISSING_ZONE.at(
+            selector[POOL_LABEL],
+            selector[POOL_LABEL].text if not selector[POOL_LABEL].given else "parameter",
+            f"{pod.name} selects a pool and no zone. Should the pool move to another zone, the pod follows it.",
+            fix,
+        )
+    if pod.lifetime == "daemon":
+        # Taints only keep a daemon away. On any other pool that it selects, it has a pod that must fit.
+        stuck = [refusal for refusal in landing.refusals if refusal[1][0].kind in ("resource", "volume")]
+        yield from _obstacles_found(placed, stuck)
+    elif landing.has_only_gpu_nodes and not placed.demand.gpus and not _asks_for_gpus_later(placed):
+        yield rules.IDLE_GPU.at(
+            _pool_field(placed),
+            pod.at["name"].text,
+            f"{pod.name} runs on {listing(sorted(landing.names), 'or')} and requests no GPU. It wakes a GPU node, and "
+            "the scheduler may put another job on the same card.",
+            f"Give it a limit of {GPU}, or select a CPU pool.",
+        )
+    if pod.gang is not None and (wanted := pod.gang.integer or 0) > 1:
+        yield from _gang_fits(placed, pod.gang, wanted, survey)
+
+
+def _asks_for_gpus_later(placed: Placed) -> bool:
+    asks = (requested(container["resources"]).get(GPU) for container in placed.pod.containers)
+    return any(ask is not None and quantity(ask) is None for ask in asks)
+
+
+def _gang_fits(placed: Placed, count: Field, wanted: int, survey: Survey) -> Iterator[Finding]:
+    pod, room = placed.pod, 0
+    for pool in placed.landing.pools:
+        per_node = 1 if pod.keeps_apart else how_many_fit([(placed.demand, 1)], survey.pools.nodes[pool.name])
+        room += per_node * pool.max_nodes
+        if room >= wanted:
+            return
+    each = f" with {describe_amount(GPU, placed.demand.gpus)} each" if placed.demand.gpus else ""
+    pools = listing(sorted(placed.landing.names))
+    yield rules.TOO_MANY_PODS.at(
+        count.cause,
+        "replicas",
+        f"{pod.name} needs {wanted} pods at once{each}, and {pools} can hold {room}. The rest would stay Pending.",
+        f"Ask for {room} or fewer, or raise the pool's `max`.",
+    )
+
+
+def _pool_field(placed: Placed) -> Field:
+    selector = placed.pod.spec["nodeSelector"]
+    return selector[POOL_LABEL] or selector or placed.pod.at

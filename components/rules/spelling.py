@@ -1,0 +1,109 @@
+"""The keys that the rules read must be spelt right, sit at the right level, and hold the right sort of value."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import lru_cache
+
+from components.kube.field import Field
+from components.kube.workload import kind_of
+from components.rules import catalog as rules
+from components.rules import shapes
+from components.rules.finding import Finding
+from components.rules.shapes import Shape
+from components.rules.survey import Survey
+
+_CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
+    "tolerations": {
+        "operator": ("Equal", "Exists", "Lt", "Gt"),
+        "effect": ("NoSchedule", "PreferNoSchedule", "NoExecute"),
+    },
+    "matchExpressions": {"operator": ("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")},
+}
+
+
+def keys_are_well_formed(survey: Survey) -> Iterator[Finding]:
+    created = (body for workload in survey.workloads for body in workload.notes.created)
+    for body in (*survey.objects, *created):
+        if shape := shapes.KINDS.get(kind_of(body)):
+            yield from _compare(body, shape)
+        elif meant := _near(body["kind"].text, tuple(shapes.KINDS), cutoff=0.93) if kind_of(body) else None:
+            message = f"The kind {body['kind'].text} is not known, so its pods are not checked."
+            yield rules.NEAR_MISS.at(body["kind"], "kind", message, f"Did you mean {meant!r}?")
+    for workload in survey.workloads:
+        for patch in workload.notes.patches:
+            yield from _compare(patch, shapes.POD)
+    for runner in survey.runners:
+        yield from _compare(runner.values.only(*shapes.PLACEMENT), shapes.PLACEMENT)
+
+
+def _compare(field: Field, shape: Shape) -> Iterator[Finding]:
+    if shape == shapes.ANY or not field.is_set or field.is_open:
+        return
+    if shape == shapes.TEXT:
+        if not isinstance(field.value, str):
+            yield _wrong_type(field, "text", "Put it in quotes." if field.text else "Write one value.")
+        elif (choices := _choices_for(field)) and field.text not in (*choices, ""):
+            yield _wrong_type(field, f"one of {', '.join(choices)}", "Correct its spelling.")
+    elif isinstance(shape, list):
+        if not isinstance(field.value, list):
+            yield _wrong_type(field, "a list", "Start each item with a hyphen.")
+        for item in field:
+            yield from _compare(item, shape[0])
+    elif not isinstance(field.value, dict):
+        yield _wrong_type(field, "a map", "Write `key: value` pairs, with no hyphen.")
+    else:
+        for key, inner in field.entries().items():
+            if shape == shapes.LABELS:
+                yield from _compare(inner, shapes.TEXT)
+            elif key not in shape:
+                yield from _unread(inner, shape)
+            elif shape[key] == shapes.REMOVED:
+                yield _removed(inner)
+            else:
+                yield from _compare(inner, shape[key])
+
+
+def _choices_for(field: Field) -> tuple[str, ...]:
+    return _CHOICES.get(str(field.path[-3]), {}).get(field.key, ()) if len(field.path) >= 3 else ()
+
+
+def _wrong_type(field: Field, expected: str, fix: str) -> Finding:
+    name = next((part for part in reversed(field.path) if isinstance(part, str)), "the patch")
+    what = f"Each item of `{name}`" if field.path and isinstance(field.path[-1], int) else f"`{name}`"
+    return rules.INVALID_FIELD.at(
+        field, name, f"{what} must be {expected}. The object or its pod would be refused.", fix
+    )
+
+
+def _removed(field: Field) -> Finding:
+    new = shapes.REPLACEMENTS[field.key]
+    outcome = {"schedule": "it never runs", "podPriority": "its pods get no priority"}.get(
+        field.key, "nothing is locked"
+    )
+    fix = (
+        f"Write `{new}`." if field.key == "podPriority" else f"Write `{new}`, a list, with this value as its one item."
+    )
+    return rules.REMOVED_FIELD.at(
+        field, field.key, f"Argo 4 has no `{field.key}`. The field is dropped, and {outcome}.", fix
+    )
+
+
+def _unread(field: Field, shape: dict[str, Shape]) -> Iterator[Finding]:
+    key = field.key
+    if key in shapes.NEIGHBOURS or key.startswith("$") or not shape:
+        return
+    if key in shapes.OFTEN_MISPLACED and "accessModes" not in shape:
+        home = "a container" if key in ("resources", "volumeMounts") else "the pod's spec, or an Argo template"
+        message = f"`{key}` means nothing at this level. It is dropped, and has no effect."
+        yield rules.NEAR_MISS.at(field, key, message, f"Check its indentation: it belongs in {home}.")
+    elif meant := _near(key, tuple(name for name in shape if shape[name] != shapes.REMOVED)):
+        message = f"`{key}` is not a key that Kubernetes or Argo knows here. It is dropped, and has no effect."
+        yield rules.NEAR_MISS.at(field, key, message, f"Did you mean {meant!r}?")
+
+
+@lru_cache(maxsize=4096)
+def _near(word: str, choices: tuple[str, ...], cutoff: float = 0.8) -> str | None:
+    by_folded = {choice.lower(): choice for choice in choices}
+    matches = get_close_matches(re.sub(r"[-_ ]", "", word[:100].lower()), by_folded, n=1, cutoff=cutoff)
+    return by_folded[matches[0]] if matches else None

@@ -1,0 +1,106 @@
+"""Everything that the rules read, worked out once from the manifests and Helm values that ship."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from components.kube.argo.library import ARGO_KINDS, REUSABLE_KINDS, Library, Templates, calls_in, workflow_spec
+from components.kube.argo.workflow import read_workflow
+from components.kube.charts import read_argo_chart, read_runner_manager, values_of
+from components.kube.field import Field
+from components.kube.manifest import Manifest
+from components.kube.pod import Mount, Pod
+from components.kube.runner import Runner, read_runner
+from components.kube.workload import Workload, kind_of, read_workload
+from components.placement.fit import Demand
+from components.placement.landing import Landing, Pools
+from components.platform import Platform
+from components.rules.inventory import Inventory, Volume
+from components.rules.overrides import pool_variants
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """A pod, and where it can go."""
+
+    pod: Pod
+    volumes: list[tuple[Mount, Volume]]
+    demand: Demand
+    landing: Landing
+
+
+class Survey:
+    def __init__(self, platform: Platform, only: Sequence[Manifest] | None = None) -> None:
+        """With `only`, those objects are surveyed against the platform, and the platform's own are not."""
+        self.platform = platform
+        self.namespace = platform.site.namespace
+        self.pools = Pools(platform.pools.values())
+        self._releases = (*platform.releases, *platform.team_values)
+        self._shipped = [Field.of(manifest) for manifest in platform.manifests]
+        self.objects = self._shipped if only is None else [Field.of(manifest) for manifest in only]
+        runners = [release for release in self._releases if release.product == "gitlab-runner"]
+        self.runners: list[Runner] = [read_runner(release) for release in runners] if only is None else []
+
+        charts = [
+            read_runner_manager(release) if release.product == "gitlab-runner" else read_argo_chart(release)
+            for release in self._releases
+        ]
+        self.workloads = [
+            *(workload for body in self.objects if (workload := self._read(body))),
+            *(charts if only is None else []),
+            *map(self._jobs_of, self.runners),
+        ]
+        stated = {
+            name: platform.site.claims[name].zone
+            for name, volume in platform.settings.volumes.items()
+            if volume.zone or volume.import_id
+        }
+        self.inventory = Inventory(platform.settings.external, self.namespace, stated)
+        for workload in (*charts, *self.workloads):
+            for created in workload.notes.created:
+                self.inventory.declare(created, workload.namespace)
+        for body in self._shipped:
+            self.inventory.declare(body, self.namespace)
+
+    @cached_property
+    def placed(self) -> dict[Pod, Placed]:
+        return {pod: self.place(pod) for workload in self.workloads for pod in workload.pods}
+
+    def place(self, pod: Pod) -> Placed:
+        known = [mount for mount in pod.mounts if not mount.name.is_open]
+        volumes = [(mount, self.inventory.volume_of(mount, pod.namespace)) for mount in known]
+        pinned = {mount.name.text: volume.affinity for mount, volume in volumes if volume.affinity}
+        demand = Demand.of(pod.spec, pinned, len({mount.name.text for mount, volume in volumes if volume.is_block}))
+        return Placed(pod, volumes, demand, self.pools.landing(demand))
+
+    def _read(self, body: Field) -> Workload | None:
+        namespace = body["metadata"]["namespace"].text or self.namespace
+        if kind_of(body) in ARGO_KINDS:
+            return read_workflow(body, namespace, self._library)
+        return read_workload(body, namespace)
+
+    def _jobs_of(self, runner: Runner) -> Workload:
+        if not runner.entry.is_set:
+            return Workload(runner.values.source.object, runner.values, self.namespace, [], notes=runner.notes)
+        job = runner.job()
+        return runner.jobs(job, pool_variants(runner, job, self.pools))
+
+    @cached_property
+    def _library(self) -> Library:
+        charts = (values_of(release) for release in self._releases if release.product == "argo-workflows")
+        calls = (call for body in self._of_kind(ARGO_KINDS) for call in calls_in(workflow_spec(body)))
+        return Library(
+            chart_values=next(charts, Field.unplaced({})),
+            stored={_address(body): Templates(body["spec"]) for body in self._of_kind(REUSABLE_KINDS)},
+            config_maps={_address(body): body for body in self._of_kind(["ConfigMap"])},
+            called=frozenset(
+                (call["templateRef"]["name"].text, call["templateRef"]["template"].text) for call in calls
+            ),
+        )
+
+    def _of_kind(self, kinds: Iterable[str]) -> Iterator[Field]:
+        return (body for body in self._shipped if kind_of(body) in kinds)
+
+
+def _address(body: Field) -> tuple[str | None, str]:
+    return body["metadata"]["namespace"].text or None, body["metadata"]["name"].text

@@ -1,0 +1,43 @@
+"""Findings for people to read. Each starts with file:line, which editors and CI logs turn into a link."""
+
+from collections.abc import Sequence
+
+import typer
+
+from components.rules.finding import Finding
+from foxctl.checking.zones import Coverage
+
+_COLOURS = {"error": "red", "warning": "yellow"}
+
+
+def print_findings(findings: Sequence[Finding]) -> None:
+    """Each finding, then a line that sums them up. Colour is used only on a terminal."""
+    for finding in findings:
+        label = typer.style(f"{finding.severity} [{finding.rule}]", fg=_COLOURS[finding.severity], bold=True)
+        typer.echo(f"{typer.style(_printable(str(finding.location)), bold=True)}: {label}")
+        typer.echo(f"  {_printable(finding.message)}")
+        typer.echo(f"  {typer.style('fix:', fg='green')} {_printable(finding.fix)}\n")
+    typer.echo(summary(findings))
+
+
+def summary(findings: Sequence[Finding]) -> str:
+    if not findings:
+        return "No findings: every pod has a node that it may run on, and can reach its volumes."
+    errors = sum(finding.is_error for finding in findings)
+    warnings = len(findings) - errors
+    return f"{errors} error{'s' * (errors != 1)}, {warnings} warning{'s' * (warnings != 1)}."
+
+
+def print_coverage(files: Sequence[Coverage]) -> None:
+    if not files:
+        return
+    typer.echo("Pool selectors, and those with a zone beside them:")
+    width = max(len(each.file) for each in files)
+    for each in files:
+        typer.echo(f"  {_printable(each.file):{width}}  pool={each.pool} paired={each.paired}")
+    typer.echo()
+
+
+def _printable(text: str) -> str:
+    """Names come from users' files, and must not reach the terminal as control codes."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

@@ -1,0 +1,76 @@
+"""How many of a file's pool selectors have a zone beside them, and adding the ones that are missing."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from components.errors import InputError
+from components.kube.field import Field, Source
+from components.kube.manifest import Json
+from components.kube.text_file import TextFile
+from components.kube.workload import kind_of
+from components.kube.yaml_reader import parse_yaml
+from components.placement.pairing import PoolSelector, pool_selectors
+from components.placement.pool import POOL_LABEL, Pool
+from components.placement.zone_lines import add_zone_lines
+from components.rules.shapes import KINDS
+
+
+@dataclass(frozen=True)
+class Coverage:
+    file: str
+    pool: int
+    paired: int
+
+    def to_json(self) -> Json:
+        return {"file": self.file, "pool": self.pool, "paired": self.paired}
+
+
+def coverage(path: Path) -> Coverage:
+    file = TextFile.read(path)
+    selectors = _selectors(file)
+    return Coverage(file.name, len(selectors), sum(selector.is_paired for selector in selectors))
+
+
+def add_zones(path: Path, pools: Mapping[str, Pool]) -> bool:
+    """Whether the file changed."""
+    file = TextFile.read(path)
+    text = add_zone_lines(file.text, lambda text: [each.entry(pools) for each in _selectors(replace(file, text=text))])
+    if text == file.text:
+        return False
+    try:
+        _replace_content(path.resolve(), replace(file, text=text).encode())
+    except OSError as error:
+        raise InputError(f"{file.name} cannot be fixed: {error.strerror}.") from None
+    return True
+
+
+def _selectors(file: TextFile) -> list[PoolSelector]:
+    documents = parse_yaml(file.text, file.name) if POOL_LABEL in file.text else []
+    roots = (Field(document.data, Source(file.name, document.origin)) for document in documents)
+    return [selector for root in roots for body in _workloads(root) for selector in pool_selectors(body)]
+
+
+def _workloads(root: Field) -> Iterator[Field]:
+    """Unknown kinds are left as they are. A runner's values have no kind."""
+    for item in (*root, *root["items"]):
+        yield from _workloads(item)
+    if kind_of(root) in KINDS or (isinstance(root.value, dict) and "kind" not in root):
+        yield root
+
+
+def _replace_content(path: Path, content: bytes) -> None:
+    """A failure half-way leaves the old file whole."""
+    if not os.access(path, os.W_OK):
+        raise PermissionError(0, "it is read-only")
+    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as handle:
+        draft = Path(handle.name)
+    try:
+        draft.write_bytes(content)
+        shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

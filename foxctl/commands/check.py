@@ -1,0 +1,54 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from foxctl.console import EXIT_NO, progress
+from foxctl.options import ConfigOption, JsonOption, StackOption, command_app
+
+app = command_app()
+
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[PATH]...", help="More files or folders, read as if they were in manifests/."),
+]
+Fix = Annotated[bool, typer.Option("--fix", help="Add the missing zone lines, in PATH or else in manifests/.")]
+
+
+@app.command()
+def check(
+    paths: Paths = None,
+    fix: Fix = False,
+    stack: StackOption = "prod",
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check that every pod can run and reach its data. Needs no account and no cluster."""
+    from components.kube.loading import manifest_files
+    from components.kube.text_file import display_name
+    from components.loader import load_platform
+    from components.project import Project
+    from components.rules.check import check as run_rules
+    from foxctl.checking.view import print_coverage, print_findings
+    from foxctl.checking.zones import add_zones, coverage
+
+    project = Project.locate(stack, config)
+    given = paths or []
+    kept = [project.manifests_dir] if project.manifests_dir.is_dir() else []
+    platform = load_platform(project, given)
+    if fix and (fixed := [file for file in manifest_files(given or kept) if add_zones(file, platform.pools)]):
+        for file in fixed:
+            progress(f"Added zone lines to {display_name(file)}")
+        platform = load_platform(project, given)
+
+    findings = run_rules(platform)
+    files = [coverage(file) for file in manifest_files([*kept, *given])]
+    if as_json:
+        document = {"findings": [each.to_json() for each in findings], "coverage": [each.to_json() for each in files]}
+        print(json.dumps(document, indent=2))
+    else:
+        print_coverage(files)
+        print_findings(findings)
+    if any(finding.is_error for finding in findings):
+        raise typer.Exit(EXIT_NO)
