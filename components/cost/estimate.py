@@ -1,0 +1,54 @@
+"""What the platform costs at list prices, before tax."""
+
+from dataclasses import dataclass
+
+from components.cost.amount import Amount, total
+from components.cost.monthly import MonthlyItem, monthly_items
+from components.cost.rates import Rates
+from components.kube.manifest import Json
+from components.platform import Platform
+
+
+@dataclass(frozen=True)
+class Cost:
+    items: list[MonthlyItem]
+    prices_as_of: str
+    """The date of each price that was used, in a phrase."""
+
+    @property
+    def idle(self) -> Amount:
+        return total(item.idle for item in self.items)
+
+    @property
+    def most(self) -> Amount:
+        return total(item.most for item in self.items)
+
+    @property
+    def unknown_prices(self) -> list[str]:
+        """The settings that would supply them."""
+        return sorted(self.most.lacks)
+
+    def to_json(self) -> Json:
+        """An amount that lacks a price is null."""
+        return {
+            "idleMonthlyEur": self.idle.eur,
+            "maxMonthlyEur": self.most.eur,
+            "items": [
+                {
+                    "name": item.name,
+                    "detail": item.detail,
+                    "idleMonthlyEur": item.idle.eur,
+                    "maxMonthlyEur": item.most.eur,
+                }
+                for item in self.items
+            ],
+            "pricesAsOf": self.prices_as_of,
+            "unknownPrices": self.unknown_prices,
+        }
+
+
+def estimate_cost(platform: Platform) -> Cost:
+    rates = Rates(platform)
+    items = list(monthly_items(platform, rates))
+    dates = (f"{', '.join(sorted(things))}: {date}" for date, things in rates.dates.items())
+    return Cost(items, "; ".join(dates))
