@@ -1,5 +1,6 @@
 """A pod that can be created, and the objects that it needs."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,9 @@ Lifetime = Literal["task", "service", "daemon"]
 
 RUN_CLAIM = "runClaim"
 """Stands in a pod's volumes for a claim that Argo makes anew for each run, and holds that claim's spec."""
+
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+_SET_BY_CONTROLLER = re.compile(r"training\.kubeflow\.org/|batch\.kubernetes\.io/|job-name$")
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Pod:
     gang: Field | None = None
     """The number of these pods that are of use only when all of them run."""
     also_needs: tuple[Reference, ...] = ()
+    labels: Field | None = None
+    """None if they are not known."""
     unknown_patch: Field | None = None
     """A patch that is known only at run time, and may change anything."""
     chosen_by: Field | None = None
@@ -90,15 +96,34 @@ class Pod:
 
     @property
     def keeps_together(self) -> bool:
-        return self._has_node_rule("podAffinity")
+        """Whether it must share a node with other pods."""
+        return bool(self._peers("podAffinity"))
+
+    @property
+    def joins_other_runs(self) -> bool:
+        """Whether those pods may belong to another run. A label such as {{workflow.name}} rules that out."""
+        return any(not any(part.is_open for part in peers.walk()) for peers in self._peers("podAffinity"))
 
     @property
     def keeps_apart(self) -> bool:
-        return self.lifetime == "daemon" or self._has_node_rule("podAntiAffinity")
+        """Whether a node takes only one of its copies."""
+        return self.lifetime == "daemon" or any(map(self._is_among, self._peers("podAntiAffinity")))
 
-    def _has_node_rule(self, kind: str) -> bool:
-        terms = self.spec["affinity"][kind]["requiredDuringSchedulingIgnoredDuringExecution"]
-        return any(term["topologyKey"].text == "kubernetes.io/hostname" for term in terms)
+    def _peers(self, kind: str) -> list[Field]:
+        terms = self.spec["affinity"][kind][_REQUIRED]
+        return [term["labelSelector"] for term in terms if term["topologyKey"].text == "kubernetes.io/hostname"]
+
+    def _is_among(self, peers: Field) -> bool:
+        wanted = {key: [value] for key, value in peers["matchLabels"].entries().items()}
+        wanted |= {
+            each["key"].text: list(each["values"])
+            for each in peers["matchExpressions"]
+            if each["operator"].text == "In"
+        }
+        return self.labels is None or all(
+            _SET_BY_CONTROLLER.match(key) or self.labels[key].text in (value.text for value in values)
+            for key, values in wanted.items()
+        )
 
 
 def _required(kind: str, source: Field) -> Iterator[Reference]:
@@ -129,10 +154,4 @@ def _container_essentials(container: Field) -> Field:
 
 
 def _required_affinity(affinity: Field) -> Field:
-    required = "requiredDuringSchedulingIgnoredDuringExecution"
-    among_pods = {
-        kind: {required: [term.only("topologyKey") for term in affinity[kind][required]]}
-        for kind in ("podAffinity", "podAntiAffinity")
-        if kind in affinity
-    }
-    return affinity.holding({"nodeAffinity": affinity["nodeAffinity"].only(required), **among_pods})
+    return affinity.holding({kind: rules.only(_REQUIRED) for kind, rules in affinity.entries().items()})

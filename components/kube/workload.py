@@ -75,7 +75,8 @@ def plan_of(body: Field, namespace: str, notes: Notes) -> Plan | None:
         if count.is_open:
             notes.open_values.append(count)
         title = f"The {role.lower()} of {name}" if role else name
-        pod = Pod(title, template["spec"], essentials(template["spec"]), namespace, lifetime, count if gang else None)
+        pod_spec, labels = template["spec"], template["metadata"]["labels"]
+        pod = Pod(title, pod_spec, essentials(pod_spec), namespace, lifetime, count if gang else None, labels=labels)
         return Step(pod, count.integer if count.is_set else 1)
 
     match kind:

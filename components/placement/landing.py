@@ -78,6 +78,15 @@ class Pools:
         landing = self._landings[key]
         return landing if landing.pools or not demand.volumes else self._judge(demand)
 
+    def reserve(self, demand: Demand) -> None:
+        """Sets aside a daemon's requests on each node that it runs on."""
+        for name in self.landing(demand).names:
+            free = dict(self.nodes[name].allocatable)
+            for resource, amount in (*demand.requests, ("pods", 1)):
+                free[resource] -= amount
+            self.nodes[name] = replace(self.nodes[name], allocatable=free)
+        self._landings.clear()
+
     def _judge(self, demand: Demand) -> Landing:
         late = self.late_labels(demand)
         demand = replace(

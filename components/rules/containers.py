@@ -119,7 +119,7 @@ def _open_fields(pod: Pod) -> Iterator[Field]:
     if pod.unknown_patch is not None:
         yield pod.unknown_patch
     spec = pod.spec
-    deciding = [spec["nodeSelector"], spec["tolerations"], spec["affinity"], spec["resources"]]
+    deciding = [spec["nodeSelector"], spec["tolerations"], spec["affinity"]["nodeAffinity"], spec["resources"]]
     deciding += [container[key] for container in pod.containers for key in ("image", "resources")]
     deciding += [mount.spec["storageClassName"] for mount in pod.mounts if mount.spec is not None]
     deciding += [field for each in pod.references for field in (each.name, each.key_at) if field is not None]

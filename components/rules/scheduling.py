@@ -168,7 +168,7 @@ def _landed(placed: Placed, survey: Survey) -> Iterator[Finding]:
         )
     if pod.lifetime == "daemon":
         # Taints only keep a daemon away. On any other pool that it selects, it has a pod that must fit.
-        stuck = [refusal for refusal in landing.refusals if refusal[1][0].kind in ("resource", "volume")]
+        stuck = [refusal for refusal in landing.refusals if all(each.kind == "resource" for each in refusal[1])]
         yield from _obstacles_found(placed, stuck)
     elif landing.has_only_gpu_nodes and not placed.demand.gpus and not _asks_for_gpus_later(placed):
         yield rules.IDLE_GPU.at(

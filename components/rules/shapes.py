@@ -40,7 +40,7 @@ _CONTAINER = _keys(
     envFrom=[_keys(secretRef=_keys("name", "optional"), configMapRef=_keys("name", "optional"))],
     volumeMounts=[_keys(name=TEXT)],
 )
-_CLAIM = _keys(spec=_keys("volumeName", accessModes=[TEXT], storageClassName=TEXT))
+_CLAIM = _keys(spec=_keys("volumeName", "resources", accessModes=[TEXT], storageClassName=TEXT))
 _VOLUMES = [
     _keys(
         "projected",
@@ -128,7 +128,5 @@ KINDS: dict[str, Shape] = {
 
 OFTEN_MISPLACED = ("nodeSelector", "tolerations", "affinity", "resources", "volumeMounts", "serviceAccountName")
 """Keys that do nothing where a shape does not list them, which is what a slip in indentation leads to."""
-NEIGHBOURS = frozenset(
-    ["volumeMode", "selector", "resourceClaims", "resourceFieldRef", "ephemeralContainers", "containerPort"]
-)
+NEIGHBOURS = ("volumeMode", "mirrorVolumeMounts", "restartPolicyRules")
 """Valid keys that the rules do not read, and that look like one that they do."""

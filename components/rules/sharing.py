@@ -157,7 +157,7 @@ def _between_runs(uses: list[Use]) -> Iterator[Finding]:
                 return
 
     # Those with the fewest locks come first: they are the ones to change.
-    alike = {(use.workload, use.pools, use.locks, use.placed.pod.keeps_together): use for use in uses}
+    alike = {(use.workload, use.pools, use.locks, use.placed.pod.joins_other_runs): use for use in uses}
     ordered = sorted(alike.values(), key=lambda use: (len(use.locks), not use.claim.source.origin.lines))
     for pairs in (combinations(ordered, 2), combinations_with_replacement(ordered, 2)):
         for one, other in pairs:
@@ -168,9 +168,10 @@ def _between_runs(uses: list[Use]) -> Iterator[Finding]:
 
 
 def _meet(one: Use, other: Use) -> bool:
-    """Whether pod affinity brings them together. One within a run, as a template's usually is, does not."""
-    together = one.placed.pod.keeps_together or other.placed.pod.keeps_together
-    return together and not one.pools.isdisjoint(other.pools) and not (one.locks or other.locks)
+    """Whether pod affinity brings them to one node. A service is there first, so it needs none."""
+    joining = [use.placed.pod.joins_other_runs or use.placed.pod.lifetime != "task" for use in (one, other)]
+    insists = one.placed.pod.joins_other_runs or other.placed.pod.joins_other_runs
+    return all(joining) and insists and not one.pools.isdisjoint(other.pools)
 
 
 def _may_collide(one: Use, other: Use, uses: list[Use]) -> Finding:

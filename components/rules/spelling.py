@@ -93,7 +93,7 @@ def _unread(field: Field, shape: dict[str, Shape]) -> Iterator[Finding]:
     key = field.key
     if key in shapes.NEIGHBOURS or key.startswith("$") or not shape:
         return
-    if key in shapes.OFTEN_MISPLACED and "accessModes" not in shape:
+    if key in shapes.OFTEN_MISPLACED:
         home = "a container" if key in ("resources", "volumeMounts") else "the pod's spec, or an Argo template"
         message = f"`{key}` means nothing at this level. It is dropped, and has no effect."
         yield rules.NEAR_MISS.at(field, key, message, f"Check its indentation: it belongs in {home}.")

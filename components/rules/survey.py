@@ -64,7 +64,14 @@ class Survey:
 
     @cached_property
     def placed(self) -> dict[Pod, Placed]:
-        return {pod: self.place(pod) for workload in self.workloads for pod in workload.pods}
+        """Daemons are placed first, and leave that much less of each node to the rest."""
+        placed = {}
+        pods = [pod for workload in self.workloads for pod in workload.pods]
+        for pod in sorted(pods, key=lambda pod: pod.lifetime != "daemon"):
+            placed[pod] = self.place(pod)
+            if pod.lifetime == "daemon":
+                self.pools.reserve(placed[pod].demand)
+        return placed
 
     def place(self, pod: Pod) -> Placed:
         known = [mount for mount in pod.mounts if not mount.name.is_open]

@@ -9,6 +9,7 @@ from components.kube.field import TAG, Field
 from components.kube.workload import kind_of
 from components.rules import catalog as rules
 from components.rules.finding import Finding, listing
+from components.rules.shapes import KINDS
 from components.rules.survey import Survey
 
 _SHELLS = ("sh", "bash", "dash", "ash", "zsh", "ksh")
@@ -66,7 +67,7 @@ def passwords_stay_out(survey: Survey) -> Iterator[Finding]:
     for body in survey.objects:
         if kind_of(body) in ("Secret", "ConfigMap"):
             yield from _in_data(body)
-        elif body["kind"].text != "CustomResourceDefinition":
+        elif kind_of(body) in KINDS:
             yield from _in_variables(body)
     for runner in survey.runners:
         s3 = runner.entry["cache"]["s3"]

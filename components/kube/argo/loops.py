@@ -21,6 +21,8 @@ class Loop:
     count: int | None
     items: tuple[Field, ...] = ()
     """Empty if they are not known."""
+    source: Field | None = None
+    """The value, known only at run time, that they come from."""
 
 
 def loop_of(step: Field, scope: Scope) -> Loop | None:
@@ -31,7 +33,7 @@ def loop_of(step: Field, scope: Scope) -> Loop | None:
         try:
             values = json.loads(listed.text)
         except (ValueError, RecursionError):
-            return Loop(None)
+            return Loop(None, source=listed if listed.is_open else None)
         return Loop(len(values), tuple(map(listed.cause.holding, values))) if isinstance(values, list) else Loop(None)
     if step["withSequence"]:
         return _sequence(scope.fill(step["withSequence"]))

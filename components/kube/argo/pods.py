@@ -12,7 +12,9 @@ from components.kube.plan import Group, Plan, Step
 from components.kube.pod import RUN_CLAIM, Pod, Reference, essentials
 from components.kube.workload import Fault, Notes, no_such_volume, plan_of
 
-POD_TEMPLATES = ("container", "script", "containerSet", "resource", "data")
+AGENT_TEMPLATES = ("http", "plugin")
+"""These run in the workflow's agent pod, which takes nothing from the template."""
+POD_TEMPLATES = ("container", "script", "containerSet", "resource", "data", *AGENT_TEMPLATES)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class PodMaker:
 
     def plan(self, template: Field, boundary: Field, scope: Scope, *, is_fragment: bool) -> Plan:
         """A fragment is a template that nothing here calls, so its callers may bring the volumes."""
+        if any(template[kind] for kind in AGENT_TEMPLATES):
+            template, boundary = template.only("name"), boundary.nothing()
         spec = template.holding(
             {
                 **self._placement(template, boundary),

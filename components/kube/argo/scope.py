@@ -38,7 +38,7 @@ class Scope:
         def member(name: str) -> Field | None:
             if not is_item(name):
                 return self.lookup(name)
-            value = item if item is None or name == "item" else item[name.removeprefix("item.")]
+            value = item if item is None or name == "item" or item.is_open else item[name.removeprefix("item.")]
             return self.fill(as_parameter(value)) if value is not None and value.is_set else None
 
         return Scope(member, {})

@@ -17,7 +17,7 @@ from components.kube.plan import Group, Lock, Plan, Step, in_turn
 from components.kube.pod import Reference
 from components.kube.workload import Fault, Notes
 
-MAX_CALLS = 10_000
+MAX_STEPS = 10_000
 MAX_DEPTH = 50
 ARGO_LISTS = {
     **{key: identity for key, identity in POD_LISTS.items() if key != "containers"},
@@ -52,7 +52,7 @@ class Walker:
     _taken: set[object] = field(default_factory=set)
     _known: defaultdict[object, _Known] = field(default_factory=lambda: defaultdict(dict))
     _stack: list[object] = field(default_factory=list)
-    _calls: int = 0
+    _steps: int = 0
 
     def call(self, step: Field, caller: Caller, scope: Scope) -> Plan:
         """The plan of the template that `step` names. It is worked out once for each set of values that it reads."""
@@ -69,9 +69,8 @@ class Walker:
             if (values := _texts(inner, names)) in plans:
                 return plans[values]
 
-        self._calls += 1
-        if self._calls > MAX_CALLS or len(self._stack) >= MAX_DEPTH:
-            self.notes.cut_short = f"{MAX_CALLS:,} distinct steps, nested {MAX_DEPTH} deep"
+        if len(self._stack) >= MAX_DEPTH:
+            self.notes.cut_short = f"{MAX_DEPTH} levels of templates"
             return _NOTHING
         self._stack.append(written.place)
         locks = self.locks(template, inner)
@@ -196,15 +195,19 @@ class Walker:
         if loop is None:
             yield from self._once(step, caller, scope)
         elif loop.count != 0:
-            for position, item in enumerate(loop.items or [None]):
+            for position, item in enumerate(loop.items or [loop.source]):
                 inner = scope.with_item(item)
                 once = self._once(step, caller, inner)
-                if item is None or (position == 0 and not any(map(is_item, inner.read))):
+                if not loop.items or (position == 0 and not any(map(is_item, inner.read))):
                     yield from (replace(each, copies=loop.count) for each in once)
                     return
                 yield from once
 
     def _once(self, step: Field, caller: Caller, scope: Scope) -> list[Step]:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            self.notes.cut_short = f"{MAX_STEPS:,} distinct steps"
+            return []
         condition = scope.fill(step["when"])
         runs = decide(condition.text) if step["when"].text else True
         if runs is False:

@@ -55,7 +55,7 @@ def _joined(base: Field, spec: Field) -> Field:
         if parameter.entries().keys() - {"name"} or parameter["name"].text not in parameters:
             parameters[parameter["name"].text] = parameter
     arguments = spec["arguments"].holding({"parameters": list(parameters.values())})
-    return merge(base, spec, ARGO_LISTS).updated({"arguments": arguments})
+    return spec.holding(merge(base, spec, ARGO_LISTS).updated({"arguments": arguments}).value)
 
 
 def _config_maps_read(spec: Field) -> Iterator[Reference]:
