@@ -1,0 +1,40 @@
+"""Live pods and nodes, in the terms in which the rules judge whether one fits the other."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from components.kube.field import Field
+from components.kube.requests import amounts, pod_requests
+from components.placement import fit
+from components.placement.labels import Affinity, allowed_topologies, node_affinity
+from components.placement.pool import CSI_ZONE_LABEL
+from foxctl.live.inventory import Inventory
+from foxctl.live.objects import Node, Pod
+
+
+def demand_of(pod: Pod, cluster: Inventory, moved: Mapping[str, Affinity] | None = None) -> fit.Demand:
+    """`moved` says where some claims' volumes will be, in place of where they are."""
+    ties = {claim: (moved or {}).get(claim) or _tie(claim, cluster) for claim in pod.claims}
+    return fit.Demand.of(pod.spec, {claim: affinity for claim, affinity in ties.items() if affinity})
+
+
+def when_ready(node: Node) -> fit.Node:
+    """The node with no pod on it, once Cilium and the CSI plugin have started there."""
+    labels = {CSI_ZONE_LABEL: node.zone, **node.labels}
+    return fit.Node(node.name, labels, node.taints, amounts(Field.unplaced(node.status.get("allocatable"))))
+
+
+def occupied(room: fit.Node, pods: Iterable[Pod]) -> fit.Node:
+    """What is left of a node that runs these pods too."""
+    free = Counter(room.allocatable)
+    for pod in pods:
+        free.subtract({**pod_requests(Field.unplaced(pod.spec)), "pods": 1})
+    return replace(room, allocatable={resource: max(amount, 0) for resource, amount in free.items()})
+
+
+def _tie(claim: str, cluster: Inventory) -> Affinity | None:
+    if volume := cluster.volume_of(claim):
+        return node_affinity(Field.unplaced({"nodeSelectorTerms": volume.node_terms})) if volume.node_terms else None
+    wanted = cluster.claims[claim].spec.get("storageClassName") if claim in cluster.claims else None
+    return allowed_topologies(Field.unplaced(cluster.classes[wanted].body)) if wanted in cluster.classes else None

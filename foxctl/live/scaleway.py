@@ -1,0 +1,201 @@
+"""Reads a cluster, its pools and its block storage through Scaleway's SDK. Nothing here writes."""
+
+# mypy: disable-error-code="import-untyped"
+
+import logging
+import os
+import re
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from itertools import count
+from threading import Thread
+from typing import Any, TypeVar
+
+from pydantic.alias_generators import to_camel, to_pascal
+from scaleway import Client, ScalewayException
+from scaleway.block.v1 import BlockV1API
+from scaleway.k8s.v1 import K8SV1API
+from scaleway.vpc.v2 import VpcV2API
+
+from components.catalog.node_types import NodeType, canonical, catalog, region_of
+from components.errors import InputError
+from components.kube.manifest import Json
+from components.placement.pool import POOL_LABEL, Taint
+from components.settings.cluster import AutoscalerSettings
+from foxctl.live.account import Account, Disk, KapsulePool, Snapshot
+from foxctl.live.inventory import Inventory
+
+DEADLINE_SECONDS = 120
+_CLUSTER_LABEL = POOL_LABEL.replace("pool-name", "kapsule")
+_KAPSULE_ADDRESS = re.compile(r"https://([0-9a-f-]{36})\.api\.k8s\.([a-z]+-[a-z]+)\.scw\.cloud\b")
+_PAGE = 100
+T = TypeVar("T")
+
+
+def client_from_environment() -> Client | None:
+    """From the SCW_ variables and scw's own config file. None if neither holds a key."""
+    logging.getLogger("scaleway").setLevel(logging.ERROR)  # It warns of a config file that nobody needs to have.
+    client = Client.from_config_file_and_env(profile_name=os.environ.get("SCW_PROFILE", "default"))
+    if not (client.access_key or client.secret_key):
+        return None
+    client.api_url = client.api_url or Client().api_url
+    try:
+        client.validate()
+    except ValueError as error:
+        # The SDK quotes the value that it refuses, which may be the secret key.
+        problem = re.sub(r" '.*'", "", str(error)).partition(". See ")[0]
+        raise InputError(f"The Scaleway keys cannot be used: {problem}.") from None
+    return client
+
+
+def cluster_id(cluster: Inventory, server: str) -> str:
+    """REGION/UUID of the Kapsule cluster that the kubeconfig points at."""
+    for node in cluster.nodes:
+        if node.zone and _CLUSTER_LABEL in node.labels:
+            return f"{region_of(node.zone)}/{node.labels[_CLUSTER_LABEL]}"
+    if address := _KAPSULE_ADDRESS.match(server):
+        return f"{address[2]}/{address[1]}"
+    raise InputError(f"The cluster at {server} is not a Kapsule cluster: no node has the label {_CLUSTER_LABEL}.")
+
+
+def read_account(client: Client, regional_id: str) -> Account:
+    with _explained(client, regional_id):
+        return _in_time(lambda: _account(client, *regional_id.split("/")))
+
+
+def _account(client: Client, region: str, uuid: str) -> Account:
+    kapsule, block = K8SV1API(client), BlockV1API(client)
+    cluster = kapsule.get_cluster(region=region, cluster_id=uuid)
+    pools = kapsule.list_pools_all(region=region, cluster_id=uuid, page_size=_PAGE)
+    zones = sorted({zone for zone in catalog().zones if region_of(zone) == region} | {pool.zone for pool in pools})
+    # The project is the cluster's, which need not be the key's default one.
+    client.default_organization_id, client.default_project_id = None, cluster.project_id
+    listing: Json = {"include_deleted": False, "page_size": _PAGE}
+    rules = kapsule.list_cluster_acl_rules_all(region=region, cluster_id=uuid) if cluster.acl_available else None
+    allowed = tuple(rule.ip or "Scaleway's ranges" for rule in rules or [])
+    return Account(
+        id=f"{region}/{uuid}",
+        project_id=cluster.project_id,
+        cluster=_cluster(client, cluster),
+        pools={pool.name: _pool(client, pool) for pool in pools},
+        disks=tuple(_disk(each) for zone in zones for each in block.list_volumes_all(zone=zone, **listing)),
+        snapshots=tuple(_snapshot(each) for zone in zones for each in block.list_snapshots_all(zone=zone, **listing)),
+        allowed_ips=None if rules is None or "0.0.0.0/0" in allowed else allowed,
+    )
+
+
+def _cluster(client: Client, cluster: Any) -> Json:
+    upgrade = cluster.auto_upgrade
+    minor = ".".join(cluster.version.split(".")[:2])
+    described = {
+        "name": cluster.name,
+        "version": minor if upgrade and upgrade.enabled else cluster.version,
+        "type": cluster.type_,
+        "cni": str(cluster.cni),
+        "tags": cluster.tags or [],
+        "importId": f"{cluster.region}/{cluster.id}",
+    }
+    if window := upgrade and upgrade.maintenance_window:
+        described |= {"maintenanceDay": str(window.day), "maintenanceHour": window.start_hour}
+    if config := cluster.autoscaler_config:
+        live = {**vars(config), "disable_scale_down": config.scale_down_disabled, "expander": str(config.expander)}
+        live["scale_down_utilization_threshold"] = round(config.scale_down_utilization_threshold or 0, 6)  # A float32.
+        described["autoscaler"] = {to_camel(name): live[name] for name in AutoscalerSettings.model_fields}
+    if cluster.private_network_id:
+        api, region = VpcV2API(client), cluster.region
+        network = api.get_private_network(region=region, private_network_id=cluster.private_network_id)
+        described["network"] = {"name": network.name, "tags": network.tags or [], "importId": f"{region}/{network.id}"}
+    return described
+
+
+def _pool(client: Client, pool: Any) -> KapsulePool:
+    extras = {"a placement group": pool.placement_group_id, "startup taints": pool.startup_taints}
+    return KapsulePool(
+        id=f"{pool.region}/{pool.id}",
+        name=pool.name,
+        zone=pool.zone,
+        node_type=catalog().node_types.get(canonical(pool.node_type)) or _node_type(client, pool),
+        version=pool.version,
+        size=pool.size or 0,
+        min_size=pool.min_size or 0,
+        max_size=pool.max_size or 0,
+        autoscaling=bool(pool.autoscaling),
+        autohealing=bool(pool.autohealing),
+        root_volume_type=str(pool.root_volume_type),
+        root_volume_gb=(pool.root_volume_size or 20 * 10**9) // 10**9,
+        taints=tuple(Taint(each.key, each.value or "", _effect(str(each.effect))) for each in pool.taints or []),
+        labels=pool.labels or {},
+        tags=tuple(pool.tags or []),
+        kubelet_args=pool.kubelet_args or {},
+        public_ip=not pool.public_ip_disabled,
+        extras=tuple(name for name, value in extras.items() if value),
+    )
+
+
+def _effect(spelling: str) -> str:
+    return to_pascal(spelling) if "_" in spelling else spelling
+
+
+def _node_type(client: Client, pool: Any) -> NodeType:
+    from scaleway.instance.v1 import InstanceV1API
+
+    name = canonical(pool.node_type)
+    for page in count(1):
+        offered = InstanceV1API(client).list_servers_types(zone=pool.zone, per_page=_PAGE, page=page).servers or {}
+        if found := next((facts for spelling, facts in offered.items() if canonical(spelling) == name), None):
+            arch = "amd64" if str(found.arch) == "x86_64" else "arm64"
+            prices = {pool.zone: found.hourly_price or None}
+            return NodeType(name, found.ncpus, found.ram / 2**30, prices, arch, found.gpu or 0)
+        if len(offered) < _PAGE:
+            break
+    raise InputError(f"Pool {pool.name} has the node type {name}, which Scaleway does not list in {pool.zone}.")
+
+
+def _disk(volume: Any) -> Disk:
+    iops = volume.specs and volume.specs.perf_iops
+    return Disk(volume.id, volume.zone, volume.name, str(volume.status), iops or 5000, volume.last_detached_at)
+
+
+def _snapshot(snapshot: Any) -> Snapshot:
+    disk = snapshot.parent_volume and snapshot.parent_volume.id
+    return Snapshot(snapshot.id, snapshot.zone, snapshot.name, snapshot.created_at, disk, str(snapshot.status))
+
+
+def _in_time(work: Callable[[], T]) -> T:
+    """The SDK sets no timeout, and would wait for ever on an API that does not answer."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return outcome.result(DEADLINE_SECONDS)
+
+
+@contextmanager
+def _explained(client: Client, regional_id: str) -> Iterator[None]:
+    api = f"Scaleway's API at {client.api_url}"
+    try:
+        yield
+    except ScalewayException as error:
+        path = error.response.request.path_url.partition("?")[0]
+        explanations = {
+            401: f"does not accept the key {client.access_key}. It may have expired, or its secret may be wrong.",
+            403: f"does not let the key {client.access_key} read {path}. It needs KubernetesReadOnly, "
+            "BlockStorageReadOnly, PrivateNetworksReadOnly and InstancesReadOnly in the cluster's project.",
+            404: f"does not know {path}. Is the key from the organization that owns the cluster {regional_id}?",
+        }
+        fallback = f"answered {error.status_code} for {path}: {str(error)[:200]}"
+        raise InputError(f"{api} {explanations.get(error.status_code or 0, fallback)}") from None
+    except TimeoutError:
+        raise InputError(f"{api} did not answer within {DEADLINE_SECONDS} seconds.") from None
+    except ValueError:
+        raise InputError(f"{api} answered with something other than JSON. Check SCW_API_URL and any proxy.") from None
+    except OSError as error:
+        raise InputError(
+            f"{api} cannot be reached ({type(error).__name__}). Check the network and SCW_API_URL."
+        ) from None
