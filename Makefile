@@ -30,6 +30,12 @@ conformance: $(READY) ## Against third-party data in SHARED
 sandbox: $(READY) ## A real `pulumi up` against a control plane on this machine
 	@$(BIN)/foxctl sandbox up
 
+docs: $(READY) ## Rewrites the pages that come from the code
+	$(BIN)/python -m docs.generate
+
+bench: $(READY) ## The figures of docs/performance.md
+	$(BIN)/python -m benchmarks
+
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
 	@echo "Setting up .venv" >&2

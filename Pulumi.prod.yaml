@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=docs/stack.schema.json
 # Every setting is in docs/settings.md. Secrets are added with `pulumi config set --secret`.
 #
 # These are assumptions, to be checked against the live cluster (`foxctl adopt` reads it): the node counts, the CPU node
