@@ -16,6 +16,7 @@ from components.platform import Platform
 from components.project import STACK_FILE_VARIABLE, Project
 from components.rules.check import check
 from components.rules.finding import Finding
+from components.rules.survey import Survey
 from components.settings.bag import ConfigBag, read_stack_file
 from components.settings.parse import parse
 from components.settings.secrets import check_secrets
@@ -23,9 +24,13 @@ from components.settings.secrets import check_secrets
 
 @dataclass(frozen=True)
 class CheckedStack:
-    platform: Platform
+    survey: Survey
     findings: list[Finding]
     secrets: Secrets
+
+    @property
+    def platform(self) -> Platform:
+        return self.survey.platform
 
 
 class RefusedError(pulumi.RunError):
@@ -46,7 +51,8 @@ def checked_stack(program_file: str) -> CheckedStack:
         platform = load_platform(project, config=config)
         _require_names(platform)
         check_secrets(config.settings, config.secrets, name)
-        stack = CheckedStack(platform, check(platform), Secrets(config.secrets))
+        survey = Survey(platform)
+        stack = CheckedStack(survey, check(platform, survey), Secrets(config.secrets))
     except InputError as error:
         raise pulumi.RunError(str(error)) from error
 

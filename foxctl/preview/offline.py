@@ -4,10 +4,12 @@ import asyncio
 import logging
 import runpy
 import sys
+import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from contextvars import copy_context
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -17,10 +19,14 @@ from pulumi.runtime import settings as runtime_settings
 from pulumi.runtime.stack import run_pulumi_func
 
 from components.errors import InputError
+from components.kube.manifest import Json
+from components.kube.origin import Location
 from components.platform import Platform
 from components.program import CheckedStack, RefusedError
 from components.project import PROJECT, STACK_FILE_VARIABLE, Project
+from components.rules.check import escaped_workloads
 from components.rules.finding import Finding
+from components.rules.survey import Survey
 from components.settings.bag import STAND_IN_SECRET, read_stack_file
 from components.settings.parse import parse
 from components.settings.secrets import required_secrets
@@ -29,12 +35,16 @@ from foxctl.preview.recorder import Recorder, Resource
 
 @dataclass(frozen=True)
 class Preview:
-    platform: Platform
+    survey: Survey
     findings: list[Finding]
     resources: list[Resource]
     """Empty when an error finding stopped the program."""
     missing_secrets: list[str]
     """Secrets that a real deployment needs and the stack file does not hold yet."""
+
+    @property
+    def platform(self) -> Platform:
+        return self.survey.platform
 
 
 def offline_preview(project: Project, secrets: Mapping[str, str] | None = None) -> Preview:
@@ -49,10 +59,21 @@ def offline_preview(project: Project, secrets: Mapping[str, str] | None = None) 
     try:
         stack = copy_context().run(_run, project, {**bag.values, **added}, [*bag.secret_keys, *added], recorder)
     except RefusedError as refusal:
-        return Preview(refusal.stack.platform, refusal.stack.findings, [], missing)
+        return Preview(refusal.stack.survey, refusal.stack.findings, [], missing)
     except pulumi.RunError as error:
         raise InputError(str(error)) from None
-    return Preview(stack.platform, stack.findings, recorder.registered(), missing)
+    resources = recorder.registered()
+    escaped = escaped_workloads(stack.platform, _kubernetes_objects(resources))
+    return Preview(stack.survey, [*stack.findings, *escaped], resources, missing)
+
+
+def _kubernetes_objects(resources: list[Resource]) -> Iterator[tuple[str, Json, Location]]:
+    for resource in resources:
+        if resource.type.startswith("kubernetes:helm.sh/"):
+            body = {"kind": resource.type.rpartition(":")[2], "metadata": {"name": resource.inputs.get("name")}}
+            yield resource.name, body, resource.declared_at
+        elif resource.type.startswith("kubernetes:"):
+            yield resource.name, resource.inputs, resource.declared_at
 
 
 def _run(project: Project, config: dict[str, str], secret_keys: list[str], recorder: Recorder) -> CheckedStack:
@@ -67,7 +88,7 @@ def _run(project: Project, config: dict[str, str], secret_keys: list[str], recor
         # The program's warnings are its findings, which are printed apart.
         quiet = logging.Logger("pulumi", logging.ERROR)
         pulumi.runtime.set_mocks(recorder.mocks, PROJECT, project.stack, preview=True, logger=quiet, monitor=recorder)
-        await run_pulumi_func(lambda: variables.update(runpy.run_path(str(program), run_name="__main__")))
+        await run_pulumi_func(lambda: variables.update(_execute(program)))
 
     with _inside(project), redirect_stdout(sys.stderr):
         asyncio.run(run())
@@ -75,6 +96,19 @@ def _run(project: Project, config: dict[str, str], secret_keys: list[str], recor
     if stack is None:
         raise InputError(f"{program} never checks the stack. It must start with: stack = checked_stack(__file__)")
     return stack
+
+
+def _execute(program: Path) -> dict[str, Any]:
+    try:
+        return runpy.run_path(str(program), run_name="__main__")
+    except pulumi.RunError:
+        raise
+    except Exception as error:
+        if isinstance(error, SyntaxError):
+            file, line = error.filename, error.lineno
+        else:
+            file, line, *_ = traceback.extract_tb(error.__traceback__)[-1]
+        raise InputError(f"The program failed at {file}:{line}: {type(error).__name__}: {error}") from error
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """A stand-in for the engine's resource monitor, which records what a program registers."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import pulumi
 from google.protobuf.struct_pb2 import Struct, Value
@@ -10,6 +12,8 @@ from pulumi.runtime.mocks import MockMonitor
 from pulumi.runtime.proto import resource_pb2
 
 from components.kube.manifest import Json
+from components.kube.origin import Location
+from components.kube.text_file import display_name
 
 SECRET = "[secret]"
 UNKNOWN = "[known after up]"
@@ -33,6 +37,11 @@ class Resource:
     ignore_changes: list[str]
     replace_on_changes: list[str]
     request: Any = field(repr=False, compare=False)
+
+    @property
+    def declared_at(self) -> Location:
+        position = self.request.sourcePosition
+        return Location(display_name(Path(unquote(urlsplit(position.uri).path))), position.line)
 
     def to_json(self) -> Json:
         return {

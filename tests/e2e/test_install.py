@@ -13,6 +13,7 @@ from foxctl.sandbox.state import FOLDER_VARIABLE
 from tests.support.stacks import ROOT
 
 UV = Path(sys.executable).with_name("uv")
+NOT_INHERITED = ("PYTHONPATH", "VIRTUAL_ENV", "PYTHONDONTWRITEBYTECODE")
 STRANDED = """\
 apiVersion: v1
 kind: Pod
@@ -24,7 +25,7 @@ spec:
 
 
 def run(*command, cwd, status=0, **variables):
-    environment = {key: value for key, value in os.environ.items() if key not in ("PYTHONPATH", "VIRTUAL_ENV")}
+    environment = {key: value for key, value in os.environ.items() if key not in NOT_INHERITED}
     result = subprocess.run(command, cwd=cwd, env=environment | variables, capture_output=True, text=True)
     assert result.returncode == status, result.stdout + result.stderr
     return result
@@ -46,7 +47,7 @@ def repository(tmp_path_factory):
 
 def install(folder, requirement):
     run(UV, "venv", "--python", sys.executable, folder / "venv", cwd=folder)
-    run(UV, "pip", "install", "--compile-bytecode", "--python", folder / "venv", requirement, cwd=folder)
+    run(UV, "pip", "install", "--python", folder / "venv", requirement, cwd=folder)
     return folder / "venv/bin/foxctl"
 
 

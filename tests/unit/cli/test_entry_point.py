@@ -1,0 +1,75 @@
+import json
+import shlex
+import tomllib
+
+import pytest
+import yaml
+
+from components.kube.yaml_reader import KUBECTL, PULUMI, parse_yaml
+from foxctl.yaml_writer import dump_yaml
+from tests.support.cli import foxctl
+from tests.support.stacks import ROOT
+
+
+def test_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert foxctl("--version").stdout == f"foxctl {version}\n"
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("foxctl prev", "preview"), ("foxctl check --f", "--fix")])
+def test_the_shell_completes_commands_and_options(monkeypatch, typed, offered):
+    monkeypatch.setenv("_FOXCTL_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", typed)
+    monkeypatch.setenv("COMP_CWORD", str(typed.count(" ")))
+    assert foxctl().stdout.split() == [offered]
+
+
+def test_a_misspelt_command_gets_the_nearest_one():
+    result = foxctl("prevew")
+    assert result.status == 2 and "Did you mean 'preview'?" in result.stderr
+
+
+def test_outside_a_project_the_error_says_how_to_make_one(tmp_path):
+    result = foxctl("check", cwd=tmp_path)
+    assert result.status == 2 and "foxctl init" in result.stderr
+
+
+def test_a_new_project_has_no_finding_in_the_zone_asked_for(tmp_path):
+    assert foxctl("init", tmp_path / "new", "--zone", "pl-waw-2").status == 0
+    document = json.loads(foxctl("preview", "--json", cwd=tmp_path / "new").stdout)
+    assert document["findings"] == []
+    assert {each["inputs"]["zone"] for each in document["resources"] if each["type"].endswith(":Pool")} == {"pl-waw-2"}
+
+
+def test_init_writes_nothing_if_one_file_is_in_the_way(tmp_path):
+    (tmp_path / "requirements.txt").write_text("mine")
+    result = foxctl("init", tmp_path)
+    assert result.status == 2 and "already has requirements.txt" in result.stderr
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"requirements.txt": "mine"}
+
+
+def test_the_pre_commit_hook_runs_a_command_that_passes_here():
+    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    program, *arguments = shlex.split(hook["entry"])
+    assert program == "foxctl" and "No findings" in foxctl(*arguments, cwd=ROOT).stdout
+
+
+@pytest.mark.parametrize("dialect", [KUBECTL, PULUMI], ids=["kubectl", "pulumi"])
+def test_text_that_we_write_is_read_back_as_text(dialect):
+    texts = [
+        "on",
+        "y",
+        "N",
+        "1234e56",
+        "1.30",
+        "0o7",
+        "0x1F",
+        "1_000",
+        "8:30",
+        "2026-1-2",
+        "~",
+        "",
+        "a: b",
+        "two\nlines \n",
+    ]
+    assert parse_yaml(dump_yaml(texts), "written", dialect)[0].data == texts
