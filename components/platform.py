@@ -20,6 +20,7 @@ from components.settings.stack import Settings
 from components.site import NAMESPACE, Site
 from components.storage.spec import describe_claims, describe_storage, guarded
 from components.team.spec import TeamObjects, is_argo, is_prerequisite, is_storage
+from components.workflows.benchmarks.spec import benchmark_notes, describe_benchmarks
 from components.workflows.spec import describe_workflows, lock_team_templates, workflow_notes
 
 
@@ -59,7 +60,8 @@ class Platform:
     @property
     def notes(self) -> list[str]:
         """What a reader of the preview should know, and no rule objects to."""
-        return workflow_notes(self.settings.workflows, self.site)
+        workflows, benchmarks = self.settings.workflows, self.settings.benchmarks
+        return workflow_notes(workflows, self.site) + benchmark_notes(benchmarks, workflows, self.site)
 
     @property
     def _bundles(self) -> list[Bundle]:
@@ -98,7 +100,8 @@ def describe(settings: Settings, team: Bundle, stack_file: Origin, secret_keys: 
         name: own(describe_runner(name, runner, site)) for name, runner in settings.runners.items() if runner.enabled
     }
     argo = own(describe_argo(settings.argo, site, cluster_templates=cluster_templates))
-    workflows = own(Bundle((*git_key, *describe_workflows(settings.workflows, site))))
+    benchmarks = describe_benchmarks(settings.benchmarks, settings.workflows, site)
+    workflows = own(Bundle((*git_key, *describe_workflows(settings.workflows, site), *benchmarks)))
 
     platform = Platform(
         settings=settings,

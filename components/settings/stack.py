@@ -5,6 +5,7 @@ from pydantic import Field
 from components.catalog.node_types import NodeType, catalog
 from components.settings.argo import ArgoSettings
 from components.settings.base import Count, Model, Name, ObjectName, section
+from components.settings.benchmarks import BenchmarkSettings
 from components.settings.checks import External, Waiver
 from components.settings.cluster import ClusterSettings, NamespaceSettings, RegistrySettings
 from components.settings.minio import MinioSettings
@@ -45,6 +46,8 @@ class Settings(Model):
     """Argo Workflows, and the account that workflows run as."""
     workflows: WorkflowSettings = section()
     """The stack's WorkflowTemplates."""
+    benchmarks: BenchmarkSettings = section()
+    """The WorkflowTemplates that measure the cluster. Each is off unless enabled, and needs `workflows` on."""
     registry: RegistrySettings = section()
     """A private Scaleway registry. Nodes cannot resolve the name of one inside the cluster."""
     pull_secrets: list[ObjectName] = Field(default_factory=list)

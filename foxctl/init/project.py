@@ -1,7 +1,7 @@
 """A new project that uses the installed package."""
 
 import json
-from importlib.metadata import distribution
+from importlib.metadata import distributions
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -49,7 +49,8 @@ def _requirements(requirement: str | None) -> dict[str, str | bytes]:
     """Points at what is installed now. The package is in no index, so its bare name could only find a stranger's."""
     if requirement:
         return {"requirements.txt": f"{requirement}\n"}
-    source = json.loads(distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
+    records = (installed.read_text("direct_url.json") for installed in distributions(name=DISTRIBUTION))
+    source = json.loads(next(filter(None, records), "{}"))
     url = source.get("url")
     if url is None:
         raise InputError("This foxctl does not know where it was installed from. Pass --requirement git+URL@COMMIT.")

@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from components.cost.estimate import estimate_cost
 from components.kube.manifest import Json
 from components.platform import Platform
 from components.rules.landings import WorkloadLanding, landings
 from components.settings.secrets import set_secret_command
 from foxctl.checking.view import print_findings
+from foxctl.cost_view import print_cost
 from foxctl.preview.offline import Preview
 from foxctl.preview.recorder import Resource
 from foxctl.tables import print_table, printable
@@ -19,6 +21,7 @@ def preview_json(preview: Preview) -> Json:
     return {
         "findings": [finding.to_json() for finding in preview.findings],
         "resources": [resource.to_json() for resource in preview.resources],
+        "cost": estimate_cost(preview.platform).to_json(),
         "notes": preview.platform.notes,
     }
 
@@ -37,6 +40,7 @@ def print_preview(preview: Preview, stack: str) -> None:
     print_table(["VOLUME", "ZONE", "SIZE", "HOLDS"], _volumes(platform))
     workloads = [row for landing in landings(preview.survey) for row in _workload(landing)]
     print_table(["WORKLOAD", "LANDS ON", "ZONE", "VOLUMES"], workloads)
+    print_cost(estimate_cost(platform))
 
     notes = [*platform.notes]
     if preview.missing_secrets:

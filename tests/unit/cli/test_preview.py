@@ -38,6 +38,7 @@ def test_the_preview_shows_pools_volumes_and_where_each_workload_lands():
 def test_the_json_has_the_promised_fields_and_masks_secrets():
     document = json.loads(foxctl("preview", "--json", cwd=ROOT).stdout)
     assert document["findings"] == []
+    assert 0 < document["cost"]["idleMonthlyEur"] < document["cost"]["maxMonthlyEur"]
     assert all(resource.keys() >= {"urn", "type", "name", "inputs", "protect"} for resource in document["resources"])
     [secret] = [resource for resource in document["resources"] if resource["name"] == "foxhunt/minio-credentials"]
     assert set(secret["inputs"]["stringData"].values()) == {"[secret]"}
