@@ -1,0 +1,33 @@
+"""`make bench`: each row of docs/performance.md, measured side by side. Name rows to run only those."""
+
+import os
+import platform
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks import against_bare, against_checkov, scaling
+from benchmarks.measure import Row
+from foxctl.tables import print_table
+
+BENCHMARKS = {
+    "check": against_checkov.speed,
+    "preview": against_bare.previews,
+    "scale": scaling.growth,
+    "faults": against_checkov.planted_faults,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - BENCHMARKS.keys():
+        sys.exit(f"No benchmark is named {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}.")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    rows: list[Row] = []
+    for name in names or BENCHMARKS:
+        print(f"Measuring {name}", file=sys.stderr)
+        with TemporaryDirectory() as folder:
+            rows += BENCHMARKS[name](Path(folder))
+    print_table(["WORK", "FOXHUNT", "AGAINST", "RESULT", "TARGET", "MET"], rows)
+
+
+main(sys.argv[1:])

@@ -1,0 +1,24 @@
+"""The benchmark's planted faults: what `make bench` counts, without checkov."""
+
+import pytest
+
+from benchmarks.faults import CLEAN, EDITS, faulty_files
+from components.rules import catalog
+from components.rules.check import check
+from components.rules.finding import Rule
+from tests.support.stacks import prod_platform
+
+
+def test_every_error_rule_has_a_planted_fault():
+    assert EDITS.keys() == {
+        rule.name for rule in vars(catalog).values() if isinstance(rule, Rule) and rule.severity == "error"
+    }
+
+
+def test_the_clean_file_has_no_finding():
+    assert check(prod_platform(team=CLEAN)) == []
+
+
+@pytest.mark.parametrize(("rule", "text"), faulty_files().items(), ids=EDITS)
+def test_a_planted_fault_gives_its_error_and_no_other(rule, text):
+    assert [finding.rule for finding in check(prod_platform(team=text)) if finding.is_error] == [rule]
