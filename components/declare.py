@@ -102,12 +102,19 @@ def _object(manifest: Manifest, secrets: Secrets, options: pulumi.ResourceOption
         options.additional_secret_outputs = ["data", "stringData"]
         for field in body.keys() & options.additional_secret_outputs:
             body[field] = {key: as_secret(value) for key, value in (body[field] or {}).items()}
+        if manifest.lifecycle.import_id:
+            options.additional_secret_outputs.append("metadata")  # `kubectl apply` copies the values to an annotation.
+    if manifest.kind == "Service" and "clusterIP" not in (body.get("spec") or {}):
+        # An import records the address that the cluster chose, and leaving it out would replace the Service.
+        options.ignore_changes = [*manifest.lifecycle.ignore_changes, "spec.clusterIP", "spec.clusterIPs"]
     options.replace_on_changes = _ALSO_IMMUTABLE.get(manifest.kind)
     return pulumi.CustomResource(type_token(manifest), manifest.logical_name, body, options)
 
 
 def _release(release: HelmRelease, secrets: Secrets, options: pulumi.ResourceOptions) -> helm.Release:
     chart = release.chart
+    if release.lifecycle.import_id:
+        options.additional_secret_outputs = ["values"]  # They may hold a token that was given with --set.
     return helm.Release(
         release.logical_name,
         name=release.name,
@@ -116,6 +123,7 @@ def _release(release: HelmRelease, secrets: Secrets, options: pulumi.ResourceOpt
         version=chart.version,
         repository_opts=helm.RepositoryOptsArgs(repo=chart.repository) if chart.repository else None,
         values=secrets.resolve(release.values),
+        allow_null_values=True,  # Otherwise an empty list is dropped, and the chart's default comes back.
         skip_await=not release.wait,
         timeout=600,
         max_history=5,  # Each revision is a Secret, and a shared control plane holds only 55 MB.

@@ -26,7 +26,8 @@ def describe_argo(settings: ArgoSettings, site: Site, *, cluster_templates: bool
         origin=origin,
         lifecycle=settings.lifecycle,
     )
-    return Bundle(tuple(Manifest(body, origin) for body in _account(site)), (release,))
+    bodies = _account(site) if settings.values is None else []
+    return Bundle(tuple(Manifest(body, origin) for body in bodies), (release,))
 
 
 def _account(site: Site) -> list[Json]:

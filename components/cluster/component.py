@@ -17,8 +17,8 @@ _CLUSTER_FIELDS_LEFT_ALONE = [
     *("admissionPlugins", "apiserverCertSans", "featureGates", "openIdConnectConfig"),
 ]
 _POOL_FIELDS_LEFT_ALONE = [
-    *("containerRuntime", "placementGroupId", "privateNetworkId", "publicIpDisabled", "userData"),
-    *("kubeletArgs", "securityGroupId", "startupTaints", "upgradePolicy"),
+    *("containerRuntime", "placementGroupId", "privateNetworkId", "userData"),
+    *("securityGroupId", "startupTaints", "upgradePolicy"),
 ]
 
 
@@ -101,9 +101,7 @@ class Cluster(pulumi.ComponentResource):
 
     def _pool(self, spec: PoolSpec, after: list[kapsule.Pool]) -> kapsule.Pool:
         pool, settings = spec.pool, spec.settings
-        # The autoscaler owns the size once the pool exists.
-        ignored = [*_POOL_FIELDS_LEFT_ALONE, *(["size"] if spec.autoscaling else [])]
-        options = self._options(settings.protect, settings.import_id, ignored)
+        options = self._options(settings.protect, settings.import_id, _ignored_fields(spec))
         return kapsule.Pool(
             pool.name,
             # Pods select the pool by name, so it must not get Pulumi's random suffix.
@@ -120,6 +118,8 @@ class Cluster(pulumi.ComponentResource):
             autohealing=settings.autohealing,
             root_volume_type=settings.root_volume_type,
             root_volume_size_in_gb=pool.root_volume_gb,
+            public_ip_disabled=None if settings.public_ip else True,
+            kubelet_args=settings.kubelet_args or None,
             labels=dict(pool.labels) or None,
             taints=[kapsule.PoolTaintArgs(key=t.key, value=t.value, effect=t.effect) for t in pool.taints] or None,
             tags=settings.tags or None,
@@ -132,6 +132,13 @@ class Cluster(pulumi.ComponentResource):
 
 class Namespace(KubernetesComponent):
     """The namespace that everything else lives in."""
+
+
+def _ignored_fields(spec: PoolSpec) -> list[str]:
+    if not spec.pool.max_nodes:
+        return [*_POOL_FIELDS_LEFT_ALONE, "maxSize"]  # Scaleway pins it to the size, and the provider refuses a 0.
+    # The autoscaler owns the size once the pool exists. An import does not read it, though, and it is a required input.
+    return [*_POOL_FIELDS_LEFT_ALONE, *(["size"] if spec.autoscaling and not spec.settings.import_id else [])]
 
 
 def _only_kubeconfig(kubeconfigs: "Sequence[kapsule.outputs.ClusterKubeconfig] | None") -> str:

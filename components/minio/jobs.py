@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from components.kube.manifest import PART_OF, Json, Manifest, kube_object
 from components.kube.quantity import parse_quantity
 from components.minio import pod
-from components.minio.keys import PASSWORD_FINGERPRINT, USERS
+from components.minio.keys import PASSWORD_FINGERPRINT, scoped_users
 from components.settings.minio import BackupSettings, BucketSettings, MinioSettings
 from components.site import Site, StoreKey
 
@@ -17,7 +17,7 @@ WRONG_PASSWORD_STATUS = 3
 
 
 def bucket_job(settings: MinioSettings, site: Site) -> Manifest:
-    variables = {user: f"{user.role.upper()}_KEY" for user in USERS}
+    variables = {user: f"{user.role.upper()}_KEY" for user in scoped_users(settings)}
     calls = [shlex.join(call) for name in sorted(settings.buckets) for call in _calls(name, settings.buckets[name])]
     for user, variable in variables.items():
         calls.append(f'user {user.name} "${variable}" {shlex.quote(json.dumps(user.policy(settings.buckets)))}')

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from components.kube.manifest import Json, SecretRef
-from components.settings.minio import BucketSettings
+from components.settings.minio import BucketSettings, MinioSettings
 from components.settings.secrets import MINIO_PASSWORD
 from components.site import StoreKey
 
@@ -52,3 +52,7 @@ WORKFLOWS = User("workflows", StoreKey(ROOT_KEY.secret))
 RUNNERS = User("runners", StoreKey("minio-runners", "accesskey", "secretkey"))  # The runner chart's spelling.
 ENGINEERS = User("engineers", StoreKey("minio-reader"))
 USERS = (WORKFLOWS, RUNNERS, ENGINEERS)
+
+
+def scoped_users(settings: MinioSettings) -> list[User]:
+    return [user for user in USERS if user is not WORKFLOWS or not settings.workflows_use_root_key]

@@ -22,15 +22,19 @@ def object_store(settings: MinioSettings) -> ObjectStore:
         workflows_key=keys.WORKFLOWS.key,
         runners_key=keys.RUNNERS.key,
         reader_key=keys.ENGINEERS.key,
-        restart_on=keys.PASSWORD_FINGERPRINT if settings.enabled else {},
+        restart_on=keys.PASSWORD_FINGERPRINT if settings.enabled and not settings.adopted else {},
     )
 
 
 def describe_minio(settings: MinioSettings, site: Site) -> Bundle:
     if not settings.enabled:
         return Bundle()
-    bodies = [*_secrets(settings), _service(), _network_policy(settings, site), _deployment(settings, site)]
-    manifests = [*(Manifest(body, site.stack_file.of("minio")) for body in bodies), bucket_job(settings, site)]
+    origin = site.stack_file.of("minio")
+    server = [_service(), _deployment(settings, site)]
+    if settings.adopted:
+        return Bundle(tuple(Manifest(body, origin) for body in server))
+    bodies = [*_secrets(settings), *([_network_policy(settings, site)] if settings.network_policy else []), *server]
+    manifests = [*(Manifest(body, origin) for body in bodies), bucket_job(settings, site)]
     if settings.backup:
         manifests.append(backup_job(settings.backup, settings, site))
     return Bundle(tuple(manifests))
@@ -39,7 +43,8 @@ def describe_minio(settings: MinioSettings, site: Site) -> Bundle:
 def _secrets(settings: MinioSettings) -> list[Json]:
     data = {user.key.secret: user.secret_data for user in keys.USERS}
     root = keys.ROOT_KEY
-    data[root.secret] |= {root.access_field: settings.root_user, root.secret_field: SecretRef(MINIO_PASSWORD)}
+    for key in [root, keys.WORKFLOWS.key] if settings.workflows_use_root_key else [root]:
+        data[root.secret] |= {key.access_field: settings.root_user, key.secret_field: SecretRef(MINIO_PASSWORD)}
     return [
         kube_object("v1", "Secret", name, NAMESPACE, labels=SELECTOR, type="Opaque", stringData=values)
         for name, values in data.items()

@@ -41,6 +41,8 @@ def describe_runner(name: str, settings: RunnerSettings, site: Site) -> Bundle:
         lifecycle=settings.lifecycle,
         wait=False,  # The old manager stays until its jobs end, which can take hours.
     )
+    if settings.values is not None:
+        return Bundle(releases=(release,))
     # The chart mounts both keys, and a missing one would block the pod.
     token_data = {"runner-token": SecretRef(token), "runner-registration-token": ""}
     bodies = [

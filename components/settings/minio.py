@@ -88,6 +88,12 @@ class MinioSettings(Switchable):
     """More buckets, and changes to the seven standard ones. Removing an entry never deletes a bucket."""
     clients: list[Labels] = Field(default_factory=list)
     """Labels of other pods in the namespace that may connect, beside workflows, CI jobs and the stack's own."""
+    network_policy: bool = True
+    """Whether a NetworkPolicy keeps every other pod from connecting."""
+    workflows_use_root_key: bool = False
+    """Keeps root's key under `access-key` and `secret-key` in minio-credentials, for templates that rely on that."""
+    adopted: bool = False
+    """MinIO runs as it did before the stack: only its Deployment and Service are declared, as manifests/ has them."""
     backup: BackupSettings | None = None
     """A scheduled copy to a bucket outside the cluster."""
 

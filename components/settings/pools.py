@@ -41,6 +41,10 @@ class PoolSettings(Protected):
     """Whether the autoscaler sizes the pool. By default it does when min is below max."""
     autohealing: bool = True
     """Whether Scaleway reboots, then replaces, a node that stays NotReady."""
+    public_ip: bool = True
+    """Without one, nodes reach the internet only through a Public Gateway. Changing it replaces every node."""
+    kubelet_args: dict[str, str] = Field(default_factory=dict)
+    """Kubelet arguments, from those that Kapsule offers for the version."""
     version: Annotated[str, matching(r"1\.\d+(\.\d+)?", 'a Kubernetes version such as "1.36.5"')] | None = None
     """Holds the nodes at this Kubernetes version. Without it they follow the cluster."""
     tags: list[str] = Field(default_factory=list)

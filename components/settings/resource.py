@@ -51,7 +51,7 @@ class ReleaseSettings(Switchable):
     chart: ChartSettings = ChartSettings()
     """Where the chart comes from."""
     values: dict[str, Any] | None = None
-    """Helm values to use in place of all that the stack generates, as for an adopted release."""
+    """An adopted release's own Helm values. With them the stack generates no values, accounts or Secrets for it."""
     extra_values: dict[str, Any] = Field(default_factory=dict)
     """Helm values to merge over the others. The rules read the result."""
     import_id: KubernetesId | None = None
@@ -59,7 +59,8 @@ class ReleaseSettings(Switchable):
 
     @property
     def lifecycle(self) -> Lifecycle:
-        return Lifecycle(import_id=self.import_id)
+        # An adopted release keeps its earlier revisions, which are the way back.
+        return Lifecycle(import_id=self.import_id, ignore_changes=() if self.values is None else ("maxHistory",))
 
     def final_values(self, generated: Json) -> Json:
         return merged(generated if self.values is None else self.values, self.extra_values)

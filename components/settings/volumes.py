@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from components.kube.quantity import parse_quantity
 from components.settings.base import Model, ObjectName, Quantity, matching
-from components.settings.resource import UUID, KubernetesId
+from components.settings.resource import UUID, KubernetesId, LabelKey, Labels
 from components.settings.zones import Zone
 
 SMALLEST_BYTES, LARGEST_BYTES = 10**9, 10**13
@@ -25,6 +25,10 @@ class VolumeSettings(Model):
     """An existing StorageClass, in place of the stack's own for the zone."""
     access_mode: Literal["ReadWriteOnce", "ReadWriteOncePod", "ReadWriteMany", "ReadOnlyMany"] = "ReadWriteOnce"
     """Block volumes attach to one node. The two Many modes need a storageClass that offers them."""
+    labels: Labels = Field(default_factory=dict)
+    """Labels for the claim, such as those by which a backup tool finds it."""
+    annotations: dict[LabelKey, str] = Field(default_factory=dict)
+    """Annotations for the claim."""
     disk: Annotated[str, matching(rf"[a-z]+-[a-z]+-\d/{UUID}", "a disk's id, of the form ZONE/UUID")] | None = None
     """ZONE/UUID of an existing block volume for the claim to bind to."""
     import_id: KubernetesId | None = None

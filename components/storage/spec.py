@@ -78,7 +78,8 @@ def _volume(claim: Claim, volume: VolumeSettings, origin: Origin) -> Iterator[Ma
         "PersistentVolumeClaim",
         claim.name,
         NAMESPACE,
-        labels={CONTENT_LABEL: "cache" if claim.disposable else "data"},
+        labels=volume.labels | {CONTENT_LABEL: "cache" if claim.disposable else "data"},
+        annotations=volume.annotations,
         spec=without_empty({**shared, "resources": {"requests": {"storage": claim.size}}, "volumeName": disk_name}),
     )
     yield guarded(Manifest(body, origin, Lifecycle(protect=volume.protected, import_id=volume.import_id)))

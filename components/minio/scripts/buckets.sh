@@ -11,12 +11,17 @@ versioning() {
 }
 
 # expiry BUCKET [RULES]. Importing replaces the rules, where adding would repeat them on each run.
+# With none given only ours are removed: an adopted bucket keeps those that it came with.
 expiry() {
   if [ $# -gt 1 ]; then
     printf '%s' "$2" | mc ilm rule import "store/$1"
-  elif mc ilm rule export "store/$1" >/dev/null 2>&1; then
-    mc ilm rule rm --all --force "store/$1"
+    return
   fi
+  for rule in expire-objects expire-versions; do
+    case $(mc ilm rule export "store/$1" 2>/dev/null) in
+    *"\"$rule\""*) mc ilm rule rm --id "$rule" "store/$1" ;;
+    esac
+  done
 }
 
 # quota BUCKET [BYTES]
