@@ -10,6 +10,7 @@ from components.project import Project
 from foxctl.console import progress
 from foxctl.sandbox import argo
 from foxctl.sandbox.errors import SandboxError
+from foxctl.sandbox.externals import provide_externals
 from foxctl.sandbox.incident.scenario import build_incident
 from foxctl.sandbox.sandbox import SERVERS, Sandbox
 from foxctl.sandbox.toolchain.tools import install_tools
@@ -26,8 +27,7 @@ def up(sandbox: Sandbox, project: Project, *, with_argo: bool) -> None:
         with_argo = with_argo or argo.ROLE in sandbox.processes.roles()
         if with_argo:
             argo.install_crds(sandbox)
-        with sandbox.cloud.edit() as account:
-            account.node_types = {pool.node_type.name: pool.node_type for pool in platform.pools.values()}
+        provide_externals(sandbox, platform)
         # An empty stack has nothing for a preview to protect.
         _pulumi(sandbox, project, "up", "--yes", *([] if sandbox.engine.checkpoint() else ["--skip-preview"]))
         if with_argo:

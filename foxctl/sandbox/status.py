@@ -1,5 +1,6 @@
 """What a sandbox holds: its pools, nodes, claims and pods, each with its zone."""
 
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -29,9 +30,10 @@ def status(sandbox: Sandbox) -> Iterator[RenderableType]:
     yield _table("Pods (no container runs)", "Name Zone Pool State", (_pod(view, name) for name in view.pods))
     for name, pod in view.pods.items():
         if message := unschedulable_message(pod):
-            yield f"{name} is Pending. The scheduler says: {message.partition(' preemption:')[0]}\n"
+            reasons = re.split(r" no new claims| preemption:", message)[0]
+            yield f"{name} is Pending. The scheduler says: {reasons}\n"
     if argo.ROLE in sandbox.processes.roles():
-        yield "Argo's controller is running. Try: foxctl run --sandbox nsys-test\n"
+        yield "Argo's controller is running: `foxctl run --sandbox` submits to it.\n"
     yield "To point kubectl at it:"
     yield f"  export KUBECONFIG={shlex.quote(str(sandbox.state.kubeconfig))}"
     yield f"  {shlex.quote(str(tool('kubectl')))} get pods --all-namespaces"

@@ -2,7 +2,9 @@
 
 import pytest
 
+from components.loader import load_platform
 from foxctl.sandbox import argo
+from foxctl.sandbox.externals import provide_externals
 from foxctl.sandbox.incident.scenario import build_incident
 from tests.support.sandbox import bench_in, succeeded
 
@@ -39,10 +41,11 @@ def deployed(new_bench):
 
 @pytest.fixture(scope="module")
 def with_argo(new_bench):
-    """The prod stack, with Argo's real controller and full CRDs."""
+    """The prod stack, with Argo's real controller and full CRDs, and stand-ins for its external objects."""
     with new_bench() as bench:
         bench.start()
         argo.install_crds(bench)
+        provide_externals(bench, load_platform(bench.project))
         succeeded(bench.up())
         argo.start_controller(bench)
         yield bench

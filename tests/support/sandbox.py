@@ -7,7 +7,9 @@ import sys
 import time
 from contextlib import contextmanager
 
+from components.kube.manifest import kube_object
 from components.kube.yaml_reader import PULUMI, read_yaml
+from components.placement.pool import GPU, POOL_LABEL
 from components.site import NAMESPACE
 from foxctl.sandbox.incident.scenario import use_claims
 from foxctl.sandbox.sandbox import Sandbox
@@ -30,6 +32,18 @@ def wait_until(condition, timeout=300, interval=0.3):
 def succeeded(run):
     assert run.ok, run.output
     return run
+
+
+def pod_on(pool, name, *, claim=None, limits=None):
+    """A pod that runs once, on this pool."""
+    spec = {
+        "nodeSelector": {POOL_LABEL: pool},
+        "tolerations": [{"key": GPU, "operator": "Exists"}],
+        "restartPolicy": "Never",
+        "volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": claim}}] if claim else [],
+        "containers": [{"name": "main", "image": "registry.example/test:1", "resources": {"limits": limits or {}}}],
+    }
+    return kube_object("v1", "Pod", name, NAMESPACE, spec=spec)
 
 
 class Bench(Sandbox):

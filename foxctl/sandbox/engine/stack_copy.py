@@ -18,6 +18,24 @@ from components.settings.secrets import GIT_KEY, MINIO_PASSWORD, runner_token
 CHARTS = Path(__file__).parent.with_name("charts")
 
 
+class _Verbatim(yaml.resolver.BaseResolver):
+    """Gives every unquoted scalar one tag, so that PyYAML never acts on its own idea of what the scalar means."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        return "?" if kind is yaml.ScalarNode and implicit[0] else super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+
+
+class _Loader(_Verbatim, yaml.CBaseLoader):
+    pass
+
+
+class _Dumper(_Verbatim, yaml.BaseDumper):
+    def emit(self, event: yaml.Event) -> None:
+        if isinstance(event, yaml.CollectionStartEvent):
+            event.flow_style = False  # Between brackets, PyYAML would quote a value such as 8:30.
+        super().emit(event)
+
+
 class StackCopy:
     def __init__(self, project: Project) -> None:
         self._root = project.root
@@ -37,13 +55,15 @@ class StackCopy:
         """The user's salt and secrets provider stay behind: nothing that they encrypted can be read here."""
         root = _node({"encryptionsalt": salt, "config": {}})
         if self._config:
-            original = next(yaml.compose_all(self._text, yaml.CSafeLoader))
+            original = next(
+                each for each in yaml.compose_all(self._text, _Loader) if isinstance(each, yaml.MappingNode)
+            )
             _set(root, ["config"], _child(original, "config"))
         for key, ciphertext in ciphertexts.items():
             _set(root, ["config", self._spelling(key)], _node({"secure": ciphertext}))
         for path, chart in self._charts():
             _set(root, ["config", *path, "chart"], _node(chart))
-        return str(yaml.serialize(root, allow_unicode=True, width=float("inf")))
+        return yaml.serialize(root, Dumper=_Dumper, allow_unicode=True, width=float("inf"))
 
     def _charts(self) -> Iterator[tuple[list[str], Json]]:
         runners, argo = self._spelling(qualified("runners")), self._spelling(qualified("argo"))
@@ -74,7 +94,7 @@ def _map(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
 
 
-def _node(value: Json) -> yaml.Node:
+def _node(value: Json | str) -> yaml.Node:
     return yaml.representer.SafeRepresenter().represent_data(value)
 
 
@@ -92,7 +112,7 @@ def _set(mapping: yaml.Node, path: list[str], value: yaml.Node) -> None:
     key, *rest = path
     if rest:
         inner = _child(mapping, key)
-        if inner is None or inner.tag.endswith(":null"):
+        if inner is None or inner.value in ("", "~", "null"):
             inner = _node({})
         if not isinstance(inner, yaml.MappingNode):
             return
@@ -100,4 +120,4 @@ def _set(mapping: yaml.Node, path: list[str], value: yaml.Node) -> None:
         _set(inner, rest, value)
         value = inner
     others = [(name, item) for name, item in mapping.value if name.value != key]
-    mapping.value = [*others, (yaml.ScalarNode("tag:yaml.org,2002:str", key), value)]
+    mapping.value = [*others, (_node(key), value)]

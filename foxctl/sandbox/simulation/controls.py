@@ -54,6 +54,8 @@ class Settings(BaseModel):
     autoscaler: bool = True
     scale_down_seconds: float = 600
     decisions: list[Decision] = []
+    stand_ins: list[Json] = []
+    """Objects to create once, as soon as their namespace exists."""
 
     def decision_for(self, pod: Json) -> Decision | None:
         return next((decision for decision in reversed(self.decisions) if decision.applies_to(pod)), None)

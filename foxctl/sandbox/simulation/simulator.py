@@ -10,8 +10,9 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Any, NoReturn
 
-from lightkube import ApiError
+from lightkube import ApiError, codecs
 
+from components.kube.manifest import Json
 from foxctl.sandbox.client import connect
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.scaleway.provider import serve_provider
@@ -20,7 +21,7 @@ from foxctl.sandbox.simulation.controls import Controls
 from foxctl.sandbox.simulation.kubelet import sync_pod
 from foxctl.sandbox.simulation.kubelet_server import serve_kubelet
 from foxctl.sandbox.simulation.nodes import sync_nodes
-from foxctl.sandbox.simulation.view import WATCHED, View
+from foxctl.sandbox.simulation.view import WATCHED, View, create_if_missing
 from foxctl.sandbox.simulation.volumes import create_kapsule_classes, reclaim, sync_claim
 from foxctl.sandbox.state import State
 
@@ -36,6 +37,7 @@ class Simulator:
         self._controls = Controls(state.folder)
         self._autoscaler = Autoscaler(self._client, self._cloud)
         self._kubelet_port = serve_kubelet(state, self._client, self._controls)
+        self._created: list[Json] = []
         self._changed = Event()
         self._next_look = 0.0
 
@@ -69,6 +71,11 @@ class Simulator:
                 reclaim(self._client, self._cloud, volume)
         nodes_changed = sync_nodes(self._client, view, account, self._kubelet_port)
         settings = self._controls.stored.read()
+        for body in settings.stand_ins:
+            if body not in self._created:
+                with self._carrying_on():
+                    create_if_missing(self._client, codecs.from_dict(body))
+                    self._created.append(body)
         if settings.autoscaler and not nodes_changed:
             self._autoscaler.scale_up(view, account)
             self._look_again_in(self._autoscaler.scale_down(view, account, settings.scale_down_seconds))
