@@ -3,6 +3,9 @@
 Nothing here may import `components`, since that would settle the choice.
 """
 
+import atexit
+import gc
+import os
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +22,12 @@ def main() -> None:
         sys.path.insert(0, str(root))
         for module in ("foxctl", "foxctl.console"):
             del sys.modules[module]  # A checkout's foxctl goes with its components.
+
+    # Nearly all that a command allocates is modules and manifests that live until it ends. Scanning them for garbage,
+    # again and again and once more on exit, takes a quarter of a preview.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
 
     from foxctl.cli import main as run
 

@@ -45,7 +45,6 @@ class Model(BaseModel):
         frozen=True,
         alias_generator=to_camel,
         validate_default=True,
-        use_attribute_docstrings=True,
         defer_build=True,
     )
 

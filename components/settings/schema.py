@@ -1,23 +1,48 @@
 """The stack file as a JSON Schema. It gives editors keys, types and help; `foxctl check` checks the rest."""
 
+import ast
+import inspect
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
+from pydantic.alias_generators import to_camel
 from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import ModelSchema
 
 from components.catalog.node_types import catalog
 from components.kube.manifest import Json
 from components.project import PROJECT
+from components.settings.base import Model
 from components.settings.secrets import GIT_KEY, MINIO_PASSWORD
 from components.settings.stack import Settings
 
 
-class _WithoutFieldTitles(GenerateJsonSchema):
+class _Documented(GenerateJsonSchema):
+    """Reads the fields' docstrings only now. pydantic's own option would parse their source on every start."""
+
+    def model_schema(self, schema: ModelSchema) -> Json:
+        generated = super().model_schema(schema)
+        for model in reversed(schema["cls"].__mro__):
+            if issubclass(model, Model):
+                for name, docstring in _field_docstrings(model):
+                    generated["properties"][to_camel(name)]["description"] = docstring
+        return generated
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
 
+def _field_docstrings(model: type) -> Iterator[tuple[str, str]]:
+    [definition] = ast.parse(inspect.getsource(model)).body
+    for pair in pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(docstring))):
+                yield name, inspect.cleandoc(docstring)
+
+
 def stack_file_schema() -> Json:
-    settings = Settings.model_json_schema(schema_generator=_WithoutFieldTitles)
+    settings = Settings.model_json_schema(schema_generator=_Documented)
     definitions = settings["$defs"]
     # Offered for completion, not enforced: the stack file can add to the catalog.
     settings["properties"]["zone"]["examples"] = list(catalog().zones)
