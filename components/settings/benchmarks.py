@@ -41,7 +41,7 @@ class KueueSettings(Model):
     queue: Name = "foxhunt-gpus"
     """The name of the ClusterQueue and of its LocalQueue."""
     admission_minutes: Positive = 60
-    """How long a job may wait in the queue, unless a run says otherwise."""
+    """How long a job may wait in the queue; a run may ask for less."""
 
 
 class NcclSettings(Benchmark):

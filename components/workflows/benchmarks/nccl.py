@@ -199,7 +199,12 @@ class NcclTest:
     @property
     def _check(self) -> Json:
         room = (f"{pool.name} {usable_nodes(pool, self.site)} {pool.node_type.gpus}" for pool in self.pools.choices)
-        env = {"POOLS": lines(room), "NO_OPERATOR": _NO_OPERATOR, "NO_KUEUE": _NO_KUEUE}
+        env = {
+            "POOLS": lines(room),
+            "MOST_ADMISSION_SECONDS": str(self.own.kueue.admission_minutes * 60),
+            "NO_OPERATOR": _NO_OPERATOR,
+            "NO_KUEUE": _NO_KUEUE,
+        }
         return self._kubectl_step("check", "check-nccl.sh", checked_env(*self.parameters.values()) | env, minutes=10)
 
     @property
@@ -230,7 +235,8 @@ class NcclTest:
 
     @property
     def _report(self) -> Json:
-        log = "/tmp/launcher.log"
+        inputs = scratch("in", "/in")
+        log = f"{inputs.path}/launcher.log"
         env = {
             **parameter_env(*self.parameters.values()),
             "COLLECTIVES": " ".join(COLLECTIVES),
@@ -241,7 +247,7 @@ class NcclTest:
         return pod_step(
             "report",
             self.utility_pool.placement,
-            Container(self.settings.images.python, SCRIPTS / "nccl_report.py", env, [OUT]),
+            Container(self.settings.images.python, SCRIPTS / "nccl_report.py", env, [OUT, inputs]),
             minutes=10,
             downloads=[download(self.site.store, "log", log, self.own.bucket, f"{results_key(NAME)}/launcher.log")],
             uploads=[results(self.site, self.own.bucket, NAME)],

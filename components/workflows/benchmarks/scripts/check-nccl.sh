@@ -20,10 +20,12 @@ read -r _ most_nodes most_gpus < <(grep "^$GPU_POOL " <<<"$POOLS")
 (($(bytes "$MIN_BYTES") <= $(bytes "$MAX_BYTES"))) || fail "min-bytes ($MIN_BYTES) is above max-bytes ($MAX_BYTES)."
 
 if ((NODES > 1)); then
-  serves mpijobs.kubeflow.org || fail "The cluster has no MPIJobs. $NO_OPERATOR"
   if [[ -n $QUEUE ]]; then
+    ((ADMISSION_SECONDS <= MOST_ADMISSION_SECONDS)) ||
+      fail "admission-seconds can be $MOST_ADMISSION_SECONDS at most. Raise benchmarks.nccl.kueue.admissionMinutes."
     serves localqueues.kueue.x-k8s.io || fail "The cluster has no Kueue. $NO_KUEUE"
     kube get localqueues.kueue.x-k8s.io "$QUEUE" >/dev/null || fail "The queue $QUEUE is missing. Run pulumi up."
   fi
+  serves mpijobs.kubeflow.org || fail "The cluster has no MPIJobs. $NO_OPERATOR"
 fi
 echo "$NODES x $GPUS_PER_NODE GPUs of $GPU_POOL, messages from $MIN_BYTES to $MAX_BYTES."

@@ -46,7 +46,7 @@ class Sidecars:
         before: dict[str, int] = {}
         while True:
             paths = {query: self.reports / f"{query}.nsys-rep" for query in queries}
-            sizes = {query: path.stat().st_size if path.exists() else 0 for query, path in paths.items()}
+            sizes = {query: path.stat().st_size if path.is_file() else 0 for query, path in paths.items()}
             missing = [query for query, size in sizes.items() if not size or size != before.get(query)]
             if not missing or (before and time.monotonic() > deadline):
                 return missing

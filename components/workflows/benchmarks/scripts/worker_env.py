@@ -32,6 +32,9 @@ def parse_env(text: str) -> dict[str, str]:
 
 def quoted_env(variables: Mapping[str, str]) -> str:
     """The file that `parse_env` reads as `variables`."""
+    for name, value in variables.items():
+        if "'" in value and '"' in value:
+            raise ValueError(f"{name} holds both kinds of quote, which an env file cannot say.")
     return "\n".join(
         f'{name}="{value}"' if "'" in value else f"{name}={shlex.quote(value)}" for name, value in variables.items()
     )
