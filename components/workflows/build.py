@@ -92,6 +92,7 @@ class Build:
             **checked_env(*self.parameters),
             "POOL_CAPABILITIES": " ".join(f"{pool.name}={capability(pool)}" for pool in self.gpu_pools.choices),
             "PACKAGE": self.settings.build.package,
+            "BUCKET": self.settings.buckets.binaries,
             "RECIPE": hashlib.sha256(recipe.encode()).hexdigest(),
             "OUT": OUT.path,
         }
@@ -100,7 +101,9 @@ class Build:
             self.site.pools[self.settings.utility_pool].placement,
             self._git("resolve.sh", env, OUT),
             minutes=10,
-            outputs=[output(name, "unresolved", reported=name in ("commit", "bundle-key")) for name in RESOLVED],
+            outputs=[
+                output(name, "unresolved", reported=name in ("commit", "binary")) for name in (*RESOLVED, "binary")
+            ],
         )
 
     def _look_up(self) -> Json:

@@ -1,6 +1,7 @@
 """The way to a live cluster: the current kubeconfig or the sandbox, and what its failures mean."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -97,6 +98,8 @@ def open_kubeconfig(files: list[Path]) -> Connection:
         config = KubeConfig.from_dict(merged).get(current)
         if config is None or config.user is None:
             raise ConfigError(f"the context {current} names no user.")
+        if config.user.exec and not shutil.which(config.user.exec.command):
+            raise ConfigError(f"it logs in with {config.user.exec.command}, which is not installed.")
         return Connection(config)
     except yaml.YAMLError as error:
         # The parser's own message quotes the line, which may hold a token.

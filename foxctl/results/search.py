@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from components.errors import InputError
+from components.kube.field import Field
 from components.platform import Platform
 from foxctl.results.store import Store, Stored
-from foxctl.runs.vetting import mappings_in, templates_of
+from foxctl.runs.vetting import templates_of
 
 _ADDRESS = re.compile(r"s3://(?P<bucket>[a-z0-9][a-z0-9.-]{1,61}[a-z0-9])(/(?P<key>.*))?")
 _COMMIT = re.compile(r"[0-9a-f]{7,64}", re.IGNORECASE)
@@ -43,16 +44,16 @@ def find_results(wanted: str, platform: Platform, store: Store) -> list[Stored]:
 
 
 def result_folders(platform: Platform) -> set[Folder]:
-    """The fixed start of each artifact's key. Kept binaries are not results."""
-    return {
-        _fixed_start(artifact["s3"]["bucket"], artifact["s3"].get("key", ""))
-        for template in templates_of(platform).values()
-        for key, outputs in mappings_in(template.body)
-        if key == "outputs"
-        for artifact in outputs.get("artifacts") or []
-        if "{{" not in (bucket := (artifact.get("s3") or {}).get("bucket", "{{"))
-        and bucket != platform.settings.workflows.buckets.binaries
-    }
+    """The fixed start of each artifact's key, in the buckets that engineers may read."""
+    places = [
+        artifact["s3"]
+        for manifest in templates_of(platform).values()
+        for template in Field.unplaced(manifest.body)["spec"]["templates"]
+        for artifact in template["outputs"]["artifacts"]
+    ]
+    buckets = platform.settings.minio.buckets
+    readable = {name for name, bucket in buckets.items() if bucket.engineers != "none"}
+    return {_fixed_start(one["bucket"].text, one["key"].text) for one in places if one["bucket"].text in readable}
 
 
 def _log_folders(platform: Platform) -> Iterator[Folder]:

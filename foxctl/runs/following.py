@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Mapping
 from itertools import count
 
 import httpx2
@@ -9,14 +10,18 @@ from lightkube import ApiError
 
 from components.errors import InputError
 from components.kube.manifest import Json
+from components.placement.pool import Pool
 from components.workflows.template import ARGO_API
 from foxctl.live.connection import Connection
+from foxctl.live.pending import why_pending
 from foxctl.runs.logs import LogStreams
 from foxctl.runs.status import FINISHED, RunStatus, describe_wait
 
 _POLL_SECONDS = 1.0
 _PATIENCE_SECONDS = 300
 _POLLS_UNTIL_UNNOTICED = 30
+_SECONDS_TO_START = 3
+_SECONDS_BETWEEN_EXPLANATIONS = 15
 
 
 def workflows_path(namespace: str) -> str:
@@ -24,10 +29,12 @@ def workflows_path(namespace: str) -> str:
 
 
 class Follower:
-    def __init__(self, connection: Connection, namespace: str, name: str) -> None:
-        self._connection, self._namespace, self._name = connection, namespace, name
+    def __init__(self, connection: Connection, namespace: str, name: str, pools: Mapping[str, Pool]) -> None:
+        self.namespace, self.name = namespace, name
+        self._connection, self._pools = connection, pools
         self._logs = LogStreams(connection, _say)
         self._last_said: dict[str, str] = {}
+        self._explain_at: dict[str, float] = {}
 
     def wait(self) -> RunStatus:
         """A run may take days, so an API that is away for a few minutes does not end this."""
@@ -51,12 +58,12 @@ class Follower:
             time.sleep(_POLL_SECONDS)
 
     def _look(self) -> RunStatus:
-        body = self._connection.find(f"{workflows_path(self._namespace)}/{self._name}")
+        body = self._connection.find(f"{workflows_path(self.namespace)}/{self.name}")
         if body is None:
-            raise InputError(f"The run {self._name} was deleted before it was seen to end.")
+            raise InputError(f"The run {self.name} was deleted before it was seen to end.")
         run = RunStatus(body)
         pods = self._connection.items(
-            f"/api/v1/namespaces/{self._namespace}/pods", labelSelector=f"workflows.argoproj.io/workflow={self._name}"
+            f"/api/v1/namespaces/{self.namespace}/pods", labelSelector=f"workflows.argoproj.io/workflow={self.name}"
         )
         by_node = {(pod["metadata"].get("annotations") or {}).get("workflows.argoproj.io/node-id"): pod for pod in pods}
         self._report_locks(run)
@@ -71,7 +78,7 @@ class Follower:
     def _report_locks(self, run: RunStatus) -> None:
         if awaited := list(run.awaited_locks()):
             unfinished = "workflows.argoproj.io/completed!=true"
-            runs = self._connection.items(workflows_path(self._namespace), labelSelector=unfinished)
+            runs = self._connection.items(workflows_path(self.namespace), labelSelector=unfinished)
             for who, lock in awaited:
                 self._update(f"lock {who}", f"{who}: {describe_wait(lock, map(RunStatus, runs))}")
 
@@ -87,7 +94,12 @@ class Follower:
         return str(node["phase"]).lower()
 
     def _why_pending(self, pod: Json) -> str | None:
-        return None
+        """It takes several requests, so a pod that waits for long is looked into only now and then."""
+        name, now = pod["metadata"]["name"], time.monotonic()
+        if now < self._explain_at.setdefault(name, now + _SECONDS_TO_START):
+            return None
+        self._explain_at[name] = now + _SECONDS_BETWEEN_EXPLANATIONS
+        return why_pending(self._connection, pod, self._pools)
 
     def _update(self, subject: str, line: str) -> None:
         if self._last_said.get(subject) != line:

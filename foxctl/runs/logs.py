@@ -24,7 +24,7 @@ class LogStreams:
         """Starts on each container of `pod` that has started since the last call."""
         status = pod.get("status") or {}
         for container in [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]:
-            name, key = container["name"], (pod["metadata"]["name"], container["name"])
+            name, key = container["name"], (pod["metadata"]["uid"], container["name"])
             started = container.get("state", {}).keys() & {"running", "terminated"}
             if started and name not in _ARGOS_OWN and key not in self._threads:
                 prefix = label if name == "main" else f"{label} {name}"

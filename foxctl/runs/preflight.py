@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from lightkube import ApiError
 
 from components.errors import InputError
-from components.kube.manifest import Json, Manifest
+from components.kube.manifest import Manifest
 from components.kube.origin import Origin
 from components.platform import Platform
+from components.rules.check import secrets_needed
 from components.workflows.template import ARGO_API, REQUIRES
 from foxctl.console import progress
 from foxctl.live.connection import Connection, is_forbidden
 from foxctl.runs.request import RunRequest
-from foxctl.runs.vetting import mappings_in, templates_used
 
 
 def deployed_template(connection: Connection, namespace: str, name: str) -> Manifest | None:
@@ -27,24 +27,10 @@ def require_prerequisites(request: RunRequest, platform: Platform, connection: C
 
 def external_secrets(request: RunRequest, platform: Platform) -> dict[str, set[str]]:
     """The Secrets that the run needs and the stack does not create, with the keys that they must have."""
-    bodies = [request.resolved_workflow(), *(other.body for other in templates_used(request, platform)[1:])]
     own = {manifest.name for manifest in platform.manifests if manifest.kind == "Secret"}
-    needed: dict[str, set[str]] = {}
-    for key, mapping in mappings_in(bodies):
-        name = _secret_named(key, mapping)
-        if name and name not in own and "{{" not in name and not mapping.get("optional"):
-            entries = [mapping, *(mapping.get("items") or [])]
-            needed.setdefault(name, set()).update(entry["key"] for entry in entries if "key" in entry)
-    for listed in platform.settings.external.secrets:
-        if listed.name in needed:
-            needed[listed.name].update(listed.keys or [])
-    return needed
-
-
-def _secret_named(key: str, mapping: Json) -> str | None:
-    if key in ("secret", "secretRef", "secretKeyRef", "imagePullSecrets") or key.endswith("Secret"):
-        return mapping.get("secretName") or mapping.get("name")
-    return None
+    listed = {secret.name: secret.keys or [] for secret in platform.settings.external.secrets}
+    needed = secrets_needed(platform, request.workflow())
+    return {name: {*keys, *listed.get(name, [])} for name, keys in needed.items() if name not in own}
 
 
 def _missing_secrets(request: RunRequest, platform: Platform, connection: Connection) -> Iterator[str]:

@@ -4,8 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from components.errors import InputError, suggest
@@ -100,19 +99,13 @@ class RunRequest:
             if choices and value not in choices:
                 raise InputError(f"{name} cannot be {value!r}. Choose from: {', '.join(choices)}.")
 
-    def pinned(self) -> Manifest:
-        """The template as if these values were its defaults, and its only choices."""
-        body = deepcopy(self.template.body)
-        declared = (self.spec.get("arguments") or {}).get("parameters") or []
-        parameters = {one["name"]: {key: one[key] for key in one if key != "enum"} for one in declared}
-        parameters |= {name: {"name": name, "value": value} for name, value in self.given.items()}
-        arguments = {**(self.spec.get("arguments") or {}), "parameters": list(parameters.values())}
-        body["spec"] = without_empty({**body["spec"], "arguments": without_empty(arguments)})
-        return replace(self.template, body=body)
-
     def resolved_workflow(self) -> Json:
         """The whole Workflow, with the values written in wherever the template uses them."""
-        return self._workflow(_substituted(self.pinned().body["spec"], self.values))
+        arguments = self.spec.get("arguments") or {}
+        parameters = {one["name"]: one for one in arguments.get("parameters") or []}
+        parameters |= {name: {"name": name, "value": value} for name, value in self.values.items()}
+        spec = {**self.spec, "arguments": without_empty({**arguments, "parameters": list(parameters.values())})}
+        return self._workflow(_substituted(without_empty(spec), self.values))
 
     def workflow(self) -> Json:
         """What is submitted: a reference to the deployed template, and the values."""

@@ -41,7 +41,7 @@ class Workshop:
 
 
 @cache
-def _build_tools():
+def build_tools():
     """The machine's own where it has them."""
     if shutil.which("rustc") and shutil.which("cc"):
         found = subprocess.run(["rustc", "--print", "sysroot"], capture_output=True, text=True)
@@ -67,7 +67,7 @@ def open_workshop(folder):
             folder / "node",
             platform,
             minio,
-            path=[install_stand_in_gpu(folder / "gpu"), tool("mc").parent, *_build_tools(), ssh.parent],
+            path=[install_stand_in_gpu(folder / "gpu"), tool("mc").parent, *build_tools(), ssh.parent],
             # As a key looks after a trip through a web form.
             secrets={"argo-git-ssh-key": {"ssh-privatekey": repository.deploy_key.strip().replace("\n", "\r\n")}},
         )

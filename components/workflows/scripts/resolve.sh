@@ -29,9 +29,11 @@ commit=$(commit_of "$COMMIT_REF" || commit_of "${COMMIT_REF#origin/}" ||
 
 features=$(printf '%s\n' "${FEATURES:-}" | tr ',' '\n' | LC_ALL=C sort -u | xargs)
 options=$(printf '%s %s' "$RECIPE" "$features" | sha256sum | cut -c1-12)
+key=$PACKAGE/$commit/sm$compute_cap-$options.tar.gz
 
 printf %s "$commit" >"$OUT/commit"
 printf %s "$(git rev-parse --short "$commit")" >"$OUT/short-commit"
 printf %s "$compute_cap" >"$OUT/compute-cap"
-printf %s "$PACKAGE/$commit/sm$compute_cap-$options.tar.gz" >"$OUT/bundle-key"
+printf %s "$key" >"$OUT/bundle-key"
+printf %s "s3://$BUCKET/$key" >"$OUT/binary"
 printf '%s is %s, to be built for compute capability %s.\n' "$COMMIT_REF" "$commit" "$compute_cap"

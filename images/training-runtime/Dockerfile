@@ -1,0 +1,15 @@
+# Runs the binaries of ../builder on a GPU, with the Nsight Systems CLI.
+FROM docker.io/nvidia/cuda:12.9.1-cudnn-runtime-ubuntu24.04
+
+ARG DEVTOOLS=developer.download.nvidia.com/devtools/repos/ubuntu2404/amd64
+ADD --chmod=644 https://$DEVTOOLS/nvidia.pub /etc/apt/keyrings/nvidia-devtools.asc
+
+# A pinned version stops installing when the index moves on. The image's tag is the pin, and each profile records
+# the version of nsys that made it.
+# hadolint ignore=DL3008
+RUN echo "deb [signed-by=/etc/apt/keyrings/nvidia-devtools.asc] https://$DEVTOOLS/ /" \
+        >/etc/apt/sources.list.d/devtools.list \
+    && apt-get update \
+    && apt-get install --yes --no-install-recommends nsight-systems-cli \
+    && rm -rf /var/lib/apt/lists/* \
+    && nsys --version
