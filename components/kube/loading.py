@@ -17,7 +17,7 @@ from components.kube.release import Bundle, Chart, HelmRelease
 from components.kube.yaml_reader import KUBECTL, UNRENDERED_HELM, Document, read_yaml
 
 SUFFIXES = (".yaml", ".yml", ".json")
-_HELM_VALUE = re.compile(r"\{\{[^{}\n]{0,200}(?<![\w)\]])\.(?:Values|Release|Chart)\.")
+_HELM_VALUE = re.compile(r"\{\{[^{}\n]{0,200}(?<![\w)\]])\.(?:Values|Release|Chart)\.|\{\{-?\s*include \"")
 _CLUSTER_WIDE = re.compile(
     r"Cluster[A-Z]\w*|Namespace|Node|PersistentVolume|CustomResourceDefinition|APIService|CSIDriver|ResourceFlavor"
     r"|(Storage|Priority|Runtime|Ingress|Gateway|Device|VolumeSnapshot|VolumeAttributes|WorkloadPriority)Class"

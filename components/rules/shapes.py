@@ -128,5 +128,5 @@ KINDS: dict[str, Shape] = {
 
 OFTEN_MISPLACED = ("nodeSelector", "tolerations", "affinity", "resources", "volumeMounts", "serviceAccountName")
 """Keys that do nothing where a shape does not list them, which is what a slip in indentation leads to."""
-NEIGHBOURS = ("volumeMode", "mirrorVolumeMounts", "restartPolicyRules")
+NEIGHBOURS = ("completionMode", "volumeMode", "mirrorVolumeMounts", "restartPolicyRules")
 """Valid keys that the rules do not read, and that look like one that they do."""

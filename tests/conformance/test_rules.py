@@ -1,0 +1,103 @@
+"""The rules against files that others wrote: the team's legacy manifests, Argo's examples, and upstream's key lists."""
+
+import gzip
+import json
+from collections import Counter
+
+import pytest
+import yaml
+
+from components.errors import InputError
+from components.kube.loading import read_manifests
+from components.loader import load_platform
+from components.rules import shapes
+from components.rules.check import check
+from components.rules.runner_keys import CHART_KEYS, SET_IN_GITLAB, TOML_KEYS
+from foxctl.checking.zones import coverage
+from foxctl.sandbox.toolchain.tools import ARGO_CONTROLLER
+from tests.support.stacks import PROD
+from tests.support.workloads import findings, kube, rules_broken
+
+LEGACY = {
+    "minio.yaml": {"withdrawn-image": 2, "missing-zone": 2, "plaintext-secret": 1, "zoneless-claim": 1},
+    "nsys-test-template.yaml": {"pasted-parameter": 5, "shared-claim": 2, "unpinned-image": 1},
+    # Its two claims are shared with the stack's own RL runner, which it would run beside.
+    "runner-rl-values.yaml": {
+        "ignored-runner-key": 3,
+        "missing-zone": 2,
+        "runner-override": 2,
+        "shared-claim": 2,
+        "idle-gpu": 1,
+    },
+}
+
+
+@pytest.mark.parametrize("name", LEGACY)
+def test_a_legacy_file_gets_the_findings_that_it_deserves(shared, name):
+    found = check(load_platform(PROD, [shared / "legacy" / name]))
+    assert Counter(finding.rule for finding in found) == LEGACY[name]
+    assert all(finding.location.file.endswith(name) for finding in found)
+
+
+def test_coverage_is_counted_as_the_team_counted_it(shared):
+    counts = [coverage(shared / "legacy" / name) for name in LEGACY]
+    assert [(each.pool, each.paired) for each in counts] == [(2, 0), (1, 1), (2, 0)]
+
+
+def test_argo_s_examples_give_no_crash_and_only_true_errors():
+    refused, no_pool = {}, set()
+    examples = sorted((ARGO_CONTROLLER.source() / "examples").rglob("*.yaml"))
+    assert len(examples) > 200
+    for example in examples:
+        text = example.read_text()
+        try:
+            read_manifests([example], "foxhunt")
+        except InputError as error:
+            refused[example.name] = str(error).partition(": ")[2]
+            continue
+        declared = {f"{each['kind']}/{each['metadata'].get('name')}" for each in yaml.safe_load_all(text) if each}
+        for finding in findings(text):
+            assert finding.rule != "near-miss", finding
+            if finding.rule == "no-matching-pool":
+                no_pool.add((example.name, finding.subject))
+            elif finding.is_error:
+                # All that is left is a name, written on that line, of something that the file does not hold.
+                assert finding.rule == "undeclared-reference" and finding.object not in declared, finding
+                assert finding.object.rpartition("/")[2] in text.splitlines()[finding.location.line - 1], finding
+
+    assert no_pool == {
+        ("hello-hybrid.yaml", "windows"),
+        ("hello-windows.yaml", "windows"),
+        ("timeouts-workflow.yaml", "no-such-arch"),
+    }
+    assert refused == {
+        "fun-with-gifs.yaml": "This Workflow has no metadata.name.",
+        "k8s-jobs.yaml": "This Workflow has no metadata.name.",
+        "k8s-patch-json-workflow.yaml": "Duplicate key 'annotations': line 6 sets it already.",
+    }
+
+
+def test_the_runner_s_keys_are_upstream_s(shared):
+    upstream = json.loads((shared / "data/gitlab-runner-keys.json").read_text())
+    paths = [key.split(".") for key in upstream["chart"]["value_keys"]]
+    for table, keys in CHART_KEYS.items():
+        prefix = table.split(".") if table else []
+        assert keys == {path[len(prefix)] for path in paths if path[: len(prefix)] == prefix}, table
+    assert [f"runners.{key}" for key in SET_IN_GITLAB] == upstream["chart"]["no_effect_with_glrt_token"]
+    for table in TOML_KEYS.keys() - {""}:
+        assert TOML_KEYS[table] == upstream["config_toml"]["tables"][table].keys(), table
+
+
+def test_no_key_of_argo_s_schema_is_a_near_miss(shared):
+    def filled(schema, shape):
+        """Every key of the schema, as deep as the rules look."""
+        if isinstance(shape, list) and "items" in schema:
+            return [filled(schema["items"], shape[0])]
+        if isinstance(shape, dict):
+            return {key: filled(inner, shape.get(key)) for key, inner in schema.get("properties", {}).items()}
+        return None
+
+    schema = json.loads(gzip.decompress((shared / "data/crds/cronworkflow_v1alpha1.json.gz").read_bytes()))
+    spec = filled(schema, shapes.KINDS["CronWorkflow"])["spec"]
+    assert "mirrorVolumeMounts" in spec["workflowSpec"]["templates"][0]["sidecars"][0]
+    assert "near-miss" not in rules_broken(kube("CronWorkflow", api_version="argoproj.io/v1alpha1", spec=spec))
