@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from components.cost.amount import Amount, total
 from components.cost.monthly import MonthlyItem, monthly_items
 from components.cost.rates import Rates
+from components.cost.runs import RunCost, run_costs
 from components.kube.manifest import Json
 from components.platform import Platform
+from components.rules.survey import Survey
 
 
 @dataclass(frozen=True)
 class Cost:
     items: list[MonthlyItem]
+    runs: list[RunCost]
     prices_as_of: str
     """The date of each price that was used, in a phrase."""
 
@@ -42,13 +45,25 @@ class Cost:
                 }
                 for item in self.items
             ],
+            "runs": [
+                {
+                    "name": run.template,
+                    "nodes": run.nodes,
+                    "deadlineSeconds": run.deadline_seconds,
+                    "hourlyEur": run.hourly.eur,
+                    "maxEur": run.most.eur if run.most else None,
+                }
+                for run in self.runs
+            ],
             "pricesAsOf": self.prices_as_of,
             "unknownPrices": self.unknown_prices,
         }
 
 
-def estimate_cost(platform: Platform) -> Cost:
+def estimate_cost(platform: Platform, survey: Survey | None = None) -> Cost:
+    """Pass the platform's survey if it has been made already."""
     rates = Rates(platform)
     items = list(monthly_items(platform, rates))
+    runs = sorted(run_costs(survey or Survey(platform), rates), key=lambda run: run.template)
     dates = (f"{', '.join(sorted(things))}: {date}" for date, things in rates.dates.items())
-    return Cost(items, "; ".join(dates))
+    return Cost(items, runs, "; ".join(dates))

@@ -7,6 +7,7 @@ from components.cost.amount import Amount, total
 from components.cost.rates import Rates
 from components.kube.field import Field
 from components.kube.quantity import parse_quantity
+from components.placement.pool import Pool
 from components.platform import Platform
 
 HOURS_IN_A_MONTH = 730
@@ -26,8 +27,7 @@ def monthly_items(platform: Platform, rates: Rates) -> Iterator[MonthlyItem]:
         return MonthlyItem(name, detail, month * fewest, month * most)
 
     for name, pool in sorted(platform.pools.items()):
-        count = f"{pool.min_nodes}-{pool.max_nodes}" if pool.min_nodes < pool.max_nodes else pool.max_nodes
-        yield item(f"pool {name}", f"{count} x {pool.node_type.name}", rates.node(pool), pool.min_nodes, pool.max_nodes)
+        yield item(f"pool {name}", pool_size(pool), rates.node(pool), pool.min_nodes, pool.max_nodes)
 
     objects = [Field.of(manifest) for manifest in platform.manifests]
     claims = [claim for body in objects for claim in _claims(body, platform)]
@@ -41,28 +41,33 @@ def monthly_items(platform: Platform, rates: Rates) -> Iterator[MonthlyItem]:
     yield item("control plane", platform.settings.cluster.type, rates.control_plane())
 
 
+def pool_size(pool: Pool) -> str:
+    count = f"{pool.min_nodes}-{pool.max_nodes}" if pool.min_nodes < pool.max_nodes else pool.max_nodes
+    return f"{count} x {pool.node_type.name}"
+
+
 @dataclass(frozen=True)
-class Disk:
+class _Disk:
     storage_class: str | None
     zone: str
     gb: float
 
 
-def disk_of(claim_spec: Field, zone: str, copies: int = 1) -> Disk:
+def _disk_of(claim_spec: Field, zone: str, copies: int = 1) -> _Disk:
     try:
         size = parse_quantity(claim_spec["resources"]["requests"]["storage"].text)
     except ValueError:
         size = parse_quantity(0)  # The API server refuses such a claim, so no disk is billed.
-    return Disk(claim_spec["storageClassName"].text or None, zone, float(size * copies / 10**9))
+    return _Disk(claim_spec["storageClassName"].text or None, zone, float(size * copies / 10**9))
 
 
-def _claims(body: Field, platform: Platform) -> list[Disk]:
+def _claims(body: Field, platform: Platform) -> list[_Disk]:
     spec, zone = body["spec"], platform.settings.zone
     match body["kind"].text:
         case "PersistentVolumeClaim":
             declared = platform.site.claims.get(body["metadata"]["name"].text)
-            return [disk_of(spec, declared.zone if declared else zone)]
+            return [_disk_of(spec, declared.zone if declared else zone)]
         case "StatefulSet":
             replicas = 1 if spec["replicas"].integer is None else spec["replicas"].integer
-            return [disk_of(template["spec"], zone, replicas) for template in spec["volumeClaimTemplates"]]
+            return [_disk_of(template["spec"], zone, replicas) for template in spec["volumeClaimTemplates"]]
     return []

@@ -1,0 +1,80 @@
+"""The most that one run of a template can add to the idle month: every node that it can wake, until its deadline."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from components.cost.amount import Amount, total
+from components.cost.rates import Rates
+from components.kube.argo.library import REUSABLE_KINDS, calls_in
+from components.kube.field import Field
+from components.kube.plan import UNBOUNDED, Plan, crowds
+from components.kube.workload import Workload
+from components.placement.pool import Pool
+from components.rules.survey import Survey
+from components.settings.cluster import AutoscalerSettings
+
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
+
+
+@dataclass(frozen=True)
+class RunCost:
+    template: str
+    nodes: dict[str, int]
+    """By pool, above its minimum."""
+    hourly: Amount
+    deadline_seconds: int | None
+    most: Amount | None
+    """None when nothing ends the run, or nothing removes its nodes."""
+
+
+def run_costs(survey: Survey, rates: Rates) -> Iterator[RunCost]:
+    autoscaler = survey.platform.settings.cluster.autoscaler
+    for workload in survey.workloads:
+        if workload.at["kind"].text in REUSABLE_KINDS and workload.pods:
+            ways = [_nodes(plan, workload, survey) for plan in (*workload.plans, *workload.other_plans)]
+            costs = [_cost(workload, nodes, autoscaler, rates) for nodes in ways]
+            yield max(costs, key=lambda cost: (bool(cost.hourly.lacks), (cost.most or cost.hourly).at_least))
+
+
+def _nodes(plan: Plan, workload: Workload, survey: Survey) -> list[tuple[Pool, int]]:
+    """At worst, each pod has a node to itself."""
+    spec = workload.at["spec"]
+    pools = {pool.name: pool for pod in workload.pods for pool in survey.placed[pod].landing.pools}
+    nodes = []
+    for name, pool in sorted(pools.items()):
+        here = {pod for pod in workload.pods if name in survey.placed[pod].landing.names}
+        pods = crowds(here.__contains__, surely=False)(plan).size
+        if pods and _user_sets_a_count(spec):
+            pods = max(pods, spec["parallelism"].integer or UNBOUNDED)
+        if added := min(pods, pool.max_nodes - pool.min_nodes):
+            nodes.append((pool, added))
+    return nodes
+
+
+def _user_sets_a_count(spec: Field) -> bool:
+    """The plans count such a loop by its default, which a run may raise."""
+    return any(
+        part.is_open for call in calls_in(spec) for key in ("withSequence", "withParam") for part in call[key].walk()
+    )
+
+
+def _cost(workload: Workload, nodes: list[tuple[Pool, int]], autoscaler: AutoscalerSettings, rates: Rates) -> RunCost:
+    deadline = workload.at["spec"]["activeDeadlineSeconds"].integer
+    most = None if nodes else Amount()
+    if deadline and not autoscaler.disable_scale_down:
+        idle = max(map(_seconds, (autoscaler.scale_down_unneeded_time, autoscaler.scale_down_delay_after_add)))
+        most = total(rates.node(pool) * count * _billed_hours(pool, deadline + idle) for pool, count in nodes)
+    hourly = total(rates.node(pool) * count for pool, count in nodes)
+    name = workload.at["metadata"]["name"].text
+    return RunCost(name, {pool.name: count for pool, count in nodes}, hourly, deadline, most)
+
+
+def _billed_hours(pool: Pool, seconds: int) -> float:
+    """Scaleway bills GPU nodes by the minute, and others by the hour."""
+    return math.ceil(seconds / 60) / 60 if pool.node_type.gpus else math.ceil(seconds / 3600)
+
+
+def _seconds(duration: str) -> int:
+    return sum(int(number) * _SECONDS[unit] for number, unit in re.findall(r"(\d+)([hms])", duration))
