@@ -1,0 +1,53 @@
+"""The files that a pipeline keeps: the report, and what GitLab shows in the merge request with no token."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from components.errors import InputError
+from components.kube.manifest import Json
+from foxctl.report.markdown import markdown
+from foxctl.report.review import Review
+
+
+def write_artifacts(review: Review, folder: Path) -> None:
+    files = {
+        "report.md": markdown(review),
+        "code-quality.json": json.dumps(list(_code_quality(review)), indent=2),
+        # GitLab shows a report with no counts as one that failed, and zeros as "no change".
+        "counts.json": json.dumps({} if review.errors or review.error_findings else _counts(review)),
+    }
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            (folder / name).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write the report to {folder}: {error.strerror}.") from None
+
+
+def _counts(review: Review) -> Json:
+    """In the form of GitLab's Terraform widget, where a replacement is a creation and a deletion."""
+    counts = review.counts
+    return {
+        "create": counts["create"] + counts["replace"],
+        "update": counts["update"] + counts["import"] + counts["same"],
+        "delete": counts["delete"] + counts["replace"],
+    }
+
+
+def _code_quality(review: Review) -> Iterator[Json]:
+    seen: Counter[str] = Counter()
+    for finding in review.findings:
+        path = str(PurePosixPath(review.project_folder, finding["file"]))
+        # With no line in it, a finding keeps its fingerprint when the file is edited above it.
+        cause = json.dumps([finding["rule"], path, finding["message"]])
+        seen[cause] += 1
+        yield {
+            "check_name": finding["rule"],
+            "description": f"{finding['message']} Fix: {finding['fix']}",
+            "severity": "blocker" if finding["severity"] == "error" else "minor",
+            "fingerprint": hashlib.sha256(f"{cause}{seen[cause]}".encode()).hexdigest(),
+            "location": {"path": path, "lines": {"begin": finding["line"]}},
+        }

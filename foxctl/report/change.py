@@ -1,0 +1,69 @@
+"""What happens to one resource, whether an offline comparison or the engine found it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from components.kube.manifest import Json
+from components.site import NAMESPACE
+
+Op = Literal["create", "import", "update", "replace", "delete", "same"]
+"""`same` leaves the resource as it is and changes its protection."""
+
+
+@dataclass(frozen=True)
+class State:
+    inputs: Json
+    protect: bool = False
+    imported: bool = False
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    """Holds only what may be shown."""
+
+    path: str
+    what: Literal["changed", "added", "removed"] = "changed"
+    old: str | None = None
+    new: str | None = None
+    lines: tuple[str, ...] = ()
+    """For a text of several lines: those that differ, each behind + or -."""
+
+
+@dataclass(frozen=True)
+class Change:
+    urn: str
+    op: Op
+    old: State | None = None
+    new: State | None = None
+    fields: tuple[FieldChange, ...] = ()
+    replaced_by: tuple[str, ...] = ()
+
+    @property
+    def type(self) -> str:
+        return type_of(self.urn)
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.urn)
+
+    @property
+    def name(self) -> str:
+        return name_of(self.urn)
+
+
+def type_of(urn: str) -> str:
+    return urn.split("::", 3)[2].rpartition("$")[2]
+
+
+def kind_of(urn: str) -> str:
+    token = type_of(urn)
+    if token.startswith("pulumi:providers:"):
+        return "Provider"
+    kind = token.rpartition(":")[2]
+    # Scaleway's registry and Kubernetes both have a Namespace.
+    return f"Registry{kind}" if token.startswith("scaleway:registry/") else kind
+
+
+def name_of(urn: str) -> str:
+    """KIND/NAME, or KIND/NAMESPACE/NAME outside the stack's namespace. Changes are acknowledged by this name."""
+    return f"{kind_of(urn)}/{urn.split('::', 3)[3].removeprefix(f'{NAMESPACE}/')}"

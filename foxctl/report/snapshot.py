@@ -1,0 +1,77 @@
+"""Prints one revision's offline preview for comparison: `python -m foxctl.report.snapshot STACK STACK_FILE`.
+
+An older commit runs its own copy of this module, so add keys to its output and never change their meaning.
+"""
+
+import hashlib
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from components.cost.estimate import estimate_cost
+from components.errors import InputError
+from components.kube.manifest import Json
+from components.kube.yaml_reader import PULUMI, read_yaml
+from components.project import PROJECT, Project
+from components.rules.landings import landings
+from components.rules.survey import Survey
+from components.settings.bag import read_stack_file
+from foxctl.console import EXIT_BAD_INPUT
+from foxctl.preview.offline import offline_preview
+from foxctl.preview.recorder import SECRET, UNKNOWN, Resource, plain
+from foxctl.report.fields import SECRET_START
+from foxctl.report.picture import picture
+
+
+def snapshot(project: Project) -> Json:
+    preview = offline_preview(project, _stand_in_secrets(project.stack_file))
+    survey = Survey(preview.platform)
+    return {
+        "resources": [_comparable(resource) for resource in preview.resources if resource.custom],
+        "findings": [finding.to_json() for finding in preview.findings],
+        "cost": estimate_cost(preview.platform, survey).to_json(),
+        "picture": picture(preview.platform, landings(survey)),
+    }
+
+
+def _stand_in_secrets(stack_file: Path) -> dict[str, str]:
+    """Each differs when its ciphertext does, so that a new secret shows in everything that holds it."""
+    if not read_stack_file(stack_file).secret_keys:
+        return {}
+    config = read_yaml(stack_file, PULUMI)[0].data["config"]
+    return {
+        name: _digest(value)
+        for key, value in config.items()
+        if ":" not in (name := key.removeprefix(f"{PROJECT}:")) and isinstance(value, dict) and set(value) == {"secure"}
+    }
+
+
+def _comparable(resource: Resource) -> Json:
+    sources = {
+        key: list(dependencies.urns)
+        for key, dependencies in resource.request.propertyDependencies.items()
+        if resource.inputs.get(key) == UNKNOWN
+    }
+    inputs = _with_digests(resource.inputs, plain(resource.request.object, reveal=True))
+    return resource.to_json() | {"inputs": inputs, "provider": resource.provider, "takesFrom": sources}
+
+
+def _with_digests(masked: Any, revealed: Any) -> Any:
+    if isinstance(masked, dict):
+        return {key: _with_digests(value, revealed[key]) for key, value in masked.items()}
+    if isinstance(masked, list):
+        return [_with_digests(*pair) for pair in zip(masked, revealed, strict=True)]
+    return f"{SECRET_START} {_digest(revealed)}]" if masked == SECRET else masked
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+if __name__ == "__main__":
+    try:
+        print(json.dumps(snapshot(Project(Path.cwd(), sys.argv[1], Path(sys.argv[2])))))
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(EXIT_BAD_INPUT)

@@ -1,0 +1,47 @@
+"""Markdown in which other people's text stays text, cut to a size with what matters most kept."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_ROOM_FOR_A_NOTICE = 120
+
+
+def code(text: object) -> str:
+    """A code span. GitLab finds no markup, mention or link in one, and on a single line no quick action."""
+    line = " ".join("".join(char if char.isprintable() or char.isspace() else "\ufffd" for char in str(text)).split())
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return f"`{line}`" if line and fence == "`" else f"{fence} {line} {fence}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    entries: Sequence[str]
+    """Each is kept or dropped whole."""
+    rank: int
+    """Sections of a lower rank get their room first."""
+
+
+def fitted(sections: Sequence[Section], most_bytes: int) -> str:
+    sections = [section for section in sections if section.entries]
+    room = most_bytes - sum(_size(section.heading) + _ROOM_FOR_A_NOTICE for section in sections)
+    kept: dict[int, list[str]] = {}
+    for position, section in sorted(enumerate(sections), key=lambda pair: pair[1].rank):
+        kept[position] = []
+        for entry in section.entries:
+            if _size(entry) <= room:
+                kept[position].append(entry)
+                room -= _size(entry)
+        if dropped := len(section.entries) - len(kept[position]):
+            kept[position].append(f"\n*Cut to fit GitLab's limit: {dropped} more. The job's report.md has all.*")
+    parts = ([section.heading, "\n".join(kept[position])] for position, section in enumerate(sections))
+    return "\n\n".join(text for part in parts for text in part if text) + "\n"
+
+
+def _size(text: str) -> int:
+    return len(text.encode()) + 1

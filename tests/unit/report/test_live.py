@@ -1,0 +1,143 @@
+"""Documents in the form of `pulumi preview --json`. tests/e2e reads those of the real engine."""
+
+import json
+
+import pytest
+
+from components.errors import InputError
+from foxctl.replacement import HELM_RELEASE, POOL
+from foxctl.report.gather import live_review
+from foxctl.report.live import read_live_preview
+from foxctl.report.markdown import markdown
+from foxctl.report.review import Review
+
+TOKEN = "zQ7planted9xK2"
+STACK = {"op": "same", "urn": "urn:pulumi:prod::foxhunt::pulumi:pulumi:Stack::foxhunt-prod"}
+DEPLOYMENT = "kubernetes:apps/v1:Deployment"
+
+
+def step(op, token, old=None, new=None, **state):
+    states = {"oldState": old, "newState": new}
+    return {
+        "op": op,
+        "urn": f"urn:pulumi:prod::foxhunt::foxhunt:index:Part${token}::foxhunt/thing",
+        "detailedDiff": None,
+        **{key: {"custom": True, "inputs": inputs, **state} for key, inputs in states.items() if inputs is not None},
+    }
+
+
+def review(*steps, status=0, **parts):
+    document = {"steps": [STACK, *steps], "changeSummary": {"same": 1}, **parts}
+    return live_review(read_live_preview(json.dumps(document), "preview.json", status), Review("prod"))
+
+
+def everything(review):
+    return markdown(review) + json.dumps(review.to_json())
+
+
+def test_an_unchanged_preview_is_one_line():
+    assert markdown(review()) == "**No change** to `prod`. *From `pulumi preview`, against the stack's state.*\n"
+
+
+@pytest.mark.parametrize("op", ["delete", "replace", "create-replacement", "delete-replaced", "import-replacement"])
+def test_each_destructive_step_blocks(op):
+    found = review(step(op, POOL, {}, {}))
+    assert not found.passes and "This pool loses all its nodes" in markdown(found)
+
+
+def test_the_steps_of_one_replacement_are_one_change():
+    found = review(*(step(op, POOL, {}, {}) for op in ("create-replacement", "replace", "delete-replaced")))
+    assert found.counts == {"replace": 1}
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        {"diagnostics": [{"severity": "error", "message": "error: connection refused\n"}]},
+        {"diagnostics": [{"severity": "error", "message": "error: preview failed\n"}]},
+        {"diagnostics": [{"severity": "error", "message": "a.yaml:1: warning [a-rule] Odd.\n  fix: Mend it."}]},
+        {"changeSummary": None},
+        {"steps": []},
+        {"steps": [step("annihilate", POOL, {})]},
+        {"maybeCorrupt": True},
+        {"status": 255},
+    ],
+)
+def test_a_failed_preview_is_never_safe(failure):
+    found = review(**failure)
+    assert not found.passes and markdown(found).startswith("## Blocked: the preview failed")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "error: no stack named prod",
+        '{"steps": [{"op": "same"',
+        "[]",
+        '{"resources": []}',
+        '{"steps": [{"op": 1}]}',
+        json.dumps({"steps": [{"op": "same", "urn": TOKEN}]}),
+        "[" * 100_000,
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_is_no_preview_is_refused_and_not_quoted(text):
+    with pytest.raises(InputError, match=r"^preview\.json is ") as raised:
+        read_live_preview(text, "preview.json")
+    assert TOKEN not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "planted",
+    [
+        step("update", HELM_RELEASE, {"values": {"auth": TOKEN}}, {"values": {"auth": "new"}}),
+        step("update", HELM_RELEASE, {"values": {"runners": {"config": f"a\nb {TOKEN}"}}}, {"values": "[secret]"}),
+        step("import", HELM_RELEASE, {"values": {}}, {"values": {"auth": TOKEN}}),
+        step("delete", HELM_RELEASE, {"values": {"auth": TOKEN}}),
+        step("update", "kubernetes:core/v1:Secret", {"data": {"url": TOKEN}}, {"data": {"url": "new"}}),
+    ],
+)
+def test_live_values_show_nowhere_even_if_pulumi_quotes_them(planted):
+    diagnostics = [
+        {"severity": "warning", "urn": planted["urn"], "message": f"values: {{map[auth:{{{TOKEN}}}]}} => {{}}"},
+        {"severity": "error", "message": f'cannot use "{TOKEN}".'},
+    ]
+    shown = everything(review(planted, diagnostics=diagnostics))
+    assert "/thing" in shown and "cannot use" in shown and TOKEN not in shown
+
+
+def test_an_adopted_object_shows_paths_and_no_values():
+    shown = everything(review(step("update", DEPLOYMENT, {"args": [TOKEN]}, {"args": []}, importID="foxhunt/thing")))
+    assert "`args` changed" in shown and TOKEN not in shown
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda secret: {"env": [{"name": "MINIO_ROOT_PASSWORD", "value": secret}]},
+        lambda secret: {"apiKey": secret},
+        lambda secret: {"note": f"glrt-{secret}-and-more"},
+        lambda secret: {"url": f"https://user:{secret}@example.org/"},
+        lambda secret: {"args": [f"--token={secret}"]},
+        lambda secret: {"args": ["--password", secret]},
+        lambda secret: {"script": f"set -e\nexport SECRET_KEY='{secret}'"},
+        lambda secret: {"file": f"user: a\n  password: {secret}"},
+        lambda secret: {"pem": f"-----BEGIN PRIVATE KEY-----\n{secret}\n-----END PRIVATE KEY-----"},
+        lambda secret: {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": secret}},
+    ],
+)
+def test_what_is_written_like_a_secret_is_hidden_in_any_object(holding):
+    found = review(step("update", DEPLOYMENT, holding(f"{TOKEN}a"), holding(f"{TOKEN}b")))
+    assert found.changes[0].fields and TOKEN not in everything(found)
+
+
+def test_a_change_inside_a_secret_is_named_by_the_engine_alone():
+    masked = {"stringData": "[secret]"}
+    changed = step("update", "kubernetes:core/v1:Secret", masked, masked) | {"detailedDiff": {"stringData.key": {}}}
+    assert "`stringData.key` changed" in markdown(review(changed))
+
+
+def test_a_long_value_is_shown_where_it_differs():
+    report = markdown(review(step("update", DEPLOYMENT, {"a": "x " * 300 + "before"}, {"a": "x " * 300 + "after"})))
+    assert "x before` → `…" in report and "x after`" in report

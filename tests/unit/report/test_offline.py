@@ -1,0 +1,198 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from foxctl.report.artifacts import write_artifacts
+from foxctl.report.markdown import markdown
+from foxctl.report.review import acknowledged_names
+from tests.support.repository import review_between, snapshot_of
+from tests.support.stacks import prod_config, write_project
+
+CACHE = {"size": "10Gi", "disposable": True}
+SECRET = "{apiVersion: v1, kind: Secret, metadata: {name: team}, stringData: {url: %s}}"
+BASE_FILES = {"secret.yaml": SECRET % "first-planted-value"}
+
+
+@pytest.fixture(scope="module")
+def take(tmp_path_factory):
+    def take(changes=None, manifests=None):
+        project = write_project(tmp_path_factory.mktemp("project"), changes, BASE_FILES | (manifests or {}))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(project.root)
+            return snapshot_of(project)
+
+    return take
+
+
+@pytest.fixture(scope="module")
+def base(take):
+    return take()
+
+
+@pytest.fixture
+def review(base, take):
+    return lambda *edits: review_between(base, take(*edits))
+
+
+def ops(review):
+    return {change.name: change.op for change in review.changes}
+
+
+def levels(review):
+    return {risk.change.name: risk.level for risk in review.risks}
+
+
+def test_no_change_is_one_line(base):
+    report = markdown(review_between(base, base))
+    assert report.count("\n") == 1 and "No change" in report and "has not seen the live state" in report
+
+
+def test_the_report_goes_from_verdict_to_picture(review):
+    report = markdown(
+        review({"pools.gitlab.nodeType": "PRO2-M", "pools.gitlab.protect": False, "pools.ci-compile.max": 3})
+    )
+
+    parts = [
+        "## Blocked: 1 destructive change to acknowledge\n",
+        "**Replace** `Pool/gitlab`, because of `nodeType`. This pool loses all its nodes",
+        "`Acknowledge: Pool/gitlab`",
+        "**Update** `Pool/ci-compile`\n  - `maxSize`: `2` → `3`",
+        f"- `pool ci-compile`: +€0.00 idle, +€{(0.8512 + 0.0118 + 0.004) * 730:.2f} at maximum",
+        "<details><summary>",
+        "```mermaid",
+    ]
+    positions = [report.index(part) for part in parts]
+    assert positions[0] == 0 and positions == sorted(positions)
+
+
+def test_only_its_own_name_acknowledges_a_change(base, take):
+    before = take({"volumes.other": CACHE, "volumes.another": CACHE})
+    removal = review_between(before, base)
+
+    def passes(given, description=""):
+        return replace(removal, acknowledged=acknowledged_names(given, description)).passes
+
+    assert not passes([])
+    assert not passes(["PersistentVolumeClaim/other"])
+    assert not passes(["PersistentVolumeClaim/other", "*", "Pool/another"])
+    assert not passes(["PersistentVolumeClaim/other"], "We do not acknowledge: PersistentVolumeClaim/another")
+    assert passes(["PersistentVolumeClaim/other"], "Old caches.\r\nAcknowledge: `PersistentVolumeClaim/another`\r\n")
+
+
+def test_a_refusal_cannot_be_acknowledged(base, take):
+    found = review_between(take({"volumes.spare": {"size": "10Gi"}, "volumes.bin-cache.size": "1Ti"}), base)
+    names = {"PersistentVolumeClaim/spare", "PersistentVolumeClaim/bin-cache"}
+
+    assert levels(found) == dict.fromkeys(names, "refused")
+    assert not replace(found, acknowledged=frozenset(names)).passes
+    assert "This claim's data is lost" in markdown(found) and "A claim cannot shrink" in markdown(found)
+
+
+def test_what_destroys_nothing_passes_with_a_word_of_caution(review):
+    found = review(
+        {
+            "volumes.bin-cache.size": "1Ti",
+            "volumes.training-data-pvc.protect": False,
+            "minio.buckets.fresh": {},
+            "cluster.name": "renamed",
+            "pools.ci-compile.max": 1,
+        }
+    )
+
+    assert found.passes
+    for words in ["grow before its first use", "no longer protected", "`+ bucket fresh`", "two hours", "new maximum"]:
+        assert words in markdown(found)
+
+
+def test_the_size_that_the_autoscaler_owns_is_no_change(review):
+    [change] = review({"pools.platform.min": 2, "pools.platform.autoscaling": True}).changes
+    assert [field.path for field in change.fields] == ["minSize"]
+
+
+def test_replacing_the_cluster_takes_everything_in_it(base, review):
+    found = review({"cluster.cni": "calico", "cluster.protect": False})
+
+    assert list(ops(found).values()) == ["replace"] * (len(base.resources) - 1)  # All but the network.
+    assert levels(found)["Cluster/cluster"] == "destructive"
+    assert levels(found)["PersistentVolumeClaim/training-data-pvc"] == "refused"
+
+
+def test_an_import_id_adopts_and_then_stops_a_replacement(base, take):
+    pool = {
+        "nodeType": "PRO2-S",
+        "min": 0,
+        "max": 1,
+        "protect": False,
+        "importId": f"fr-par/{'1' * 8}{'-1111' * 3}-{'1' * 12}",
+    }
+    adopted = take({"pools.old": pool})
+
+    assert ops(review_between(base, adopted)) == {"Pool/old": "import"}
+    assert levels(review_between(adopted, take({"pools.old": pool | {"nodeType": "PRO2-M"}}))) == {
+        "Pool/old": "refused"
+    }
+
+
+def test_a_changed_secret_is_a_change_whose_value_is_never_shown(take):
+    before = take({"rlRunnerToken": {"secure": "v1:first-ciphertext"}})
+    after = take(
+        {"rlRunnerToken": {"secure": "v1:second-ciphertext"}}, {"secret.yaml": SECRET % "second-planted-value"}
+    )
+
+    found = review_between(before, after)
+
+    changed = ["Secret/team", "Secret/gitlab-runner-rl-token", "Release/gitlab-runner-rl"]
+    assert ops(found) == dict.fromkeys(changed, "update")
+    for text in (markdown(found), json.dumps(found.to_json())):
+        assert "stringData.url" in text
+        assert not any(word in text for word in ["planted", "ciphertext", "[secret"])
+
+
+def test_of_helm_values_only_new_amounts_are_shown(review):
+    report = markdown(review({"runners.rl.memory.limit": "40Gi", "runners.rl.extraValues": {"auth": "planted"}}))
+
+    assert "kubernetes.memory_limit` changed to `40Gi`" in report and "`values.auth` added" in report
+    assert "48Gi" not in report and "planted" not in report
+
+
+def test_an_error_blocks_and_goes_on_its_line(review, tmp_path):
+    pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: lost}\nspec:\n  containers: [{name: a, image: 'a:1'}]\n"
+    found = review({}, {"pod.yaml": f"{pod}  nodeSelector:\n    k8s.scaleway.com/pool-name: nowhere\n"})
+
+    write_artifacts(replace(found, project_folder="infra"), tmp_path)
+
+    assert not found.passes and found.changes == []
+    assert (tmp_path / "report.md").read_text().startswith("## Blocked: the checks found 1 error")
+    [issue] = [
+        each for each in json.loads((tmp_path / "code-quality.json").read_text()) if each["severity"] == "blocker"
+    ]
+    assert issue["location"] == {"path": "infra/manifests/pod.yaml", "lines": {"begin": 7}}
+    assert json.loads((tmp_path / "counts.json").read_text()) == {}
+
+
+def test_the_widget_counts_a_replacement_twice(review, tmp_path):
+    write_artifacts(
+        review({"minio.buckets.fresh": {}, "volumes.new": {"size": "1Gi"}, "pools.ci-compile.max": 3}), tmp_path
+    )
+    assert json.loads((tmp_path / "counts.json").read_text()) == {"create": 2, "update": 1, "delete": 1}
+
+
+def test_an_unknown_price_makes_the_change_in_cost_unknown(review):
+    report = markdown(review({"cluster.type": "kapsule-dedicated-16"}))
+    assert "| unknown | unknown |" in report and "prices.controlPlaneHourlyEur" in report
+
+
+def test_the_picture_puts_each_thing_in_its_zone(take):
+    picture = take({"pools.far": {"nodeType": "PRO2-S", "min": 0, "max": 1, "zone": "fr-par-1"}}).picture
+
+    far, home = picture.split("subgraph")[1:]
+    assert '"fr-par-1"' in far and '"far<br>0-1 x PRO2-S"' in far and "minio" not in far
+    assert f'"{prod_config()["zone"]}"' in home
+    minio, volume = (
+        line.split("(")[0].strip(" [")
+        for text in ("Deployment/minio", "minio-data-new")
+        for line in home.splitlines()
+        if text in line
+    )
+    assert f"  {minio} --> {volume}\n" in picture
