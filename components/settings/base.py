@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -48,6 +48,17 @@ class Model(BaseModel):
         defer_build=True,
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_no_entries(cls, raw: Any) -> Any:
+        """YAML gives null for a section, map or list whose last entry was removed or commented out."""
+        if raw is None:
+            return {}
+        if not isinstance(raw, dict) or None not in raw.values():
+            return raw
+        kinds = {field.alias: get_origin(field.annotation) for field in cls.model_fields.values()}
+        return raw | {key: kind() for key, kind in kinds.items() if kind in (list, dict) and raw.get(key, ...) is None}
+
 
 def section() -> Any:
     return Field(default_factory=dict)
@@ -64,7 +75,7 @@ class Switchable(Model):
     def _skip_references_when_off(
         cls, raw: Any, handler: ModelWrapValidatorHandler[Self], info: ValidationInfo
     ) -> Self:
-        enabled = not isinstance(raw, dict) or raw.get("enabled", cls.model_fields["enabled"].default)
+        enabled = (raw if isinstance(raw, dict) else {}).get("enabled", cls.model_fields["enabled"].default)
         return handler(raw) if enabled else unchecked(raw, handler, info)
 
 

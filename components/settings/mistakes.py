@@ -81,7 +81,8 @@ def _problem(detail: ErrorDetails) -> str:
         return str(context["error"])
     if kind == "literal_error":
         choices = [choice.strip("'") for choice in context["expected"].replace(" or ", ", ").split(", ")]
-        return f"{value!r} is not allowed. {suggest(str(value), choices)}"
+        problem = "It has no value" if value is None else f"{value!r} is not allowed"
+        return f"{problem}. {suggest(str(value or ''), choices)}"
     if kind == "string_type" and isinstance(value, int | float):
         return f"Expected text, and YAML read {_shown(value)}. Put the value in quotes."
     if kind in _EXPECTED:

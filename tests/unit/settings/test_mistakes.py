@@ -58,6 +58,8 @@ def line_of(text, fragment):
         ('"1.36"', "1.40", "cluster.version", "YAML read the number 1.4. Put the value in quotes"),
         ('"1.36"', '"1.34"', "cluster.version", "no longer supports 1.34"),
         ('version: "1.36"', "cni: cillium", "cluster.cni", "Did you mean 'cilium'?"),
+        ('version: "1.36"', "cni:", "cluster.cni", "It has no value. Choose from: "),
+        ('version: "1.36"', "protect:", "cluster.protect", "Expected true or false, not an empty value"),
         ('version: "1.36"', "allowedIps: [10.0.0.1/8]", "cluster.allowedIps[0]", "host bits set"),
         ('version: "1.36"', "csiZoneLabel: off", "cluster.csiZoneLabel", "true or false, not the text 'off'"),
         ("pool: ci-compile", "pool: ci-compil", "runners.main.pool", "Did you mean 'ci-compile'?"),
@@ -120,6 +122,21 @@ def test_a_default_that_names_a_missing_pool_is_a_mistake_unless_its_section_is_
 )
 def test_a_file_as_people_save_it_gives_the_same_settings(load, saved):
     assert load(saved).settings == load(TEXT).settings
+
+
+@pytest.mark.parametrize(
+    ("old", "emptied", "explicit"),
+    [
+        ("data:\n      source: claim", "data:\n      # source: claim", "data: {}"),
+        ("knownHosts: []", "knownHosts:", "knownHosts: []"),
+        ("otherPools: [ci-training-l40s]", "otherPools:", "otherPools: []"),
+        ("sccache-main: {path: /mnt/sccache}", "# sccache-main", "{}"),
+        ("argo-logs: {expireAfterDays: 90, quota: 10Gi}", "reports:", "reports: {}"),
+    ],
+    ids=["section", "list", "list-of-references", "map", "entry"],
+)
+def test_a_section_whose_last_entry_is_gone_is_an_empty_one(load, old, emptied, explicit):
+    assert load(edited((old, emptied))).settings == load(edited((old, explicit))).settings
 
 
 @pytest.mark.parametrize(
