@@ -8,6 +8,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from components.errors import InputError
 from components.kube.manifest import Json, Manifest
 from components.settings.workflows import WorkflowSettings
 from components.site import Site
@@ -71,6 +72,14 @@ class Build:
     parameters: Sequence[Parameter]
     """All of the workflow's: `resolve` comes first, so it checks them."""
     with_tests: bool = False
+
+    def __post_init__(self) -> None:
+        pool = self.gpu_pools.default
+        if not capability(pool):
+            raise InputError(
+                f"{self.site.stack_file.at('nodeTypes', pool.node_type.name)}: Binaries are built for the pool "
+                f'{pool.name!r}, so its node type {pool.node_type.name} needs a computeCapability, such as "8.9".'
+            )
 
     def calls(self, *checks: Json) -> list[Json]:
         """`checks` run as soon as the parameters are known to be good, before any node is woken."""

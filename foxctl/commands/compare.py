@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from components.project import Project
-from foxctl.console import EXIT_NO, stdout
+from foxctl.console import EXIT_NO
 from foxctl.options import ConfigOption, JsonOption, SandboxOption, StackOption, command_app
 
 app = command_app()
@@ -43,6 +43,6 @@ def compare(
     elif markdown or form == "markdown":
         print(presentation.as_markdown(result, top))
     else:
-        presentation.print_table(result, top, stdout())
+        presentation.print_comparison(result, top)
     if result.regressed:
         raise typer.Exit(EXIT_NO)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from components.errors import InputError
 from components.project import Project
 from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
 
@@ -30,8 +31,9 @@ def run(
     """Check a workflow's parameters, submit it and follow it to its end."""
     from components.kube.text_file import TextFile
     from components.loader import load_platform
-    from foxctl.runs.launch import dry_run, launch
     from foxctl.runs.request import collect_values, parse_assignment
+    from foxctl.runs.vetting import templates_of, unknown_template, vetted
+    from foxctl.yaml_writer import dump_yaml
 
     paths = [parse_assignment(text, "--from-file") for text in files or []]
     values = collect_values(
@@ -42,7 +44,16 @@ def run(
         ]
     )
     platform = load_platform(Project.locate(stack, config))
+    known = templates_of(platform).get(template)
+    request = vetted(known, values, platform) if known else None
     if dry:
-        dry_run(platform, template, values)
-    else:
-        launch(platform, template, values, sandbox=sandbox, wait=not no_wait)
+        if request is None:
+            raise InputError(unknown_template(template, platform))
+        print(dump_yaml(request.resolved_workflow()), end="")
+        return
+
+    # Only now, so that a run that is refused has not waited for the Kubernetes client to load.
+    from foxctl.runs.launch import applied_by_hand, launch
+
+    request = request or vetted(applied_by_hand(template, platform, sandbox=sandbox), values, platform)
+    launch(request, platform, sandbox=sandbox, wait=not no_wait)

@@ -16,7 +16,7 @@ _COLUMNS = {
     "launches": re.compile(r"instances"),
     "api-calls": re.compile(r"num calls"),
 }
-_NSYS_MESSAGE = re.compile(r"\s*\"?(Processing |Generating |Generated:|SKIPPED:|NOTICE:|\*\* |\[\d+/\d+\] )")
+_NSYS_MESSAGE = re.compile(r"\s*\"?(Processing |Generating |Generated:|SKIPPED:|NOTICE:|```|\*\* |\[\d+/\d+\] )")
 _HOW_TO_MAKE_ONE = "Make one with: nsys stats --report cuda_gpu_kern_sum --format csv --output . REPORT"
 
 

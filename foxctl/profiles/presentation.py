@@ -3,30 +3,28 @@
 import re
 from fractions import Fraction
 
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
+import typer
 
 from components.kube.manifest import Json
 from foxctl.profiles.comparison import Comparison, KernelChange, Side
+from foxctl.tables import print_table, printable
 
 _TITLES = ("Of total", "Before", "After", "Change", "Kernel")
 _EPOCHS_FROM = {"option": "from --epochs", "nvtx": "from NVTX ranges", "assumed": "assumed"}
-_MARKDOWN_NAME_LENGTH = 200
+_FIGURE_WIDTH = 10
+_NAME_LENGTH = 100
 
 
-def print_table(comparison: Comparison, top: int, console: Console) -> None:
+def print_comparison(comparison: Comparison, top: int) -> None:
     for label, side in _labelled(comparison):
-        console.print(f"{label + ':':7} {_summary(side)}: {_printable(side.profile.source)}", soft_wrap=True)
-    figures = [Column(title, justify="right", no_wrap=True) for title in _TITLES[:-1]]
-    table = Table(*figures, Column(_TITLES[-1], no_wrap=True, ratio=1), box=box.SIMPLE_HEAD, expand=True)
+        print(f"{label + ':':7} {_summary(side)}: {printable(side.profile.source)}")
+    print()
     rows, rest = _rows(comparison, top)
-    for row in [*rows, *rest]:
-        table.add_row(*row)
-    console.print(table)
+    titles, *body = ([*(cell.rjust(_FIGURE_WIDTH) for cell in row[:-1]), row[-1]] for row in [_TITLES, *rows, *rest])
+    print_table(titles, body)
     for note in comparison.notes:
-        console.print(f"note: {note}", soft_wrap=True)
-    console.print(_verdict(comparison), style="bold red" if comparison.regressed else "bold green", soft_wrap=True)
+        print(f"note: {printable(note)}")
+    typer.secho(_verdict(comparison), bold=True, fg="red" if comparison.regressed else "green")
 
 
 def as_markdown(comparison: Comparison, top: int) -> str:
@@ -39,7 +37,7 @@ def as_markdown(comparison: Comparison, top: int) -> str:
             f"- {label}: {_summary(side)}: {_code(side.profile.source)}" for label, side in _labelled(comparison)
         ),
         "\n".join(f"| {' | '.join(row)} |" for row in table),
-        *("> " + re.sub(r"([\\`*_<>\[\]@#!~$&])", r"\\\1", _printable(note)) for note in comparison.notes),
+        *("> " + re.sub(r"([\\`*_<>\[\]@#!~$&])", r"\\\1", printable(note)) for note in comparison.notes),
     ]
     return "\n\n".join(blocks)
 
@@ -111,7 +109,7 @@ def _row(comparison: Comparison, kernel: KernelChange) -> list[str]:
         "-" if kernel.status == "new" else _duration(kernel.before),
         "-" if kernel.status == "vanished" else _duration(kernel.after),
         own_change if kernel.status == "both" else kernel.status,
-        _printable(kernel.name),
+        kernel.name if len(kernel.name) <= _NAME_LENGTH else f"{kernel.name[:_NAME_LENGTH]}...",
     ]
 
 
@@ -126,11 +124,7 @@ def _duration(nanoseconds: Fraction) -> str:
     return f"{float(nanoseconds):.0f} ns"
 
 
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
 def _code(text: str) -> str:
-    text = _printable(text if len(text) <= _MARKDOWN_NAME_LENGTH else f"{text[:_MARKDOWN_NAME_LENGTH]}...")
+    text = printable(text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

@@ -28,7 +28,8 @@ class Profile:
 def by_name(rows: Iterable[tuple[str, Fraction, int]]) -> dict[str, KernelTime]:
     """Adds up rows of name, nanoseconds and launches. Some reports have a row for each launch shape."""
     kernels: dict[str, KernelTime] = {}
-    for name, nanoseconds, launches in rows:
+    for written, nanoseconds, launches in rows:
+        name = " ".join(written.split())
         so_far = kernels.get(name, KernelTime())
         kernels[name] = KernelTime(so_far.nanoseconds + nanoseconds, so_far.launches + launches)
     return kernels

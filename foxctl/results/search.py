@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from components.errors import InputError
 from components.kube.field import Field
@@ -10,16 +9,11 @@ from components.platform import Platform
 from foxctl.results.store import Store, Stored
 from foxctl.runs.vetting import templates_of
 
+_RUN_NAME = "{{workflow.name}}"
 _ADDRESS = re.compile(r"s3://(?P<bucket>[a-z0-9][a-z0-9.-]{1,61}[a-z0-9])(/(?P<key>.*))?")
 _COMMIT = re.compile(r"[0-9a-f]{7,64}", re.IGNORECASE)
 # Kubernetes ends a generated name with five of these letters, and a CronWorkflow with a time.
 _RUN = re.compile(r"[a-z0-9][a-z0-9.-]*-([bcdfghjklmnpqrstvwxz2456789]{5}|\d{10})")
-
-
-@dataclass(frozen=True, order=True)
-class Folder:
-    bucket: str
-    prefix: str
 
 
 def names_stored_results(text: str) -> bool:
@@ -33,43 +27,35 @@ def find_results(wanted: str, platform: Platform, store: Store) -> list[Stored]:
         listed = store.objects(address["bucket"], key)
         found = [one for one in listed if not key or one.key == key or one.key.startswith(f"{key}/")]
     elif _COMMIT.fullmatch(wanted):
-        found = [one for folder in result_folders(platform) for one in _of_commit(wanted.lower(), folder, store)]
+        found = [one for folder in _folders(platform) for one in _of_commit(wanted.lower(), *folder, store)]
     else:
         in_key = re.compile(rf"(?<![a-z0-9]){re.escape(wanted)}(?![a-z0-9])")
-        folders = {*result_folders(platform), *_log_folders(platform)}
-        found = [one for at in folders for one in store.objects(at.bucket, at.prefix) if in_key.search(one.key)]
+        found = [
+            one for folder in _folders(platform, wanted) for one in store.objects(*folder) if in_key.search(one.key)
+        ]
     if files := sorted({one for one in found if not one.key.endswith("/")}):
         return files
     raise InputError(f"MinIO holds nothing for {wanted}. Give the name of a run, a commit's id or s3://bucket/key.")
 
 
-def result_folders(platform: Platform) -> set[Folder]:
-    """The fixed start of each artifact's key, in the buckets that engineers may read."""
+def _folders(platform: Platform, run: str = _RUN_NAME) -> set[tuple[str, str]]:
+    """The bucket and the known start of the key, of the logs and of each artifact that engineers may read."""
     places = [
-        artifact["s3"]
+        (artifact["s3"]["bucket"].text, artifact["s3"]["key"].text)
         for manifest in templates_of(platform).values()
         for template in Field.unplaced(manifest.body)["spec"]["templates"]
         for artifact in template["outputs"]["artifacts"]
     ]
-    buckets = platform.settings.minio.buckets
-    readable = {name for name, bucket in buckets.items() if bucket.engineers != "none"}
-    return {_fixed_start(one["bucket"].text, one["key"].text) for one in places if one["bucket"].text in readable}
+    archives = [Field.unplaced(release.values)["artifactRepository"]["s3"] for release in platform.argo.releases]
+    places += [(archive["bucket"].text, archive["keyFormat"].text) for archive in archives]
+    readable = {name for name, bucket in platform.settings.minio.buckets.items() if bucket.engineers != "none"}
+    starts = {(bucket, key.replace(_RUN_NAME, run).partition("{{")[0]) for bucket, key in places if bucket in readable}
+    return {(bucket, start[: start.rfind("/") + 1]) for bucket, start in starts}
 
 
-def _log_folders(platform: Platform) -> Iterator[Folder]:
-    for release in platform.argo.releases:
-        if archive := release.values.get("artifactRepository", {}).get("s3"):
-            yield _fixed_start(archive["bucket"], archive.get("keyFormat", ""))
-
-
-def _fixed_start(bucket: str, key: str) -> Folder:
-    fixed = key.partition("{{")[0]
-    return Folder(bucket, fixed[: fixed.rfind("/") + 1])
-
-
-def _of_commit(commit: str, folder: Folder, store: Store) -> Iterator[Stored]:
+def _of_commit(commit: str, bucket: str, folder: str, store: Store) -> Iterator[Stored]:
     """Git's short ids grow with the repository, so either may be the longer one."""
-    for entry in store.objects(folder.bucket, folder.prefix + commit[:7], recursive=False):
-        name = entry.key.removeprefix(folder.prefix).rstrip("/")
+    for entry in store.objects(bucket, folder + commit[:7], recursive=False):
+        name = entry.key.removeprefix(folder).rstrip("/")
         if entry.key.endswith("/") and (name.startswith(commit) or commit.startswith(name)):
-            yield from store.objects(folder.bucket, entry.key)
+            yield from store.objects(bucket, entry.key)

@@ -15,7 +15,7 @@ from components.workflows.template import ARGO_API
 from foxctl.live.connection import Connection
 from foxctl.live.pending import why_pending
 from foxctl.runs.logs import LogStreams
-from foxctl.runs.status import FINISHED, RunStatus, describe_wait
+from foxctl.runs.status import FINISHED, RunStatus, describe_wait, why_failed
 
 _POLL_SECONDS = 1.0
 _PATIENCE_SECONDS = 300
@@ -90,7 +90,7 @@ class Follower:
             case "Running":
                 return f"running on {node['hostNodeName']}" if node.get("hostNodeName") else "running"
             case "Failed" | "Error":
-                return f"failed: {node.get('message') or 'no reason given'}".strip()
+                return f"failed: {why_failed(node)}"
         return str(node["phase"]).lower()
 
     def _why_pending(self, pod: Json) -> str | None:

@@ -1,6 +1,5 @@
-"""`foxctl run` from start to end: vet, submit, follow, report."""
+"""The part of `foxctl run` that needs a cluster: submit, follow, report."""
 
-from collections.abc import Mapping
 from urllib.parse import quote
 
 import typer
@@ -16,28 +15,18 @@ from foxctl.runs.preflight import deployed_template, require_prerequisites
 from foxctl.runs.request import RunRequest
 from foxctl.runs.status import RunStatus
 from foxctl.runs.summary import summary
-from foxctl.runs.vetting import templates_of, unknown_template, vet, with_template
-from foxctl.yaml_writer import dump_yaml
+from foxctl.runs.vetting import unknown_template, vetted, with_template
 
 _EXIT_INTERRUPTED = 130
 
 
-def dry_run(platform: Platform, name: str, values: Mapping[str, str]) -> None:
-    template = templates_of(platform).get(name)
-    if template is None:
-        raise InputError(unknown_template(name, platform))
-    print(dump_yaml(_vetted(RunRequest(template, values), platform).resolved_workflow()), end="")
-
-
-def launch(platform: Platform, name: str, values: Mapping[str, str], *, sandbox: bool, wait: bool) -> None:
-    template = templates_of(platform).get(name) or _applied_by_hand(platform, name, sandbox)
-    platform = with_template(platform, template)
-    request = _vetted(RunRequest(template, values), platform)
+def launch(request: RunRequest, platform: Platform, *, sandbox: bool, wait: bool) -> None:
+    platform = with_template(platform, request.template)
     with connect(sandbox=sandbox) as connection:
         if changed := _deployed_if_different(request, connection):
-            progress(f"warning: The cluster's {name} differs from this project's, and is the one that runs.")
+            progress(f"warning: The cluster's {changed.name} differs from this project's, and is the one that runs.")
             platform = with_template(platform, changed)
-            request = _vetted(RunRequest(changed, values), platform)
+            request = vetted(changed, request.given, platform)
         require_prerequisites(request, platform, connection)
         created = connection.request("POST", workflows_path(request.namespace), json=request.workflow()).json()
         run_name = created["metadata"]["name"]
@@ -51,7 +40,7 @@ def launch(platform: Platform, name: str, values: Mapping[str, str], *, sandbox:
             print(run_name)
 
 
-def _applied_by_hand(platform: Platform, name: str, sandbox: bool) -> Manifest:
+def applied_by_hand(name: str, platform: Platform, *, sandbox: bool) -> Manifest:
     try:
         with connect(sandbox=sandbox) as connection:
             template = deployed_template(connection, NAMESPACE, quote(name, safe=""))
@@ -72,16 +61,6 @@ def _deployed_if_different(request: RunRequest, connection: Connection) -> Manif
     if deployed is None:
         raise InputError(f"The cluster has no template {request.template.name}. Deploy it first: pulumi up")
     return None if deployed.body.get("spec") == request.spec else deployed
-
-
-def _vetted(request: RunRequest, platform: Platform) -> RunRequest:
-    findings = vet(request, platform)
-    for finding in findings:
-        progress(str(finding))
-    if any(finding.is_error for finding in findings):
-        progress(f"{request.template.name} cannot run with these values, and was not submitted.")
-        raise typer.Exit(EXIT_NO)
-    return request
 
 
 def follow(follower: Follower) -> RunStatus:

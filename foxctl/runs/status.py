@@ -81,3 +81,9 @@ class RunStatus:
 def describe_wait(lock: str, runs: Iterable[RunStatus]) -> str:
     holders = ", ".join(run.name for run in runs if run.holds(lock))
     return f"waits for the lock {lock.rpartition('/')[2]}" + (f", held by {holders}" if holders else "")
+
+
+def why_failed(node: Json) -> str:
+    """A container's message ends with the tail of its log, of which the last line says most."""
+    cause, end_of_cause, log = (node.get("message") or "no reason given").strip().partition("): ")
+    return cause + end_of_cause + log.rpartition("\n")[2]

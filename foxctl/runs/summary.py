@@ -10,7 +10,7 @@ _LISTED_PER_BUCKET = 4
 
 
 def summary(run: RunStatus, binaries_bucket: str, *, simulated: bool) -> Iterator[str]:
-    yield f"{run.name} succeeded" if run.phase == "Succeeded" else f"{run.name} failed: {_why_failed(run)}"
+    yield f"{run.name} succeeded" if run.phase == "Succeeded" else f"{run.name} failed: {_failed_steps(run)}"
     yield from (f"{name}: {value}" for name, value in run.outputs.items())
     results = [address for address in run.stored(logs=False) if _bucket_of(address) != binaries_bucket]
     if results:
@@ -24,7 +24,7 @@ def summary(run: RunStatus, binaries_bucket: str, *, simulated: bool) -> Iterato
         yield f"Download {'them and the logs' if results else 'the logs'}: foxctl fetch {run.name}"
 
 
-def _why_failed(run: RunStatus) -> str:
+def _failed_steps(run: RunStatus) -> str:
     """The workflow's own message only names a node by its id."""
     attempts = [node.get("children", []) for node in run.nodes.values() if node["type"] == "Retry"]
     retried = {attempt for of_one_step in attempts for attempt in of_one_step[:-1]}

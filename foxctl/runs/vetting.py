@@ -1,14 +1,17 @@
 """What can be said against a run with no cluster: its parameters, and the rules on the values given."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+
+import typer
 
 from components.errors import InputError, suggest
 from components.kube.manifest import Manifest
 from components.kube.release import Bundle
 from components.platform import Platform
 from components.rules.check import check_submission
-from components.rules.finding import Finding
+from foxctl.console import EXIT_NO, progress
 from foxctl.runs.request import TEMPLATE_KINDS, RunRequest
 
 
@@ -25,15 +28,19 @@ def unknown_template(name: str, platform: Platform) -> str:
     return f"No template is named {name!r}. {suggest(name, templates_of(platform))}"
 
 
-def vet(request: RunRequest, platform: Platform) -> list[Finding]:
-    """Raises for values that the template does not take."""
+def vetted(template: Manifest, values: Mapping[str, str], platform: Platform) -> RunRequest:
+    """Prints the findings, and ends the command if one is an error."""
+    request = RunRequest(template, values)
     try:
         request.refuse_bad_parameters()
     except (AttributeError, KeyError, TypeError, re.error) as error:
-        place = request.template.origin.at()
-        raise InputError(f"{place}: The parameters of {request.template} are malformed: {error}") from error
-    findings = check_submission(platform, request.workflow())
-    # A wrong pool is outside its enum too, but the finding says more.
-    if not any(finding.is_error for finding in findings):
-        request.refuse_values_outside_enums()
-    return findings
+        raise InputError(f"{template.origin.at()}: The parameters of {template} are malformed: {error}") from error
+    findings = check_submission(with_template(platform, template), request.workflow())
+    for finding in findings:
+        progress(str(finding))
+    if any(finding.is_error for finding in findings):
+        progress(f"{template.name} cannot run with these values, and was not submitted.")
+        raise typer.Exit(EXIT_NO)
+    # Last, because a wrong pool is outside its enum too, and the finding says more.
+    request.refuse_values_outside_enums()
+    return request

@@ -146,6 +146,11 @@ def test_an_unknown_ref_and_an_unknown_host_fail_before_any_node_wakes(shop):
         assert run.steps == ["resolve"] and not run.ok and complaint in run.log
 
 
+def test_the_host_key_may_be_in_the_git_keys_secret(shop, monkeypatch):
+    monkeypatch.setitem(shop.node.secrets["argo-git-ssh-key"], "known_hosts", shop.repository.known_host)
+    assert shop.run("nsys-test", settings={"git.knownHosts": [], "data.claim": "bin-cache"}).pods[0].exit_code == 0
+
+
 def test_every_kind_of_ref_gives_one_binary_that_is_compiled_once(shop):
     commit = shop.repository.git("rev-parse", "main")
     shop.repository.git("tag", "--annotate", "--message=v1", "v1")

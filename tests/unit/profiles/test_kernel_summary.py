@@ -42,6 +42,7 @@ SAVED = {
     "two columns": as_csv([row[4], row[1]] for row in summary_rows()),
     "sorted by name": as_csv([summary_rows()[0], *sorted(summary_rows()[1:], key=lambda row: row[4])]),
     "bom and crlf": as_csv(summary_rows(), lineterminator="\r\n").encode("utf-8-sig"),
+    "pasted from a chat": "```csv\n" + CLEAN.replace("void gemm", "void\N{NO-BREAK SPACE}gemm") + "```\n",
     "old mac": as_csv(summary_rows(), lineterminator="\r"),
     "no last newline": CLEAN.rstrip(),
     "all quoted": as_csv(summary_rows(), quoting=1),

@@ -10,7 +10,7 @@ from components.errors import InputError
 from foxctl.runs import following
 from foxctl.runs.following import Follower
 from foxctl.runs.launch import follow
-from foxctl.runs.status import RunStatus, describe_wait
+from foxctl.runs.status import RunStatus, describe_wait, why_failed
 from foxctl.runs.summary import summary
 
 
@@ -99,6 +99,12 @@ def test_the_results_of_a_large_run_are_read_from_its_compressed_status():
         )
     )
     assert (run.stored(logs=False), run.stored(logs=True)) == (["s3://b/k"], ["s3://argo-logs/run/main.log"])
+
+
+def test_a_failure_is_told_by_its_exit_code_and_the_last_line_of_its_log():
+    message = "main: Error (exit code 101): running 1 test\nerror: quick failed.\n"
+    assert why_failed({"message": message}) == "main: Error (exit code 101): error: quick failed."
+    assert why_failed({"message": "pod deleted"}) == "pod deleted"
 
 
 def test_the_holder_of_a_lock_on_the_whole_workflow_is_named():

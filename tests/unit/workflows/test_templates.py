@@ -119,6 +119,12 @@ def test_a_gpu_template_on_a_pool_without_gpus_is_refused():
         prod_platform({"workflows.nsysTest.pool": "ci-compile"})
 
 
+def test_a_new_node_type_needs_its_compute_capability():
+    node_type = {"cpus": 8, "memoryGib": 96, "gpus": 1, "hourlyEur": {"fr-par-2": 2.0}}
+    with pytest.raises(InputError, match="X1-1-96G needs a computeCapability"):
+        prod_platform({"nodeTypes": {"X1-1-96G": node_type}, "pools.ci-training-l40s.nodeType": "X1-1-96G"})
+
+
 @pytest.mark.parametrize(
     ("changes", "at_once", "reason"),
     [
