@@ -7,6 +7,7 @@ from pathlib import Path
 from components.kube.manifest import Json
 from components.settings.minio import STANDARD_BUCKETS, BucketSettings
 from components.settings.schema import stack_file_schema
+from docs.rules_page import rules_page
 
 DOCS = Path(__file__).parent
 _TYPES = {"string": "text", "integer": "integer", "number": "number", "boolean": "true or false"}
@@ -34,6 +35,7 @@ Set each with `pulumi config set --secret KEY`. A secret in clear, or nested ins
 def generated_files() -> dict[Path, str]:
     schema = stack_file_schema()
     return {
+        DOCS / "rules.md": rules_page(),
         DOCS / "stack.schema.json": json.dumps(schema, indent=2) + "\n",
         DOCS / "settings.md": "\n".join([_INTRODUCTION, *_SettingsPage(schema).lines(), *_standard_buckets()]) + "\n",
     }

@@ -5,8 +5,7 @@ import pytest
 from components.placement.pool import POOL_LABEL
 from components.rules import catalog
 from components.rules.check import check
-from components.rules.manual import manual
-from tests.support.stacks import ROOT, prod_platform
+from tests.support.stacks import prod_platform
 from tests.support.workloads import (
     ELSEWHERE,
     FAR_POOL,
@@ -123,7 +122,3 @@ def test_a_finding_s_own_waiver_accepts_it_after_its_lines_move(rule):
 
 def test_the_prod_stack_has_no_finding():
     assert check(prod_platform()) == []
-
-
-def test_the_manual_is_current():
-    assert (ROOT / "docs/rules.md").read_text() == manual(), "Run: make docs"

@@ -1,4 +1,4 @@
-"""Writes docs/rules.md: python -m components.rules.manual"""
+"""The text of rules.md: rules.md.in, filled in with the catalog of rules and the limits."""
 
 from pathlib import Path
 from string import Template
@@ -10,8 +10,8 @@ from components.rules.catalog import BY_NAME
 from components.rules.finding import Severity
 
 
-def manual() -> str:
-    return Template(Path(__file__).with_suffix(".md").read_text()).substitute(
+def rules_page() -> str:
+    return Template(Path(__file__).with_name("rules.md.in").read_text()).substitute(
         errors=_table("error"),
         warnings=_table("warning"),
         combinations=MAX_COMBINATIONS,
@@ -26,7 +26,3 @@ def _table(severity: Severity) -> str:
         f"| `{rule.name}` | {rule.finds} | {rule.remedy} |" for rule in BY_NAME.values() if rule.severity == severity
     ]
     return "\n".join(["| Rule | Finds | Fix |", "|---|---|---|", *rows])
-
-
-if __name__ == "__main__":
-    print(manual(), end="")
