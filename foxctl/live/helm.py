@@ -21,6 +21,9 @@ class Release:
     revisions: list[Live] = field(repr=False)
     """The oldest first."""
 
+    def __str__(self) -> str:
+        return f"Helm release {self.key}"
+
     @property
     def key(self) -> str:
         return f"{self.namespace}/{self.name}"

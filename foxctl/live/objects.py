@@ -1,11 +1,26 @@
 """Live Kubernetes objects, with names for the few things that are asked of them."""
 
+import re
 from dataclasses import dataclass
 
+from components.catalog.node_types import region_of
 from components.kube.manifest import Json
+from components.placement.labels import Requirement
 from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Taint
 
+CLUSTER_LABEL = POOL_LABEL.replace("pool-name", "kapsule")
+_SYSTEM_ANNOTATION = re.compile(r"(kubectl|pv|volume|volume\.beta)\.kubernetes\.io/(?!storage-class)|pulumi\.com/")
 _SYSTEM_TAINTS = ("node.kubernetes.io/", "node.cilium.io/", "node.cloudprovider.", "ToBeDeleted", "DeletionCandidate")
+
+
+def selects(selector: Json | None, labels: dict[str, str]) -> bool:
+    """Whether a label selector matches. An empty one matches everything, and a missing one nothing."""
+    if selector is None:
+        return False
+    wanted = [Requirement(key, "In", (value,)) for key, value in selector.get("matchLabels", {}).items()]
+    for each in selector.get("matchExpressions", []):
+        wanted.append(Requirement(each["key"], each["operator"], tuple(each.get("values", ()))))
+    return all(requirement.holds(labels) for requirement in wanted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +68,11 @@ class Live:
         return self.metadata.get("annotations") or {}
 
     @property
+    def own_annotations(self) -> dict[str, str]:
+        """Without those that Kubernetes, kubectl and Pulumi write."""
+        return {key: value for key, value in self.annotations.items() if not _SYSTEM_ANNOTATION.match(key)}
+
+    @property
     def owner(self) -> Json:
         """The reference to its controller; empty if it has none."""
         return next((each for each in self.metadata.get("ownerReferences", []) if each.get("controller")), {})
@@ -67,6 +87,10 @@ class Live:
         if "argocd.argoproj.io/tracking-id" in self.annotations or "argocd.argoproj.io/instance" in self.labels:
             return "Argo CD"
         return "Flux" if "kustomize.toolkit.fluxcd.io/name" in self.labels else None
+
+    @property
+    def is_pulumis(self) -> bool:
+        return any(each.get("manager", "").startswith("pulumi") for each in self.metadata.get("managedFields", []))
 
     def condition(self, kind: str) -> Json:
         return next((each for each in self.status.get("conditions", []) if each["type"] == kind), {})
@@ -105,6 +129,19 @@ class Pod(Live):
     def images(self) -> list[str]:
         return [each["image"] for each in (*self.spec.get("initContainers", []), *self.spec["containers"])]
 
+    def shuns(self, other: "Pod") -> bool:
+        """Whether its required anti-affinity keeps it off the other's node."""
+        terms = (
+            self.spec.get("affinity", {})
+            .get("podAntiAffinity", {})
+            .get("requiredDuringSchedulingIgnoredDuringExecution")
+        )
+        return any(
+            other.namespace in (term.get("namespaces") or [self.namespace])
+            and selects(term.get("labelSelector"), other.labels)
+            for term in terms or []
+        )
+
 
 class Workload(Live):
     """A Deployment, a StatefulSet or a CronJob."""
@@ -119,6 +156,9 @@ class Workload(Live):
         template = self.spec.get("jobTemplate", self.body)["spec"]["template"]
         metadata = {**template.get("metadata", {}), "name": self.name, "namespace": self.namespace}
         return Pod({"kind": self.kind, "metadata": metadata, "spec": template["spec"]})
+
+    def runs(self, pod: Pod) -> bool:
+        return pod.namespace == self.namespace and not pod.is_task and selects(self.spec.get("selector"), pod.labels)
 
     def mounts(self, claim: Live) -> bool:
         stem, _, ordinal = claim.key.rpartition("-")
@@ -135,6 +175,11 @@ class Node(Live):
     @property
     def zone(self) -> str:
         return self.labels.get(ZONE_LABEL, "")
+
+    @property
+    def cluster(self) -> str | None:
+        """REGION/UUID of its Kapsule cluster."""
+        return f"{region_of(self.zone)}/{self.labels[CLUSTER_LABEL]}" if CLUSTER_LABEL in self.labels else None
 
     @property
     def is_usable(self) -> bool:

@@ -21,13 +21,13 @@ from scaleway.vpc.v2 import VpcV2API
 from components.catalog.node_types import NodeType, canonical, catalog, region_of
 from components.errors import InputError
 from components.kube.manifest import Json
-from components.placement.pool import POOL_LABEL, Taint
+from components.placement.pool import Taint
 from components.settings.cluster import AutoscalerSettings
 from foxctl.live.account import Account, Disk, KapsulePool, Snapshot
 from foxctl.live.inventory import Inventory
+from foxctl.live.objects import CLUSTER_LABEL
 
 DEADLINE_SECONDS = 120
-_CLUSTER_LABEL = POOL_LABEL.replace("pool-name", "kapsule")
 _KAPSULE_ADDRESS = re.compile(r"https://([0-9a-f-]{36})\.api\.k8s\.([a-z]+-[a-z]+)\.scw\.cloud\b")
 _PAGE = 100
 T = TypeVar("T")
@@ -52,11 +52,11 @@ def client_from_environment() -> Client | None:
 def cluster_id(cluster: Inventory, server: str) -> str:
     """REGION/UUID of the Kapsule cluster that the kubeconfig points at."""
     for node in cluster.nodes:
-        if node.zone and _CLUSTER_LABEL in node.labels:
-            return f"{region_of(node.zone)}/{node.labels[_CLUSTER_LABEL]}"
+        if node.cluster:
+            return node.cluster
     if address := _KAPSULE_ADDRESS.match(server):
         return f"{address[2]}/{address[1]}"
-    raise InputError(f"The cluster at {server} is not a Kapsule cluster: no node has the label {_CLUSTER_LABEL}.")
+    raise InputError(f"The cluster at {server} is not a Kapsule cluster: no node has the label {CLUSTER_LABEL}.")
 
 
 def read_account(client: Client, regional_id: str) -> Account:

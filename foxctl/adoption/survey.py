@@ -1,0 +1,118 @@
+"""From a live cluster to a stack that describes it. Nothing here writes, to the cluster or to a file."""
+
+import json
+import re
+from collections import Counter
+
+from components.catalog.node_types import region_of
+from components.errors import InputError
+from components.kube.manifest import Json, without_empty
+from components.kube.quantity import parse_quantity
+from components.rules.check import check
+from components.site import NAMESPACE
+from foxctl.adoption.claims import adopt_claims, adopt_namespace
+from foxctl.adoption.kapsule import adopt_kapsule
+from foxctl.adoption.leaks import SecretFinder
+from foxctl.adoption.minio import adopt_minio
+from foxctl.adoption.plan import Plan
+from foxctl.adoption.releases import adopt_releases
+from foxctl.adoption.templates import adopt_templates
+from foxctl.live.account import Account
+from foxctl.live.inventory import Inventory
+from foxctl.live.objects import Live
+
+WAIVER_REASON = "Already so at adoption. `foxctl doctor` says how to mend it."
+_NOT_ABOUT_THE_CLUSTER = ("gpuQuota", "prometheus", "nodeTypes")
+
+
+def plan_adoption(cluster: Inventory, account: Account, stack: str, earlier: Json, zone: str | None = None) -> Plan:
+    """`earlier` holds the settings that the project had. Only what no cluster can tell is taken from them."""
+    secrets = [each for each in cluster.all(Live, "v1", "secrets", NAMESPACE) if each.labels.get("owner") != "helm"]
+    plan = Plan(stack, SecretFinder(secrets))
+    plan.settings["zone"] = _zone(zone, earlier, cluster, account)
+    plan.settings |= {key: earlier[key] for key in _NOT_ABOUT_THE_CLUSTER if key in earlier}
+    adopt_kapsule(plan, account)
+    adopt_namespace(plan, cluster)
+    adopt_claims(plan, cluster, [name for name, each in earlier.get("volumes", {}).items() if each.get("disposable")])
+    adopt_minio(plan, cluster, earlier.get("minio", {}).get("image"))
+    adopt_releases(plan, cluster)
+    plan.settings["pullSecrets"] = [each.name for each in secrets if each.name in earlier.get("pullSecrets", [])]
+    try:
+        adopt_templates(plan, cluster, earlier)
+        _import_namesakes(plan, cluster)
+        plan.settings["external"] = _external(plan, cluster, secrets)
+        findings = check(plan.describe())
+    except InputError as error:
+        raise InputError(f"The cluster cannot be described by a stack file. Nothing was written.\n{error}") from None
+    waivers = {json.dumps(waiver := each.waiver(WAIVER_REASON)): waiver for each in findings if each.is_error}
+    plan.settings = without_empty(plan.settings | {"waivers": list(waivers.values())})
+    _list_the_rest(plan, cluster)
+    return plan
+
+
+def _zone(given: str | None, earlier: Json, cluster: Inventory, account: Account) -> str:
+    """Where everything belongs. Unless that was said, where most of the data is: pools are easier to move."""
+    if given:
+        return given
+    if region_of(str(earlier.get("zone"))) == account.region:
+        return str(earlier["zone"])
+    weight = Counter(pool.zone for pool in account.pools.values())
+    for volume in cluster.volumes.values():
+        if volume.zone:
+            weight[volume.zone] += int(parse_quantity(volume.spec["capacity"]["storage"]))
+    if not weight:
+        raise InputError(f"The cluster {account.id} has no pool, so there is nothing to adopt.")
+    return weight.most_common(1)[0][0]
+
+
+def _import_namesakes(plan: Plan, cluster: Inventory) -> None:
+    """The provider refuses to create what exists, so whatever else of ours has a live namesake is adopted too."""
+    for manifest in plan.describe().manifests:
+        if manifest.lifecycle.import_id:
+            continue
+        if live := cluster.find(manifest.api_version, manifest.kind, manifest.name, manifest.namespace):
+            if problem := plan.why_not_exportable(live):
+                raise InputError(f"The stack declares {manifest}, which exists and cannot be adopted: {problem}.")
+            plan.export(live, "The live object. Delete this file, and the stack's own of this name takes over.")
+
+
+def _external(plan: Plan, cluster: Inventory, secrets: list[Live]) -> Json:
+    """What exists, is mentioned, and stays with whoever made it."""
+    platform = plan.describe()
+    declared = {manifest.identity for manifest in platform.manifests}
+    mentioned = set(re.findall(r"[\w.-]+", "\n".join(plan.files.values()) + str(plan.settings)))
+
+    def wanted(objects: list[Live]) -> list[Live]:
+        near = [each for each in objects if each.namespace in ("", NAMESPACE)]
+        return [each for each in near if each.name in mentioned and (each.kind, each.key) not in declared]
+
+    def names(api_version: str, plural: str) -> list[str]:
+        return [each.name for each in wanted(cluster.all(Live, api_version, plural)) if each.name != "default"]
+
+    def claim(live: Live) -> Json:
+        volume = cluster.volume_of(live.key)
+        return without_empty(
+            {"name": live.name, "zone": volume and volume.zone, "accessMode": live.spec["accessModes"][0]}
+        )
+
+    argo = "argoproj.io/v1alpha1"
+    return without_empty(
+        {
+            "secrets": [each.name for each in wanted(secrets)],
+            "configMaps": [each.name for each in wanted(cluster.all(Live, "v1", "configmaps", NAMESPACE))],
+            "serviceAccounts": names("v1", "serviceaccounts"),
+            "claims": [claim(each) for each in wanted(list(cluster.claims.values()))],
+            "storageClasses": [each.name for each in wanted(list(cluster.classes.values()))],
+            "templates": [*names(argo, "workflowtemplates"), *names(argo, "clusterworkflowtemplates")],
+        }
+    )
+
+
+def _list_the_rest(plan: Plan, cluster: Inventory) -> None:
+    for workload in cluster.workloads:
+        is_listed = str(workload) in plan.adopted or "meta.helm.sh/release-name" in workload.annotations
+        if workload.namespace != "kube-system" and not is_listed:
+            is_argo = any("workflow-controller" in image for image in workload.pod.images)
+            why = "Argo was installed without Helm" if is_argo else "the stack has no such workload"
+            plan.unmanaged.setdefault(str(workload), why)
+    plan.unmanaged["Secrets, ConfigMaps, accounts and roles"] = "those that the stack's pods use are under `external`"

@@ -1,0 +1,56 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from components.errors import InputError
+from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
+
+if TYPE_CHECKING:
+    from components.kube.manifest import Json
+
+app = command_app()
+
+
+@app.command()
+def adopt(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the stack file and manifests/.")],
+    zone: Annotated[
+        str | None, typer.Option(help="Where everything belongs; by default the stack's zone, or else the data's.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite an earlier stack file and exports.")] = False,
+    stack: StackOption = "prod",
+    config: ConfigOption = None,
+    sandbox: SandboxOption = False,
+) -> None:
+    """Write the stack that describes a live cluster and imports it. Changes nothing in the cluster."""
+    from foxctl.adoption.survey import plan_adoption
+    from foxctl.adoption.view import print_adoption
+    from foxctl.adoption.writing import write_adoption
+    from foxctl.live.connection import connect
+    from foxctl.live.inventory import Inventory
+    from foxctl.live.sources import NO_KEYS, announce_commands, find_account
+
+    stack, earlier = _earlier_settings(stack, config)
+    with connect(sandbox=sandbox) as connection:
+        cluster = Inventory(connection)
+        account = find_account(connection, cluster, sandbox=sandbox)
+        if account is None:
+            raise InputError(f"Only Scaleway knows the ids to import, and {NO_KEYS}.")
+        plan = plan_adoption(cluster, account, stack, earlier, zone)
+    print_adoption(plan, out, write_adoption(plan, out, force=force))
+    announce_commands(sandbox=sandbox)
+
+
+def _earlier_settings(stack: str, config: Path | None) -> "tuple[str, Json]":
+    """Outside a project, or for a stack that it does not have yet, there are none."""
+    from components.loader import load_config
+    from components.project import Project
+    from foxctl.stack_data import read_settings
+
+    try:
+        project = Project.locate(stack, config)
+    except InputError:
+        return stack, {}
+    load_config(project)
+    return project.stack, read_settings(project.stack_file)

@@ -1,0 +1,77 @@
+"""Runs every check, in the order in which its commands are safe to run."""
+
+from collections.abc import Iterator
+
+from components.errors import InputError
+from foxctl.doctor import interruption, minio, pool_move, pools, safety, stack_file, users, volume_move
+from foxctl.doctor.case import Case
+from foxctl.doctor.finding import Finding, Severity
+from foxctl.live.pending import Cause, diagnose
+from foxctl.shell import kubectl
+
+_CLEARS_BY_ITSELF: dict[Cause, Severity] = {
+    Cause.WAITING: "note",
+    Cause.UNLABELLED_NODE: "warning",
+    Cause.NO_ROOM: "warning",
+}
+
+
+def examine(case: Case, move: pool_move.Move | None = None) -> list[Finding]:
+    _require_one_cluster(case)
+    if case.state and any(map(interruption.is_running_here, case.state.locks)):
+        return list(interruption.locks(case.state, case.draft))  # Anything else may be half done.
+    will_move = move or case.misplaced_pools or case.misplaced_claims or case.platform.settings.minio.adopted
+    return [
+        *safety.erasable_volumes(case),
+        *(safety.missing_snapshots(case) if will_move else ()),
+        *stack_file.not_adopted(case),
+        *pools.stale_versions(case),
+        *interruption.recovery(case),
+        *pools.undeclared_pools(case),
+        *stack_file.import_ids(case),
+        *pools.missing_pools(case),
+        *stack_file.lifted_protection(case),
+        *pools.differing_taints(case),
+        *pools.unlabelled_pools(case),
+        *minio.adopted_minio(case),
+        *volume_move.misplaced_volumes(case),
+        *pool_move.misplaced_pools(case, move),
+        *(pool_move.requested_move(case, move) if move else ()),
+        *pool_move.spent_spares(case),
+        *users.stopped_workloads(case),
+        *stack_file.spent_waivers(case),
+        *_pending_pods(case),
+        *volume_move.replaced_volumes(case),
+    ]
+
+
+def examine_drain(case: Case, pool: str) -> list[Finding]:
+    _require_one_cluster(case)
+    return list(pool_move.unsafe_drain(case, pool))
+
+
+def _require_one_cluster(case: Case) -> None:
+    """Advice that mixed one cluster's nodes with another's state could drain the wrong one."""
+    recorded = [each.id for each in (case.state.resources if case.state else ()) if each.kind == "Cluster"]
+    expected = next(iter(recorded), case.platform.settings.cluster.import_id)
+    live = case.account.id if case.account else next((node.cluster for node in case.cluster.nodes), None)
+    if expected and live and expected != live:
+        raise InputError(
+            f"The stack {case.project.stack} is for the cluster {expected}, and the kubeconfig points at {live}."
+        )
+
+
+def _pending_pods(case: Case) -> Iterator[Finding]:
+    for pod in case.cluster.pods:
+        if (reason := diagnose(pod, case.cluster, case.pools)) is None:
+            continue
+        commands = [kubectl("describe", "pod", pod.name, namespace=pod.namespace)]
+        message = f"{pod} is Pending. {reason.text}"
+        if reason.cause in (Cause.WRONG_ZONE, Cause.UNLABELLED_POOL):
+            commands = []  # The findings on its pool or its volume have them.
+        elif reason.cause == Cause.UNLABELLED_NODE:
+            on_the_node = f"--field-selector=spec.nodeName={reason.where}"
+            commands = [kubectl("get", "pods", on_the_node, namespace="kube-system")]
+            message += " If it does not, see whether csi-node runs there."
+        severity = _CLEARS_BY_ITSELF.get(reason.cause, "error")
+        yield Finding(f"pending:{reason.cause}", severity, pod.key, message, commands if severity != "note" else [])

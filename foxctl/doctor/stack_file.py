@@ -1,0 +1,82 @@
+"""What adoption and a move put in the stack file, and what must come out of it again."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from components.kube.origin import KeyPath
+from components.rules.catalog import UNUSED_WAIVER
+from components.rules.check import check
+from foxctl.doctor.case import Case
+from foxctl.doctor.finding import Finding
+from foxctl.doctor.pool_move import spare_for
+from foxctl.shell import command
+
+
+def not_adopted(case: Case) -> Iterator[Finding]:
+    if not case.is_adopted:
+        message = "The stack does not manage this cluster. Do not run `pulumi up`: it would create a second one."
+        adopt = command("foxctl", "adopt", f"--stack={case.project.stack}", "--out=adopted")
+        yield Finding("not-adopted", "error", "stack", message, [adopt])
+
+
+def import_ids(case: Case) -> Iterator[Finding]:
+    draft = case.draft
+    if paths := [*_import_paths(draft.settings), *([("imports",)] if draft.settings.get("imports") else [])]:
+        message = (
+            "The stack still has import ids. While it does, `up` refuses any replacement, and only halfway through."
+        )
+        # Without its id, a resource that is not in the state yet would be created a second time.
+        first = [] if draft.has_run_up or _all_imported(case) else draft.deploy()
+        yield Finding("import-ids", "warning", "stack", message, [*first, *draft.deploy(dict.fromkeys(paths))])
+
+
+def lifted_protection(case: Case) -> Iterator[Finding]:
+    settings, in_use = (
+        case.platform.settings,
+        {*case.misplaced_pools, *(key.partition("/")[2] for key in case.misplaced_claims)},
+    )
+    spares = {spare_for(name) for name in settings.pools}
+    pools = [name for name, pool in settings.pools.items() if not pool.protect and name not in spares]
+    volumes = [name for name, volume in settings.volumes.items() if volume.protect is False and not volume.disposable]
+    paths = [
+        (section, name, "protect")
+        for section, names in [("pools", pools), ("volumes", volumes)]
+        for name in names
+        if name not in in_use
+    ]
+    if paths:
+        message = (
+            f"Nothing protects {', '.join(name for _, name, _ in paths)}, so an edit could delete or replace them."
+        )
+        yield Finding("unprotected", "warning", "stack", message, case.draft.deploy(dict.fromkeys(paths)))
+
+
+def spent_waivers(case: Case) -> Iterator[Finding]:
+    """Of the stack as it is, not as it will be. It goes last, since removing an entry renumbers those after it."""
+    spent = {int(each.subject) for each in check(case.platform) if each.rule == UNUSED_WAIVER.name}
+    if spent:
+        spent &= {int(each.subject) for each in check(case.draft.describe()) if each.rule == UNUSED_WAIVER.name}
+    if spent:
+        waivers = case.draft.settings["waivers"]
+        listed = ", ".join(f"{waivers[index]['rule']} for {waivers[index]['object']}" for index in sorted(spent))
+        paths: list[KeyPath] = [("waivers", index) for index in sorted(spent, reverse=True)]
+        edit = case.draft.edit(dict.fromkeys([("waivers",)] if len(spent) == len(waivers) else paths))
+        yield Finding("spent-waiver", "warning", "stack", f"These waivers have done their work: {listed}.", edit)
+
+
+def _import_paths(section: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
+    for key, value in section.items() if isinstance(section, dict) else ():
+        if key == "importId":
+            yield (*path, key) if len(section) > 1 else path
+        elif key not in ("values", "extraValues", "labels", "annotations", "taints"):
+            yield from _import_paths(value, (*path, key))
+
+
+def _all_imported(case: Case) -> bool:
+    platform = case.platform
+    scaleway = [platform.settings.cluster, platform.settings.cluster.network, platform.settings.registry]
+    wanted = {("Release", each.lifecycle.import_id) for each in platform.releases}
+    wanted |= {(each.kind, each.lifecycle.import_id) for each in platform.manifests}
+    wanted |= {("", each.import_id) for each in [*scaleway, *platform.settings.pools.values()]}  # type: ignore[attr-defined]
+    recorded = {(kind, each.id) for each in (case.state.resources if case.state else ()) for kind in (each.kind, "")}
+    return all(each in recorded for each in wanted if each[1])

@@ -1,0 +1,71 @@
+"""Stops whatever mounts a claim, and starts it again. The cluster itself remembers what was stopped."""
+
+from collections.abc import Iterator
+
+from components.rules.containers import is_withdrawn
+from foxctl.doctor.case import Case
+from foxctl.doctor.finding import Finding
+from foxctl.live.objects import Live, Pod, Workload
+from foxctl.shell import compact, kubectl
+
+STOPPED = "foxhunt.io/replicas-before-move"
+
+
+def why_not_stoppable(claim: Live, case: Case) -> Iterator[str]:
+    workloads = _running_workloads(claim, case)
+    for workload in workloads:
+        if workload.owner:
+            yield f"{workload} belongs to {workload.keeper}, which would start it again. Stop it there."
+        if workload.spec.get("persistentVolumeClaimRetentionPolicy", {}).get("whenScaled") == "Delete":
+            yield f"Scaling {workload} down would delete its claims. Set its whenScaled to Retain."
+        yield from why_not_restartable(workload.pod)
+    for pod in case.cluster.users_of(claim.key):
+        if pod.node and not pod.is_finished and not any(each.runs(pod) for each in workloads):
+            yield f"{pod} is using it. Wait for it to end, or stop it."
+
+
+def why_not_restartable(pod: Pod) -> Iterator[str]:
+    for image in filter(is_withdrawn, dict.fromkeys(pod.images)):
+        yield f"{pod} could never start again: {image} can no longer be pulled. Give it another image first."
+
+
+def stop_users(claim: Live, case: Case) -> list[str]:
+    """Nothing if the claim is idle. A finished pod would still keep it from being deleted."""
+    commands = []
+    for workload in _running_workloads(claim, case):
+        commands.append(_kubectl(workload, "annotate", f"{STOPPED}={workload.replicas}", "--overwrite"))
+        commands.append(_scale(workload, 0))
+    for pod in case.cluster.users_of(claim.key):
+        if pod.is_finished:
+            commands.append(_kubectl(pod, "delete", "--ignore-not-found"))
+        elif pod.node:
+            commands.append(_kubectl(pod, "wait", "--for=delete", "--timeout=15m"))
+    return commands
+
+
+def is_idle(claim: Live, case: Case) -> bool:
+    pods = case.cluster.users_of(claim.key)
+    return not _running_workloads(claim, case) and not any(pod.node and not pod.is_finished for pod in pods)
+
+
+def stopped_workloads(case: Case) -> Iterator[Finding]:
+    unmoved = [case.cluster.claims[key] for key in case.misplaced_claims]
+    for workload in case.cluster.workloads:
+        replicas = workload.annotations.get(STOPPED, "")
+        if replicas.isdigit() and not any(map(workload.mounts, unmoved)):
+            commands = [_scale(workload, int(replicas)), _kubectl(workload, "annotate", f"{STOPPED}-")]
+            yield Finding("stopped", "error", str(workload), f"{workload} was stopped to move a volume.", commands)
+
+
+def _running_workloads(claim: Live, case: Case) -> list[Workload]:
+    return [each for each in case.cluster.workloads if each.replicas and each.mounts(claim)]
+
+
+def _scale(workload: Workload, replicas: int) -> str:
+    if workload.kind == "CronJob":
+        return _kubectl(workload, "patch", f"--patch={compact({'spec': {'suspend': not replicas}})}")
+    return _kubectl(workload, "scale", f"--replicas={replicas}")
+
+
+def _kubectl(live: Live, verb: str, *words: str) -> str:
+    return kubectl(verb, f"{live.kind.lower()}/{live.name}", *words, namespace=live.namespace)

@@ -1,0 +1,42 @@
+"""The report of `foxctl doctor`. Commands are printed whole, each on a line of its own, ready to copy."""
+
+import textwrap
+from collections.abc import Sequence
+
+from foxctl.doctor.finding import Finding
+
+_WIDTH = 116
+
+
+def print_report(findings: Sequence[Finding], left_out: Sequence[str]) -> None:
+    steps = [finding for finding in findings if finding.severity != "note"]
+    for number, finding in enumerate(steps, 1):
+        _print(f"{number}. {finding.severity} [{finding.check}]", finding)
+    for note in (finding for finding in findings if finding.severity == "note"):
+        _print(f"note [{note.check}]", note)
+    for line in left_out:
+        print(_wrapped(f"Left out: {line}", ""), end="\n\n")
+    if any(finding.commands for finding in steps):
+        print("Run the numbered steps in order, and stop at the first command that fails. Then run doctor again.")
+    elif steps:
+        print("Deal with what stands in the way, then run doctor again.")
+    else:
+        print("Nothing is wrong" + (" in what was checked." if left_out else "."))
+
+
+def _print(title: str, finding: Finding) -> None:
+    print(_wrapped(f"{title} {finding.message}", ""))
+    if finding.blockers:
+        print("   Not yet, because:")
+    for blocker in finding.blockers:
+        print(_wrapped(f"- {blocker}", "   "))
+    for command in finding.commands:
+        print(f"     {command}")
+    print()
+
+
+def _wrapped(text: str, indent: str) -> str:
+    hanging = indent + "  " if indent else "   "
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=indent, subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False
+    )

@@ -1,0 +1,84 @@
+"""Gathers what doctor can read, and says what it could not."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from components.errors import InputError, suggest
+from components.kube.loading import read_manifests
+from components.loader import load_platform
+from components.project import Project
+from components.site import NAMESPACE
+from foxctl.doctor import interruption
+from foxctl.doctor.backend import backend_mistakes
+from foxctl.doctor.case import Case
+from foxctl.doctor.draft import Draft
+from foxctl.doctor.finding import Finding
+from foxctl.live.connection import connect
+from foxctl.live.inventory import Inventory
+from foxctl.live.sources import NO_KEYS, find_account, find_backend
+from foxctl.live.state import State, read_state
+from foxctl.stack_data import read_settings
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    failure: InputError | None = None
+    """Why the cluster could not be examined. The backend and the state may still have findings."""
+
+
+def visit(
+    project: Project, examine: Callable[[Case], list[Finding]], *, sandbox: bool, leave: Collection[str] = ()
+) -> Report:
+    platform, report = load_platform(project), Report()
+    draft = new_draft(project)
+    state = _state(project, report, sandbox)
+    try:
+        with connect(sandbox=sandbox) as connection:
+            cluster = Inventory(connection)
+            account = find_account(connection, cluster, sandbox=sandbox)
+            case = Case(project, platform, draft, cluster, account, state, leave)
+            _require_known(leave, case)
+            report.findings += examine(case)
+    except InputError as error:
+        if state:  # An `up` can be interrupted before there is a cluster.
+            report.findings += [*interruption.locks(state, draft), *interruption.pending_operations(state, draft)]
+        report.failure = error
+        return report
+    if account is None:
+        report.left_out.append(f"empty pools, pools' own settings, snapshots and copying volumes, as {NO_KEYS}.")
+    return report
+
+
+def new_draft(project: Project) -> Draft:
+    folders = [project.manifests_dir] if project.manifests_dir.is_dir() else []
+    return Draft(project, read_settings(project.stack_file), read_manifests(folders, NAMESPACE))
+
+
+def _state(project: Project, report: Report, sandbox: bool) -> State | None:
+    url, environment = find_backend(project, sandbox=sandbox)
+    report.findings += backend_mistakes(url, environment) if url else ()
+    if url is None:
+        reason = "no backend is set. Set PULUMI_BACKEND_URL, or run `pulumi login`"
+    elif any(finding.severity == "error" for finding in report.findings):
+        reason = "the backend is not set up right"
+    elif (state := read_state(url, project, environment)) is not None:
+        return state
+    else:
+        reason = "doctor reads only file:// and s3:// backends"
+    report.left_out.append(f"the lock, pending operations and orphans, as {reason}.")
+    return None
+
+
+def _require_known(leave: Collection[str], case: Case) -> None:
+    claims = case.cluster.claims
+    known = {
+        *case.pools,
+        *claims,
+        *(each.name for each in claims.values()),
+        *(node.pool or "" for node in case.cluster.nodes),
+    }
+    for name in leave:
+        if name not in known:
+            raise InputError(f"--leave: No pool or claim is named {name!r}. {suggest(name, known)}")

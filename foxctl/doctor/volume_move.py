@@ -1,0 +1,162 @@
+"""Moves a volume to the stack's zone: a cache is recreated, and data is copied by snapshot, export and import.
+
+Each stage of a copy makes the id that the next one needs, so each run of doctor prints the next stage.
+"""
+
+from collections.abc import Iterator
+
+from components.errors import InputError
+from components.kube.manifest import Json, without_empty
+from components.kube.quantity import parse_quantity
+from components.placement.pool import CSI_ZONE_LABEL, required_zone
+from components.rules.catalog import VOLUME_ZONE
+from foxctl.doctor.case import ADOPT_FIRST, Case
+from foxctl.doctor.draft import refusal
+from foxctl.doctor.finding import BlockedError, Finding, require
+from foxctl.doctor.safety import scw, take_snapshot
+from foxctl.doctor.users import is_idle, stop_users, why_not_stoppable
+from foxctl.live.account import Account, Disk, Snapshot
+from foxctl.live.objects import Live, Volume
+from foxctl.shell import command, compact, kubectl
+
+LARGEST_EXPORT_BYTES = 10**12
+_SOURCE = "move-"
+
+
+def misplaced_volumes(case: Case) -> Iterator[Finding]:
+    for key, zone in case.misplaced_claims.items():
+        claim, volume = case.cluster.claims[key], case.cluster.volume_of(key)
+        message = f"The volume of {key} is in {zone}, where no pod in {case.zone} can reach it."
+        try:
+            require(*([] if case.is_adopted else [ADOPT_FIRST]), *why_not_stoppable(claim, case))
+            if volume and case.holds_data(claim):
+                stage, commands = _copy(claim, volume, case)
+            else:
+                stage, commands = "It holds no data, so it is recreated empty.", _redeclare(claim, case, None)
+        except BlockedError as blocked:
+            yield Finding("volume-zone", "error", key, message, blockers=blocked.reasons)
+        else:
+            yield Finding("volume-zone", "error", key, f"{message} {stage}", commands)
+
+
+def replaced_volumes(case: Case) -> Iterator[Finding]:
+    for volume in case.cluster.volumes.values():
+        reference = volume.spec.get("claimRef", {})
+        key = f"{reference.get('namespace')}/{reference.get('name')}"
+        if (
+            volume.status.get("phase") == "Released"
+            and volume.is_retained
+            and volume.disk
+            and key in case.cluster.claims
+        ):
+            message = (
+                f"The earlier volume of {key} is kept in {volume.zone}. Delete it only once you have checked the data "
+                "on the present one; then the move's snapshots and its bucket can go too."
+            )
+            delete = command("scw", "block", "volume", "delete", volume.disk, f"zone={volume.zone}")
+            yield Finding("old-volume", "note", volume.name, message, [kubectl("delete", "pv", volume.name), delete])
+
+
+def _copy(claim: Live, volume: Volume, case: Case) -> tuple[str, list[str]]:
+    account = case.account
+    if account is None:
+        raise BlockedError(["A copy is followed through Scaleway's API, and there are no keys."])
+    disk = account.disk(volume.disk)
+    if disk is None:
+        raise BlockedError(["It is not a Block Storage volume of the cluster's project. Copy its files by hand."])
+    require(*_why_not_copyable(claim, volume, case))
+
+    source = _final_snapshot(disk, account) if is_idle(claim, case) else None
+    if source is None:
+        steps = [*stop_users(claim, case), _wait("volume", disk), take_snapshot(case, volume, _SOURCE + claim.name)]
+        return "Stage 1 of 4: stop its users, who stay down until the last stage, and snapshot it.", steps
+    name, here = f"copy-of-{source.uuid}", f"zone={case.zone}"
+    imported = next((each for each in account.snapshots if _is_copy(each, name, case.zone)), None)
+    copy = next((each for each in account.disks if _is_copy(each, name, case.zone)), None)
+    if copy:
+        swap = _redeclare(claim, case, copy) if case.settings_of(claim) else _rebind(claim, volume, copy, case)
+        return "Stage 4 of 4: bind the claim to the copy. The old volume is kept.", [_wait("volume", copy), *swap]
+    if imported:
+        origin = [f"perf-iops={disk.iops}", f"from-snapshot.snapshot-id={imported.uuid}"]
+        steps = [_wait("snapshot", imported), scw(case, "block", "volume", "create", f"name={name}", *origin, here)]
+        return "Stage 3 of 4: make a volume from the imported snapshot.", steps
+    bucket, region = f"foxhunt-move-{account.id.partition('/')[2][:8]}", f"region={account.region}"
+    stored = [f"bucket={bucket}", f"key={source.uuid}.qcow2"]
+    export = ["export-to-object-storage", f"snapshot-id={source.uuid}", *stored, f"zone={source.zone}"]
+    return "Stage 2 of 4: carry the snapshot over, through a bucket.", [
+        _wait("snapshot", source),
+        " || ".join(scw(case, "object", "bucket", verb, bucket, region) for verb in ("get", "create")),
+        command("scw", "block", "snapshot", *export),
+        _wait("snapshot", source),
+        scw(case, "block", "snapshot", "import-from-object-storage", *stored, f"name={name}", here),
+    ]
+
+
+def _why_not_copyable(claim: Live, volume: Volume, case: Case) -> Iterator[str]:
+    if parse_quantity(volume.spec["capacity"]["storage"]) > LARGEST_EXPORT_BYTES:
+        yield "Scaleway exports at most 1 TB. Copy its files between two pods, one in each zone."
+    csi = volume.spec["csi"]
+    if case.settings_of(claim) and (csi.get("fsType", "ext4") != "ext4" or "nodeStageSecretRef" in csi):
+        yield "It is encrypted or not ext4, and the setting `disk` mounts plain ext4. Copy its files by hand."
+    if case.declares(claim) and not case.settings_of(claim):
+        yield "It is declared in manifests/. Declare it under `volumes` in its place."
+
+
+def _final_snapshot(disk: Disk, account: Account) -> Snapshot | None:
+    """One that holds the last write: if the disk was attached after it was taken, it may not."""
+    taken = [each for each in account.snapshots_of(disk.uuid) if each.name.startswith(_SOURCE)]
+    if not taken or disk.status == "in_use" or (disk.last_detached and disk.last_detached > taken[-1].created):
+        return None
+    return taken[-1]
+
+
+def _is_copy(found: Disk | Snapshot, name: str, zone: str) -> bool:
+    return (found.name, found.zone) == (name, zone) and found.status != "error"
+
+
+def _wait(kind: str, subject: Disk | Snapshot) -> str:
+    until = ["terminal-status=available", "timeout=6h", f"zone={subject.zone}"]
+    return command("scw", "block", kind, "wait", subject.uuid, *until)
+
+
+def _redeclare(claim: Live, case: Case, copy: Disk | None) -> list[str]:
+    """A pool that is still in the old zone cannot reach the new volume. That is waived until it has moved too."""
+    settings = case.platform.settings.volumes[claim.name]
+    fields = {"zone": None, "storageClass": None, "disk": copy and f"{copy.zone}/{copy.uuid}"}
+    changes = {("volumes", claim.name, key): value for key, value in fields.items()}
+    lifted = {("volumes", claim.name, "protect"): False} if settings.protected else {}
+    try:
+        errors = case.draft.new_errors(changes)
+    except InputError as error:
+        raise BlockedError([str(error)]) from None
+    require(*(refusal(error) for error in errors if error.rule != VOLUME_ZONE.name))
+    waivers = [error.waiver(f"Until its pool has followed {claim.name} to {case.zone}.") for error in errors]
+    return [
+        *stop_users(claim, case),
+        *case.draft.deploy({**changes, **lifted, **case.draft.appending("waivers", waivers)}),
+    ]
+
+
+def _rebind(claim: Live, old: Volume, copy: Disk, case: Case) -> list[str]:
+    """For a claim that others made. It keeps its name, labels and class, so its StatefulSet or chart still owns it."""
+    name = f"disk-{copy.uuid}"
+    spec = old.spec | {
+        "persistentVolumeReclaimPolicy": "Retain",
+        "claimRef": {"namespace": claim.namespace, "name": claim.name},
+        "csi": old.spec["csi"] | {"volumeHandle": f"{copy.zone}/{copy.uuid}"},
+        "nodeAffinity": {"required": required_zone(copy.zone, CSI_ZONE_LABEL)},
+    }
+    volume = {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": spec}
+    kept = {key: claim.metadata.get(key) for key in ("name", "namespace", "labels", "ownerReferences")}
+    wanted = {key: value for key, value in claim.spec.items() if key not in ("dataSource", "dataSourceRef", "selector")}
+    successor = {
+        "apiVersion": "v1",
+        "kind": "PersistentVolumeClaim",
+        "metadata": without_empty(kept | {"annotations": claim.own_annotations}),
+        "spec": wanted | {"volumeName": name},
+    }
+    return [*stop_users(claim, case), _piped(volume, "apply"), _piped(successor, "replace", "--force")]
+
+
+def _piped(body: Json, *verb: str) -> str:
+    return f"{command('printf', '%s', compact(body))} | {kubectl(*verb, '--filename=-')}"

@@ -1,0 +1,49 @@
+"""The three things that doctor and adopt read: the cluster, Scaleway's API and the state. Or the sandbox's."""
+
+import os
+import shlex
+from collections.abc import Mapping
+
+from components.project import Project
+from foxctl.console import progress
+from foxctl.live.account import Account
+from foxctl.live.connection import Connection
+from foxctl.live.inventory import Inventory
+from foxctl.live.scaleway import client_from_environment, cluster_id, read_account
+from foxctl.live.state import backend_url
+
+NO_KEYS = "there are no Scaleway keys. Set SCW_ACCESS_KEY and SCW_SECRET_KEY, or run `scw init`"
+
+
+def find_account(connection: Connection, cluster: Inventory, *, sandbox: bool) -> Account | None:
+    """None if there are no keys. The sandbox never reads the user's."""
+    server = connection.config.cluster.server
+    if sandbox:
+        from foxctl.sandbox.scaleway.api import simulated_api
+        from foxctl.sandbox.scaleway.cloud import Cloud
+        from foxctl.sandbox.state import State
+
+        with simulated_api(Cloud(State.current().folder)) as client:
+            return read_account(client, cluster_id(cluster, server))
+    client = client_from_environment()
+    return read_account(client, cluster_id(cluster, server)) if client else None
+
+
+def find_backend(project: Project, *, sandbox: bool) -> tuple[str | None, Mapping[str, str]]:
+    """The backend's URL, and the environment in which Pulumi would use it."""
+    if sandbox:
+        from foxctl.sandbox.sandbox import Sandbox
+        from foxctl.sandbox.state import State
+
+        return f"file://{Sandbox(State.current()).engine.backend}", {}
+    return backend_url(project, os.environ), os.environ
+
+
+def announce_commands(*, sandbox: bool) -> None:
+    """Printed commands would otherwise reach whichever cluster and account the user's own tools point at."""
+    if sandbox:
+        from foxctl.sandbox.rehearsal import install_commands
+        from foxctl.sandbox.state import State
+
+        folder = shlex.quote(str(install_commands(State.current())))
+        progress(f"\nTo run these commands against the sandbox, and nothing else, first: export PATH={folder}:$PATH")

@@ -1,0 +1,76 @@
+"""`pulumi`, `kubectl`, `helm`, `scw` and `foxctl` commands that reach only the sandbox, to rehearse a runbook with.
+
+The first three are the real programs. `scw` is a stand-in, which knows only what `foxctl doctor` prints.
+"""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from components.errors import InputError
+from components.project import Project
+from foxctl.console import EXIT_BAD_INPUT, progress
+from foxctl.sandbox.sandbox import Sandbox
+from foxctl.sandbox.scaleway.scw import run_scw
+from foxctl.sandbox.state import FOLDER_VARIABLE, State
+from foxctl.sandbox.toolchain.tools import pulumi_tools, tool
+
+_ASKS_FIRST = ("up", "refresh", "cancel")
+
+
+def install_commands(state: State) -> Path:
+    """Returns the folder to put first on PATH."""
+    folder = state.folder / "bin"
+    folder.mkdir(exist_ok=True)
+    for name in ("pulumi", "kubectl", "helm", "scw", "foxctl"):
+        words = ["env", f"{FOLDER_VARIABLE}={state.folder}", sys.executable, "-P", "-m", __name__, name]
+        (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+        (folder / name).chmod(0o700)
+    return folder
+
+
+def main(name: str, *arguments: str) -> int:
+    sandbox = Sandbox(State.current())
+    match name, arguments:
+        case "scw", _:
+            return run_scw(sandbox.cloud, arguments)
+        case "foxctl", _:
+            flag = ["--sandbox"] if arguments[:1] in [("doctor",), ("adopt",), ("run",)] else []
+            return subprocess.call([sys.executable, "-m", "foxctl", *arguments, *flag])
+        case "pulumi", _:
+            return _pulumi(sandbox, list(arguments))
+        case "kubectl", ("-n", _, "exec", *_):
+            progress("[sandbox] No container runs here, so `kubectl exec` has nothing to show.")
+            return 0
+    environment = {**sandbox.processes.environment(name), "KUBECONFIG": str(sandbox.state.kubeconfig)}
+    return subprocess.call([tool(name), *arguments], env=environment)
+
+
+def _pulumi(sandbox: Sandbox, arguments: list[str]) -> int:
+    engine, options = sandbox.engine, dict(each.split("=", 1) for each in arguments if each[:2] == "--" and "=" in each)
+    file = options.get("--config-file")
+    project = Project.locate(options.get("--stack") or engine.stack or "prod", Path(file) if file else None)
+    arguments = [each for each in arguments if not each.startswith("--config-file=")]
+    match arguments:
+        case ["stack", "select", "--create", stack]:
+            engine.prepare(Project.locate(stack))
+            return 0
+        case ["config", "set", "--secret", *_, key]:
+            # The sandbox keeps its secrets to itself. In the user's file they would come with its salt.
+            engine.set_secret(key, sys.stdin.read().removesuffix("\n"))
+            return 0
+        case ["config", *_]:
+            engine.prepare(project)
+            edit = [str(pulumi_tools().cli), *arguments[:2], f"--config-file={project.stack_file}", *arguments[2:]]
+            return subprocess.call(edit, cwd=engine.work_dir, env=engine.environment(project))
+    unattended = ["--yes"] if arguments[0] in _ASKS_FIRST and "--yes" not in arguments else []
+    return engine.start(project, *arguments, *unattended, "--non-interactive").wait()
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except InputError as error:
+        progress(f"error: {error}")
+        sys.exit(EXIT_BAD_INPUT)
