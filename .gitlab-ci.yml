@@ -32,7 +32,7 @@ variables:
 .python:
   image: python:3.12
   interruptible: true
-  before_script:
+  before_script: &install
     - cd "$PROJECT_DIR"
     - python3 -m venv .venv && . .venv/bin/activate
     - pip install --quiet --disable-pip-version-check "uv==$UV_VERSION"
@@ -57,6 +57,13 @@ variables:
     AWS_REQUEST_CHECKSUM_CALCULATION: when_required
     AWS_RESPONSE_CHECKSUM_VALIDATION: when_required
     PULUMI_SKIP_UPDATE_CHECK: "true"
+  before_script:
+    # Without a backend, Pulumi would ask for a Pulumi Cloud account.
+    - |
+      for NAME in PULUMI_BACKEND_URL PULUMI_CONFIG_PASSPHRASE SCW_ACCESS_KEY SCW_SECRET_KEY; do
+        [ -n "$(printenv "$NAME")" ] || { echo "$NAME is not set, or is kept from this branch." >&2; exit 2; }
+      done
+    - *install
 
 .report-files:
   artifacts:
@@ -67,6 +74,7 @@ variables:
       terraform: foxhunt-report/counts.json
       codequality: foxhunt-report/code-quality.json
 
+# Only in a project that has a Makefile. One from `foxctl init` has none.
 test:
   stage: check
   image: python:3.12
@@ -121,7 +129,9 @@ nccl-test:
   needs: []
   resource_group: foxhunt-$STACK-nccl-test
   interruptible: false
-  timeout: 3h
+  timeout: 4h # Longer than the workflow's own deadline, which is what frees the GPUs.
+  variables:
+    NCCL_TEST_FLAGS: "" # Such as: -p iterations=100
   rules:
     - <<: *protected-merge-requests
       when: manual
@@ -129,7 +139,7 @@ nccl-test:
   script:
     - export KUBECONFIG=$(mktemp)
     - pulumi stack output kubeconfig --stack "$STACK" --show-secrets >"$KUBECONFIG"
-    - python -m foxctl run nccl-test --stack "$STACK" && VERDICT=0 || VERDICT=$?
+    - python -m foxctl run nccl-test --stack "$STACK" $NCCL_TEST_FLAGS && VERDICT=0 || VERDICT=$?
     - rm "$KUBECONFIG"
     - exit "$VERDICT"
 

@@ -33,6 +33,8 @@ class Rates:
         return self._gb(self._settings.pools[pool.name].root_volume_type, pool.zone) * pool.root_volume_gb
 
     def address(self, pool: Pool) -> Amount:
+        if not self._settings.pools[pool.name].public_ip:
+            return Amount()
         listed = list_price("address", pool.zone)
         return self._rate("addresses", "prices.addressHourlyEur", self._own.address_hourly_eur, listed)
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from foxctl.console import progress
 from foxctl.options import command_app
 
 app = command_app()
@@ -24,4 +25,9 @@ def init(
 
     for name in create_project(folder, zone, requirement):
         print(folder / name)
+    if "file:" in (folder / "requirements.txt").read_text():
+        progress(
+            "warning: requirements.txt names a path on this machine, which the pipeline cannot reach. "
+            "Before you push, change it to git+URL@COMMIT."
+        )
     print(f"\nNext: cd {shlex.quote(str(folder))} && foxctl preview")

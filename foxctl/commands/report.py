@@ -47,17 +47,19 @@ def report(
 
     if not base and not preview:
         raise InputError("Say what to report on: --base GIT_REF, or --preview FILE from `pulumi preview --json`.")
+    # In a merged results pipeline, the job's own commit is one that nobody pushed.
+    commit = os.environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or os.environ.get("CI_COMMIT_SHA")
     try:
         review = gather_review(stack, config, base, preview, preview_status)
     except InputError as error:
         # The last pipeline's verdict must not stay on the merge request.
-        failed = Review(stack, live=preview is not None, errors=[Message(None, str(error))])
+        failed = Review(stack, live=preview is not None, commit=commit, errors=[Message(None, str(error))])
         with suppress(InputError):
             _publish(failed, out, post)
         raise
 
     names = acknowledged_names(acknowledge or [], os.environ.get("CI_MERGE_REQUEST_DESCRIPTION", ""))
-    review = replace(review, acknowledged=names)
+    review = replace(review, commit=commit, acknowledged=names)
     typer.echo(json.dumps(review.to_json(), indent=2) if as_json else markdown(review).rstrip())
     _publish(review, out, post)
     if not review.passes:

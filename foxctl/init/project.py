@@ -12,6 +12,7 @@ from components.settings.schema import stack_file_schema
 from foxctl.options import DISTRIBUTION
 
 FILES = Path(__file__).with_name("files")
+PIPELINE = Path(__file__).parents[1] / "pipeline/gitlab-ci.yml"
 GPU_TYPE = "L40S-1-48G"
 _GUARD = "import foxctl.guard  # noqa: F401  # Names a stray components/ folder, which would hide the imports below.\n"
 
@@ -41,6 +42,7 @@ def _project_files(zone: str | None) -> dict[str, str | bytes]:
         .read_text()
         .replace("from components", f"{_GUARD}from components", 1),
         "manifests/README.md": "Kubernetes and Argo YAML in this folder is checked and deployed with the stack.\n",
+        ".gitlab-ci.yml": PIPELINE.read_text(),
         ".gitignore": ".venv/\n__pycache__/\nfoxhunt-report/\n",
     }
 

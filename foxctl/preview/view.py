@@ -21,7 +21,7 @@ def preview_json(preview: Preview) -> Json:
     return {
         "findings": [finding.to_json() for finding in preview.findings],
         "resources": [resource.to_json() for resource in preview.resources],
-        "cost": estimate_cost(preview.platform).to_json(),
+        "cost": estimate_cost(preview.platform, preview.survey).to_json(),
         "notes": preview.platform.notes,
     }
 
@@ -40,7 +40,7 @@ def print_preview(preview: Preview, stack: str) -> None:
     print_table(["VOLUME", "ZONE", "SIZE", "HOLDS"], _volumes(platform))
     workloads = [row for landing in landings(preview.survey) for row in _workload(landing)]
     print_table(["WORKLOAD", "LANDS ON", "ZONE", "VOLUMES"], workloads)
-    print_cost(estimate_cost(platform))
+    print_cost(estimate_cost(platform, preview.survey))
 
     notes = [*platform.notes]
     if preview.missing_secrets:

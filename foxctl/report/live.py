@@ -193,7 +193,7 @@ def _private_words(document: _Document) -> set[str]:
         for state in step.states
         if _is_private(step)
     ]
-    return set(words_in(contents)) - set(words_in([document.config, [step.urn for step in document.steps]]))
+    return words_in(contents) - words_in([document.config, [step.urn for step in document.steps]])
 
 
 def _message(diagnostic: _Diagnostic, private: set[str]) -> Message:

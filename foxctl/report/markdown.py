@@ -92,10 +92,11 @@ def _summary(review: Review) -> str:
 
 
 def _basis(review: Review) -> str:
+    commit = f"For commit {code(review.commit[:8])}. " if review.commit else ""
     if review.live:
-        return "*From `pulumi preview`, against the stack's state.*"
+        return f"*{commit}From `pulumi preview`, against the stack's state.*"
     compared = f"Compared offline with {code(review.base_commit[:8])}. " if review.base_commit else ""
-    return " ".join([f"*{compared}This has not seen the live state.*", *review.caveats])
+    return " ".join([f"*{commit}{compared}This has not seen the live state.*", *review.caveats])
 
 
 def _risk(risk: Risk, review: Review, with_fields: bool) -> str:

@@ -37,13 +37,17 @@ def scrubbed(text: str, private_words: Collection[str] = ()) -> str:
     return text
 
 
-def words_in(data: Any) -> Iterator[str]:
+def words_in(data: Any) -> set[str]:
     """The words of every string inside `data` that are long enough to be a secret."""
+    return {word for text in strings_in(data) for word in _WORD.findall(text)}
+
+
+def strings_in(data: Any) -> Iterator[str]:
     match data:
         case str():
-            yield from _WORD.findall(data)
+            yield data
         case dict():
-            yield from words_in(list(data.values()))
+            yield from strings_in(list(data.values()))
         case list():
             for item in data:
-                yield from words_in(item)
+                yield from strings_in(item)

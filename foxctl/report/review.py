@@ -18,6 +18,8 @@ _ACKNOWLEDGEMENT = re.compile(r"^[ \t*-]*acknowledge:(.*)$", re.IGNORECASE | re.
 class Review:
     stack: str
     live: bool = False
+    commit: str | None = None
+    """The one under review, in a pipeline."""
     base_commit: str | None = None
     changes: list[Change] = field(default_factory=list)
     findings: list[Json] = field(default_factory=list)

@@ -4,7 +4,10 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,10 +42,12 @@ class Base:
     caveats: list[str]
 
 
-def take_snapshot(project: Project) -> Snapshot:
+def take_snapshot(project: Project, *flags: str) -> Snapshot:
+    if not (project.root.is_dir() and project.stack_file.is_file()):
+        raise InputError(f"There is no stack file at {project.stack_file}.")
     search_path = os.pathsep.join(filter(None, [str(project.root), os.environ.get("PYTHONPATH")]))
     done = subprocess.run(
-        [sys.executable, "-B", "-m", "foxctl.report.snapshot", project.stack, project.stack_file],
+        [sys.executable, "-B", "-m", "foxctl.report.snapshot", project.stack, project.stack_file, *flags],
         cwd=project.root,
         env=os.environ | {"PYTHONPATH": search_path, "PYTHONUTF8": "1"},
         stdin=subprocess.DEVNULL,
@@ -62,46 +67,49 @@ def take_snapshot(project: Project) -> Snapshot:
 
 
 def take_base(project: Project, ref: str) -> Base:
-    """A commit that cannot be previewed was never deployed, so the one before it stands in for it."""
     repository = Repository.holding(project.root)
     wanted = repository.commit(ref)
     root, stack_file = repository.relative(project.root / "Pulumi.yaml").parent, repository.relative(project.stack_file)
-    caveats = []
+
+    with TemporaryDirectory(prefix="foxctl-report-") as folder:
+
+        @cache
+        def project_at(commit: str) -> Project:
+            tree = repository.export(commit, Path(folder).resolve())
+            return Project(tree / root, project.stack, tree / stack_file)
+
+        try:
+            base = _last_deployable(repository.history(wanted, MOST_COMMITS_TRIED), project_at)
+        except InputError as error:
+            raise InputError(f"{ref} cannot be previewed, nor can the commits just before it: {error}") from None
+        caveats = [*base.caveats, *_package_caveats(project_at(base.commit), project)]
     if repository.is_ahead_of_head(wanted):
         caveats.append("The base has commits that this branch lacks. Their changes show here as being undone.")
-
-    problems = []
-    with TemporaryDirectory(prefix="foxctl-report-") as folder:
-        for commit in repository.history(wanted, MOST_COMMITS_TRIED):
-            tree = repository.export(commit, Path(folder).resolve())
-            old = Project(tree / root, project.stack, tree / stack_file)
-            if not old.stack_file.is_file():
-                snapshot = Snapshot()
-                caveats.append("That commit has no file for this stack, so everything shows as new.")
-            else:
-                try:
-                    snapshot = _deployable(old)
-                except InputError as error:
-                    problems.append(str(error))
-                    continue
-                caveats += _package_caveats(old, project)
-            if problems:
-                caveats.append(f"The base, {wanted[:8]}, cannot be deployed, so this is the last commit that can.")
-            return Base(commit, snapshot, caveats)
-    raise InputError(f"{ref} cannot be previewed, nor can the commits just before it. At {wanted[:8]}: {problems[0]}")
+    return replace(base, caveats=caveats)
 
 
-def _deployable(project: Project) -> Snapshot:
-    if not project.root.is_dir():
-        raise InputError("The project's folder does not exist.")
-    snapshot = take_snapshot(project)
-    for error in snapshot.errors:
-        raise InputError(f"{error['file']}:{error['line']}: {error['message']}")
-    return snapshot
+def _last_deployable(commits: list[str], project_at: Callable[[str], Project]) -> Base:
+    """A commit with an error was never deployed, so the one before it stands in for it."""
+    wanted, stack_is_new = commits[0], False
+    for commit in commits:
+        if stack_is_new := not project_at(commit).stack_file.is_file():
+            break
+        with suppress(InputError):
+            if not (snapshot := take_snapshot(project_at(commit))).errors:
+                passed_over = f"The base, {wanted[:8]}, cannot be deployed, so this is the last commit that can."
+                return Base(commit, snapshot, [] if commit == wanted else [passed_over])
+
+    try:  # A new rule can find an old fault, and the change that mends it still needs its report.
+        as_written = take_snapshot(project_at(wanted), "--despite-errors")
+    except InputError:
+        if not stack_is_new:
+            raise
+        return Base(commit, Snapshot(), ["That commit has no file for this stack, so everything shows as new."])
+    return Base(wanted, as_written, ["The base has errors, so it may never have been deployed as it is written."])
 
 
 def _package_caveats(old: Project, new: Project) -> list[str]:
     files = [project.root / "requirements.txt" for project in (old, new)]
-    if len({file.read_bytes() if file.is_file() else None for file in files}) == 1:
+    if not old.stack_file.is_file() or len({file.read_bytes() if file.is_file() else None for file in files}) == 1:
         return []
     return ["requirements.txt differs. Both sides ran with the installed packages, so the effect of that is not shown."]

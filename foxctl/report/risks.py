@@ -1,4 +1,4 @@
-"""What a change puts at risk, in plain words. The wording is ours alone: no name or value goes into it."""
+"""What a change puts at risk, in plain words, as Markdown."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +9,9 @@ from components.kube.quantity import parse_quantity
 from components.storage.spec import CONTENT_LABEL
 from foxctl.replacement import ACL, CLUSTER, POOL
 from foxctl.report.change import Change, State
+from foxctl.report.expiry import Expiry, earlier_expiries
 from foxctl.report.live import Message
+from foxctl.report.text import code, counted
 
 Level = Literal["refused", "destructive", "caution"]
 """Pulumi or the cluster will refuse it; it needs an acknowledgement; it is worth knowing."""
@@ -22,6 +24,8 @@ _PROTECTED = {
     "replace": "It is protected, so Pulumi refuses. To go ahead, set `protect: false` on it.",
 }
 _STILL_IMPORTED = "Pulumi refuses to replace what it is told to import. Remove its import id first."
+_LOCKED_OUT = "Addresses that are not on the list lose the Kubernetes API. Keep that of the runner that deploys."
+_DISK_STAYS = "If its class retains disks, the old disk stays at Scaleway and is billed."
 _LOSSES = {
     "Cluster": "The cluster is destroyed, with every node and everything that runs on it.",
     "PrivateNetwork": "The cluster's network is destroyed.",
@@ -31,8 +35,8 @@ _LOSSES = {
     "RegistryNamespace": "Every image in this registry is lost.",
     "ApiKey": "The key stops working.",
     "Namespace": "Everything in this namespace is deleted, its claims and their data included.",
-    CLAIM: "This claim's data is lost. If its class retains disks, the old disk stays at Scaleway and is billed.",
-    "PersistentVolume": "The cluster loses this disk, and the claim that is bound to it its data.",
+    CLAIM: f"This claim's data is lost. {_DISK_STAYS}",
+    "PersistentVolume": "The cluster loses this disk, so the claim that is bound to it loses its data.",
     "StorageClass": "Claims of this class cannot be provisioned or grown while it is gone.",
     "CustomResourceDefinition": "Every object of this kind is deleted.",
     "Release": "The release is uninstalled, and its pods are stopped.",
@@ -60,8 +64,13 @@ def risks_of(changes: Iterable[Change], errors: Iterable[Message]) -> list[Risk]
 
 def _risks(change: Change, is_unbound: bool) -> Iterator[Risk]:
     old, new = change.old, change.new
-    if change.op == "replace" and change.kind == "Job" and not _refusal(change):
+    if (expiries := earlier_expiries(change)) and not _refusal(change):
+        level: Level = "caution" if all(expiry.bucket_is_new for expiry in expiries) else "destructive"
+        yield Risk(change, level, " ".join(map(_expired, expiries)))
+    elif change.op == "replace" and change.kind == "Job" and not _refusal(change):
         yield Risk(change, "caution", "The Job runs again.")
+    elif change.type == ACL and change.op in ("create", "update"):
+        yield Risk(change, "caution", _LOCKED_OUT)
     elif change.op in ("delete", "replace"):
         refusal = _refusal(change)
         yield Risk(change, "refused" if refusal else "destructive", f"{_loss(change)} {refusal}".strip())
@@ -77,13 +86,20 @@ def _risks(change: Change, is_unbound: bool) -> Iterator[Risk]:
 def _loss(change: Change) -> str:
     labels = _at(change.old, "metadata", "labels")
     if change.kind == CLAIM and isinstance(labels, dict) and labels.get(CONTENT_LABEL) == "cache":
-        return "This claim's data is lost. It is marked as a cache."
+        return f"This claim's data is lost; it is marked as a cache. {_DISK_STAYS}"
     if change.type == ACL and change.op == "replace":
         return "The allow-list is made anew."
     return _LOSSES.get(change.kind, "It is deleted." if change.op == "delete" else "It is deleted and made anew.")
 
 
+def _expired(expiry: Expiry) -> str:
+    loss = f"loses its {expiry.what} once they are {counted(expiry.days, 'day')} old"
+    return f"The bucket {code(expiry.bucket)}{', if it exists already,' if expiry.bucket_is_new else ''} {loss}."
+
+
 def _refusal(change: Change) -> str:
+    if change.op not in _PROTECTED:
+        return ""
     # A deletion goes by the protection in the state. A replacement may lift it in the same run.
     if change.old and change.old.protect and (change.new is None or change.new.protect):
         return _PROTECTED[change.op]
@@ -100,8 +116,6 @@ def _cautions(change: Change, old: State, new: State) -> Iterator[str]:
         yield "An upgrade drains each node in turn, and cannot be undone."
     if change.type == POOL and (_at(new, "maxSize") or 0) < (_at(old, "maxSize") or 0):
         yield "Nodes above the new maximum may be removed, and the pods on them stopped."
-    if change.type == ACL and change.fields:
-        yield "Addresses that leave the list lose the Kubernetes API. Keep that of the runner that deploys."
 
 
 def _size(state: State) -> Fraction | None:

@@ -1,13 +1,17 @@
 """Prints one revision's offline preview for comparison: `python -m foxctl.report.snapshot STACK STACK_FILE`.
 
+With --despite-errors after them, it has the resources that the program would declare if no rule stopped it.
+
 An older commit runs its own copy of this module, so add keys to its output and never change their meaning.
 """
 
 import hashlib
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from components.cost.estimate import estimate_cost
 from components.errors import InputError
@@ -15,7 +19,6 @@ from components.kube.manifest import Json
 from components.kube.yaml_reader import PULUMI, read_yaml
 from components.project import PROJECT, Project
 from components.rules.landings import landings
-from components.rules.survey import Survey
 from components.settings.bag import read_stack_file
 from foxctl.console import EXIT_BAD_INPUT
 from foxctl.preview.offline import offline_preview
@@ -24,14 +27,17 @@ from foxctl.report.fields import SECRET_START
 from foxctl.report.picture import picture
 
 
-def snapshot(project: Project) -> Json:
-    preview = offline_preview(project, _stand_in_secrets(project.stack_file))
-    survey = Survey(preview.platform)
+def snapshot(project: Project, *, despite_errors: bool = False) -> Json:
+    secrets = _stand_in_secrets(project.stack_file)
+    preview = offline_preview(project, secrets)
+    if despite_errors:
+        with patch("components.program.check", return_value=[]):
+            preview = replace(preview, resources=offline_preview(project, secrets).resources)
     return {
         "resources": [_comparable(resource) for resource in preview.resources if resource.custom],
         "findings": [finding.to_json() for finding in preview.findings],
-        "cost": estimate_cost(preview.platform, survey).to_json(),
-        "picture": picture(preview.platform, landings(survey)),
+        "cost": estimate_cost(preview.platform, preview.survey).to_json(),
+        "picture": picture(preview.platform, landings(preview.survey)),
     }
 
 
@@ -71,7 +77,9 @@ def _digest(value: Any) -> str:
 
 if __name__ == "__main__":
     try:
-        print(json.dumps(snapshot(Project(Path.cwd(), sys.argv[1], Path(sys.argv[2])))))
+        stack, stack_file, *flags = sys.argv[1:]
+        project = Project(Path.cwd(), stack, Path(stack_file))
+        print(json.dumps(snapshot(project, despite_errors="--despite-errors" in flags)))
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(EXIT_BAD_INPUT)

@@ -76,6 +76,13 @@ def test_preview_and_check_work_in_a_new_project(installed):
     assert "nowhere" in run(foxctl, "check", "../stranded.yaml", cwd=project, status=1).stdout
 
 
+def test_a_new_project_has_the_pipeline(installed):
+    foxctl, project = installed
+    [shipped] = foxctl.parents[1].glob("lib/*/site-packages/foxctl/pipeline/gitlab-ci.yml")
+    for file in (shipped, project / ".gitlab-ci.yml"):
+        assert not file.is_symlink() and file.read_text() == (ROOT / ".gitlab-ci.yml").read_text()
+
+
 def test_the_projects_requirements_install_the_same_package(installed):
     foxctl, project = installed
     plan = run(

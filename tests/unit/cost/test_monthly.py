@@ -54,6 +54,7 @@ def test_prod_costs_what_a_sum_of_scaleways_list_prices_gives():
         ({"cluster.type": "kapsule-dedicated-4"}, 80.3, 80.3),
         ({"prices.controlPlaneHourlyEur": 1}, 730, 730),
         ({"prices.addressHourlyEur": 0}, -2 * 0.004 * 730, -9 * 0.004 * 730),
+        ({"pools.gitlab.publicIp": False}, -0.004 * 730, -0.004 * 730),
         ({"volumes.extra": {"size": "100G", "zone": "fr-par-3"}}, 150 * GB_MONTH, 150 * GB_MONTH),
     ],
 )

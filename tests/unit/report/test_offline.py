@@ -96,13 +96,29 @@ def test_what_destroys_nothing_passes_with_a_word_of_caution(review):
             "volumes.training-data-pvc.protect": False,
             "minio.buckets.fresh": {},
             "cluster.name": "renamed",
+            "cluster.allowedIps": ["203.0.113.7"],
             "pools.ci-compile.max": 1,
         }
     )
 
     assert found.passes
-    for words in ["grow before its first use", "no longer protected", "`+ bucket fresh`", "two hours", "new maximum"]:
-        assert words in markdown(found)
+    cautions = ["grow before its first use", "no longer protected", "two hours", "new maximum", "runner that deploys"]
+    assert [words for words in [*cautions, "`+ bucket fresh`"] if words not in markdown(found)] == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "level", "words"),
+    [
+        ("argo-logs.expireAfterDays", "destructive", "`argo-logs` loses its objects once they are 40 days old"),
+        ("foxhunt-models.expireAfterDays", "destructive", "`foxhunt-models` loses its objects"),
+        ("foxhunt-models.expireVersionsAfterDays", "destructive", "`foxhunt-models` loses its old versions"),
+        ("fresh.expireAfterDays", "caution", "`fresh`, if it exists already, loses its objects"),
+        ("foxhunt-sccache.expireAfterDays", "caution", "The Job runs again"),
+    ],
+)
+def test_an_earlier_expiry_destroys_data(review, setting, level, words):
+    found = review({f"minio.buckets.{setting}": 40})
+    assert levels(found) == {"Job/minio-init-buckets": level} and words in markdown(found)
 
 
 def test_the_size_that_the_autoscaler_owns_is_no_change(review):

@@ -11,6 +11,7 @@ import yaml
 from jsonschema import Draft7Validator
 
 from foxctl.cli import app
+from tests.support.cli import foxctl
 from tests.support.stacks import ROOT
 
 TEXT = (ROOT / ".gitlab-ci.yml").read_text()
@@ -55,12 +56,16 @@ def test_the_cli_is_the_one_that_the_tests_run_on():
 def test_every_foxctl_command_in_it_parses():
     lines = [line for each in PIPELINE.values() if "script" in each for line in each["script"]]
     calls = [shlex.split(match[1]) for line in lines if (match := re.search(r"-m foxctl ([^&]*)", line))]
-    group = typer.main.get_command(app)
+    group, samples = typer.main.get_command(app), {"$STATUS": "0", "$NCCL_TEST_FLAGS": "-pnodes=1"}
 
     assert {name for name, *_ in calls} == {"check", "report", "run", "drift"}
     for name, *arguments in calls:
-        group.get_command(None, name).make_context(name, [each.replace("$STATUS", "0") for each in arguments])
+        group.get_command(None, name).make_context(name, [samples.get(each, each) for each in arguments])
 
 
-def test_new_projects_get_the_same_pipeline():
-    assert files("foxctl").joinpath("pipeline/gitlab-ci.yml").read_text() == TEXT
+@pytest.mark.parametrize(("source", "warned"), [("git+https://git.example.org/infra@abc", False), ("file:///a", True)])
+def test_a_new_project_gets_it_and_hears_if_it_could_not_install_foxhunt(tmp_path, source, warned):
+    result = foxctl("init", tmp_path, "--requirement", f"foxhunt-infra @ {source}")
+
+    assert (tmp_path / ".gitlab-ci.yml").read_text() == TEXT
+    assert ("the pipeline cannot reach" in result.stderr) == warned
