@@ -18,6 +18,7 @@ class Parameter:
     pattern: str | None = None
     """What the whole value must match, in the syntax that `grep -E` and Python share."""
     choices: Sequence[str] = ()
+    is_env_file: bool = False
 
     @property
     def ref(self) -> str:

@@ -13,6 +13,8 @@ ARGO_API = "argoproj.io/v1alpha1"
 DESCRIPTION = "workflows.argoproj.io/description"
 PATTERNS = "foxhunt.io/parameter-patterns"
 """JSON: a regular expression for each parameter that has one."""
+ENV_FILES = "foxhunt.io/env-file-parameters"
+"""JSON: the names of the parameters whose value is an env file."""
 REQUIRES = "foxhunt.io/requires"
 """JSON: a list of `Requirement`."""
 
@@ -58,7 +60,8 @@ def workflow_template(
         "templates": list(templates),
     }
     patterns = {parameter.name: parameter.pattern for parameter in parameters if parameter.pattern}
-    instructions = without_empty({PATTERNS: patterns, REQUIRES: [asdict(requirement) for requirement in requires]})
+    env_files = [parameter.name for parameter in parameters if parameter.is_env_file]
+    instructions = without_empty({PATTERNS: patterns, ENV_FILES: env_files, REQUIRES: list(map(asdict, requires))})
     body = kube_object(
         ARGO_API,
         "WorkflowTemplate",

@@ -1,8 +1,9 @@
 """Streams the logs of a run's containers while they run."""
 
 import threading
-import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from time import monotonic, sleep
 
 import httpx2
 from lightkube import ApiError
@@ -12,38 +13,56 @@ from foxctl.live.connection import Connection
 
 _ARGOS_OWN = ("init", "wait")
 _SECONDS_TO_DRAIN = 10
+# A stream also ends with its container, which the pod's status may take this long to say.
+_SECONDS_UNTIL_REOPENED = 20
+
+
+@dataclass
+class _Stream:
+    last_line_at: float | None = None
+    ended_at: float | None = None
+
+    @property
+    def is_broken(self) -> bool:
+        return self.ended_at is not None and monotonic() - self.ended_at > _SECONDS_UNTIL_REOPENED
 
 
 class LogStreams:
     def __init__(self, connection: Connection, say: Callable[[str], None]) -> None:
         self._connection, self._say = connection, say
-        self._threads: dict[tuple[str, str], threading.Thread] = {}
+        self._streams: dict[tuple[str, str], _Stream] = {}
         self._warned = False
 
     def follow(self, pod: Json, label: str) -> None:
-        """Starts on each container of `pod` that has started since the last call."""
+        """Opens the log of each container that has started. Proxies cut quiet streams, so it also reopens them."""
         status = pod.get("status") or {}
         for container in [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]:
-            name, key = container["name"], (pod["metadata"]["uid"], container["name"])
-            started = container.get("state", {}).keys() & {"running", "terminated"}
-            if started and name not in _ARGOS_OWN and key not in self._threads:
+            name, state = container["name"], container.get("state", {}).keys()
+            if name in _ARGOS_OWN or not state & {"running", "terminated"}:
+                continue
+            key = (pod["metadata"]["uid"], name)
+            earlier = self._streams.get(key)
+            if earlier is None or (earlier.is_broken and "running" in state):
+                stream = self._streams[key] = _Stream(earlier.last_line_at if earlier else None)
                 prefix = label if name == "main" else f"{label} {name}"
-                thread = threading.Thread(target=self._stream, args=(pod["metadata"], name, prefix), daemon=True)
-                self._threads[key] = thread
-                thread.start()
+                threading.Thread(target=self._read, args=(stream, pod["metadata"], name, prefix), daemon=True).start()
 
     def drain(self) -> None:
-        deadline = time.monotonic() + _SECONDS_TO_DRAIN
-        for thread in self._threads.values():
-            thread.join(max(0, deadline - time.monotonic()))
+        deadline = monotonic() + _SECONDS_TO_DRAIN
+        while monotonic() < deadline and any(stream.ended_at is None for stream in self._streams.values()):
+            sleep(0.05)
 
-    def _stream(self, pod: Json, container: str, prefix: str) -> None:
+    def _read(self, stream: _Stream, pod: Json, container: str, prefix: str) -> None:
+        since = None if stream.last_line_at is None else int(monotonic() - stream.last_line_at)
         try:
             for line in self._connection.client.log(
-                pod["name"], namespace=pod["namespace"], container=container, follow=True, newlines=False
+                pod["name"], namespace=pod["namespace"], container=container, follow=True, since=since, newlines=False
             ):
+                stream.last_line_at = monotonic()
                 self._say(f"{prefix} | {line}")
         except (ApiError, httpx2.TransportError) as error:
             if not self._warned:
                 self._warned = True
-                self._say(f"warning: The log of {prefix} cannot be read, but the run goes on: {error}")
+                self._say(f"warning: The log of {prefix} cannot be read for now, but the run goes on: {error}")
+        finally:
+            stream.ended_at = monotonic()

@@ -4,13 +4,14 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from components.errors import InputError, suggest
 from components.kube.manifest import Json, Manifest, without_empty
 from components.site import NAMESPACE
-from components.workflows.template import ARGO_API, PATTERNS
+from components.workflows.benchmarks.scripts.worker_env import parse_env, quoted_env
+from components.workflows.template import ARGO_API, ENV_FILES, PATTERNS
 
 TEMPLATE_KINDS = ("WorkflowTemplate", "ClusterWorkflowTemplate")
 
@@ -92,6 +93,15 @@ class RunRequest:
             problems.append(f"{self.template} has no entrypoint: it only holds steps for other templates.")
         if problems:
             raise InputError("\n".join(problems))
+
+    def with_env_files_parsed(self) -> Self:
+        given = dict(self.given)
+        for name in given.keys() & set(self.annotation(ENV_FILES) or []):
+            try:
+                given[name] = quoted_env(parse_env(given[name]))
+            except ValueError as error:
+                raise InputError(f"{name}: {error}") from None
+        return replace(self, given=given)
 
     def refuse_values_outside_enums(self) -> None:
         for name, value in self.given.items():

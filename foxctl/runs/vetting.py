@@ -33,6 +33,7 @@ def vetted(template: Manifest, values: Mapping[str, str], platform: Platform) ->
     request = RunRequest(template, values)
     try:
         request.refuse_bad_parameters()
+        request = request.with_env_files_parsed()
     except (AttributeError, KeyError, TypeError, re.error) as error:
         raise InputError(f"{template.origin.at()}: The parameters of {template} are malformed: {error}") from error
     findings = check_submission(with_template(platform, template), request.workflow())

@@ -87,7 +87,7 @@ class GdsBenchmark:
             Parameter("queries", "all", "all, or names between commas, such as 1,6 or Q1,Q6.", "[A-Za-z0-9_, ]+"),
             Parameter("scale-factor", str(own.scale_factor), "The N of the tables' folder sfN.", COUNT_PATTERN),
             Parameter("iterations", str(own.iterations), "How often each query is timed, 1 to 99.", "[1-9][0-9]?"),
-            Parameter(_WORKER_ENV, self._worker_env, "The workers' environment, as lines of NAME=value."),
+            Parameter(_WORKER_ENV, self._worker_env, "The workers' environment: NAME=value lines.", is_env_file=True),
         ]
         return {parameter.name: parameter for parameter in parameters}
 

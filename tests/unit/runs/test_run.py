@@ -67,6 +67,7 @@ def test_a_dry_run_prints_the_whole_workflow_with_its_values(run):
         (["train-multi-seed", "-p", "seeds=0"], 2, "from 1 to 99"),
         (["train-multi-seed", "-p", "profile=false", "--profile"], 2, "given twice"),
         (["train-multi-seed", "-p", "seeds"], 2, "NAME=VALUE"),
+        (["gds-benchmark", "-p", "worker-env=A=1\nKVIKIO_TASK_SIZE=16M"], 2, "worker-env: Line 2"),
         (["backtest"], 2, "needs a value for notes"),
         (["backtest", "-p", "notes={{workflow.uid}}"], 2, "Argo would take for an expression"),
         (["backtest", "-p", "notes=\x1b"], 2, "control character"),
@@ -86,6 +87,12 @@ def test_a_teams_template_takes_any_text_from_a_file_and_the_inputs_of_its_entry
     spec = yaml.safe_load(run("backtest", "--from-file", "notes=notes.txt", "-p", "days=3", "--dry-run").stdout)["spec"]
     assert spec["templates"][0]["container"]["env"] == [{"name": "NOTES", "value": text}]
     assert {"name": "days", "value": "3"} in spec["arguments"]["parameters"]
+
+
+def test_an_env_file_is_submitted_as_it_was_understood(run, tmp_path):
+    (tmp_path / "worker.env").write_text("# tuned\r\nexport KVIKIO_TASK_SIZE=8MiB\r\nA = b c\r\n", "utf-8-sig")
+    spec = yaml.safe_load(run("gds-benchmark", "--from-file", "worker-env=worker.env", "--dry-run").stdout)["spec"]
+    assert {"name": "worker-env", "value": "KVIKIO_TASK_SIZE=8388608\nA='b c'"} in spec["arguments"]["parameters"]
 
 
 def test_only_the_secrets_that_others_create_are_looked_for():
