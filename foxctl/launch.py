@@ -5,6 +5,7 @@ Nothing here may import `components`, since that would settle the choice.
 
 import atexit
 import gc
+import io
 import os
 import sys
 from itertools import pairwise
@@ -28,6 +29,8 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # YAML, JSON and Markdown are UTF-8 in any locale.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
     from foxctl.cli import main as run
 

@@ -1,6 +1,5 @@
 """foxctl run"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -29,17 +28,15 @@ def run(
     config: ConfigOption = None,
 ) -> None:
     """Check a workflow's parameters, submit it and follow it to its end."""
-    from components.kube.text_file import TextFile
     from components.loader import load_platform
-    from foxctl.runs.request import collect_values, parse_assignment
+    from foxctl.runs.request import collect_values, parse_assignment, read_assignment
     from foxctl.runs.vetting import templates_of, unknown_template, vetted
     from foxctl.yaml_writer import dump_yaml
 
-    paths = [parse_assignment(text, "--from-file") for text in files or []]
     values = collect_values(
         [
             *(parse_assignment(text, "-p") for text in parameters or []),
-            *((name, TextFile.read(Path(path)).text) for name, path in paths),
+            *map(read_assignment, files or []),
             *([("profile", "true")] if profile else []),
         ]
     )

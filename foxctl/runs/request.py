@@ -5,10 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 from components.errors import InputError, suggest
 from components.kube.manifest import Json, Manifest, without_empty
+from components.kube.text_file import TextFile
 from components.site import NAMESPACE
 from components.workflows.benchmarks.scripts.worker_env import parse_env, quoted_env
 from components.workflows.template import ARGO_API, ENV_FILES, PATTERNS
@@ -24,6 +26,14 @@ def parse_assignment(text: str, option: str) -> tuple[str, str]:
     if not name or not equals:
         raise InputError(f"{option} takes NAME=VALUE, not {text!r}.")
     return name, value
+
+
+def read_assignment(text: str) -> tuple[str, str]:
+    name, path = parse_assignment(text, "--from-file")
+    file = TextFile.read(Path(path))
+    if not file.text.strip():
+        raise InputError(f"{file.name} is empty. If an empty value is what you mean, give -p {name}=")
+    return name, file.text
 
 
 def collect_values(assignments: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -1,4 +1,7 @@
+import os
 import socket
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -72,6 +75,7 @@ def test_a_dry_run_prints_the_whole_workflow_with_its_values(run):
         (["backtest", "-p", "notes={{workflow.uid}}"], 2, "Argo would take for an expression"),
         (["backtest", "-p", "notes=\x1b"], 2, "control character"),
         (["backtest", "--from-file", "notes=missing.txt"], 2, "missing.txt"),
+        (["backtest", "--from-file", f"notes={os.devnull}"], 2, "is empty"),
         (["nsys-tset"], 2, "Did you mean 'nsys-test'?"),
         (["nsys-test"], 2, "There is no kubeconfig"),
     ],
@@ -87,6 +91,12 @@ def test_a_teams_template_takes_any_text_from_a_file_and_the_inputs_of_its_entry
     spec = yaml.safe_load(run("backtest", "--from-file", "notes=notes.txt", "-p", "days=3", "--dry-run").stdout)["spec"]
     assert spec["templates"][0]["container"]["env"] == [{"name": "NOTES", "value": text}]
     assert {"name": "days", "value": "3"} in spec["arguments"]["parameters"]
+
+
+def test_a_dry_run_prints_utf_8_in_any_locale(run):
+    command = [sys.executable, "-m", "foxctl", "run", "backtest", "-p", "notes=Zoë", "--dry-run"]
+    printed = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert {"name": "notes", "value": "Zoë"} in yaml.safe_load(printed)["spec"]["arguments"]["parameters"]
 
 
 def test_an_env_file_is_submitted_as_it_was_understood(run, tmp_path):
