@@ -1,26 +1,26 @@
 # Workloads that can all run on the prod stack. faults.py breaks them, one way for each error rule.
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: inference, namespace: foxhunt}
+metadata: {name: dashboard, namespace: foxhunt}
 spec:
-  replicas: 2
-  selector: {matchLabels: {app: inference}}
+  replicas: 1
+  selector: {matchLabels: {app: dashboard}}
   template:
-    metadata: {labels: {app: inference}}
+    metadata: {labels: {app: dashboard}}
     spec:
-      nodeSelector: {k8s.scaleway.com/pool-name: ci-training-l40s, topology.kubernetes.io/zone: fr-par-2}
-      tolerations: [{key: nvidia.com/gpu, operator: Exists}]
-      volumes: [{name: models, emptyDir: {}}]
+      nodeSelector: {k8s.scaleway.com/pool-name: gitlab, topology.kubernetes.io/zone: fr-par-2}
+      tolerations: [{key: gitlab, operator: Exists}]
+      volumes: [{name: cache, emptyDir: {}}]
       containers:
         - name: server
-          image: registry.example.org/inference:1.4
+          image: registry.example.org/dashboard:1.4
           env:
             - name: ACCESS_KEY
               valueFrom: {secretKeyRef: {name: minio-credentials, key: access-key}}
           resources:
             requests: {cpu: "4", memory: 16Gi}
-            limits: {memory: 16Gi, nvidia.com/gpu: "1"}
-          volumeMounts: [{name: models, mountPath: /models}]
+            limits: {memory: 16Gi}
+          volumeMounts: [{name: cache, mountPath: /cache}]
 ---
 apiVersion: storage.k8s.io/v1
 kind: StorageClass

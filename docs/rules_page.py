@@ -5,7 +5,7 @@ from string import Template
 
 from components.kube.argo.loops import MAX_SEQUENCE
 from components.kube.argo.walk import MAX_DEPTH, MAX_STEPS
-from components.kube.argo.workflow import MAX_COMBINATIONS
+from components.kube.argo.workflow import MAX_COMBINATIONS, MAX_CREATED
 from components.rules.catalog import BY_NAME
 from components.rules.finding import Severity
 
@@ -17,6 +17,7 @@ def rules_page() -> str:
         combinations=MAX_COMBINATIONS,
         steps=f"{MAX_STEPS:,}",
         depth=MAX_DEPTH,
+        created=MAX_CREATED,
         sequence=MAX_SEQUENCE,
     )
 

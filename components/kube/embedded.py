@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from components.kube.field import TAG, Field, Source
-from components.kube.origin import KeyPath, Location, Origin
+from components.kube.origin import KeyPath, Origin
 from components.kube.yaml_reader import YamlError, parse_yaml
 
 _MASK = "\ue000"
@@ -21,7 +21,7 @@ _TOML_KEY = re.compile(rf"(?P<name>{_DOTTED})=")
 class EmbeddedError(ValueError):
     def __init__(self, text: Field, line: int, cause: str) -> None:
         super().__init__(cause)
-        location = _location(text, line)
+        location = text.location_of_line(line)
         self.field = Field(None, Source(text.source.object, Origin(location.file, location.line)), text.path)
 
 
@@ -53,13 +53,8 @@ def embedded_toml(text: Field) -> Field:
     return _placed(data, _toml_lines(text.text), text)
 
 
-def _location(text: Field, line: int) -> Location:
-    return Location(text.location.file, text.first_line + line - 1) if text.first_line else text.location
-
-
 def _placed(data: Any, lines: Mapping[KeyPath, int], text: Field) -> Field:
-    first = text.first_line
-    in_file = {path: first + line - 1 for path, line in lines.items()} if first else {}
+    in_file = {path: text.location_of_line(line).line for path, line in lines.items()} if text.is_block else {}
     return Field(data, Source(text.source.object, Origin(text.location.file, text.location.line, in_file)))
 
 

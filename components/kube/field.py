@@ -115,6 +115,11 @@ class Field:
         return "" if isinstance(self.value, dict | list) else as_text(self.value)
 
     @property
+    def known_text(self) -> str:
+        """Empty for a value that is known only at run time."""
+        return "" if self.is_open else self.text
+
+    @property
     def integer(self) -> int | None:
         return int(self.text) if re.fullmatch(r"[-+]?[0-9]{1,30}", self.text) else None
 
@@ -128,9 +133,9 @@ class Field:
         return self.source.origin.at(*self.path)
 
     @property
-    def first_line(self) -> int | None:
-        """Where the text starts, if it is a literal block: only then are its lines the file's."""
-        return self.source.origin.lines.get((*self.path, FIRST_LINE))
+    def is_block(self) -> bool:
+        """Whether it is a literal block. Only then are its lines the file's."""
+        return (*self.path, FIRST_LINE) in self.source.origin.lines
 
     @property
     def cause(self) -> "Field":
@@ -139,9 +144,14 @@ class Field:
 
     def location_inside(self, offset: int) -> Location:
         """The line of the character at `offset`, in text that spans lines."""
-        if self.first_line is None:
+        return self.location_of_line(self.text.count("\n", 0, offset) + 1)
+
+    def location_of_line(self, number: int) -> Location:
+        """A block that has gained lines since it was read has an entry for each."""
+        lines = self.source.origin.lines
+        if (first := lines.get((*self.path, FIRST_LINE))) is None:
             return self.location
-        return Location(self.source.origin.file, self.first_line + self.text.count("\n", 0, offset))
+        return Location(self.source.origin.file, lines.get((*self.path, FIRST_LINE, number), first + number - 1))
 
     def _child(self, key: str | int, value: Any) -> "Field":
         return value if isinstance(value, Field) else Field(value, self.source, (*self.path, key))

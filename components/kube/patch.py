@@ -31,6 +31,11 @@ def merge(base: Field, patch: Field, merging_lists: Mapping[str, str] = POD_LIST
     return (base if base else patch).holding(merged)
 
 
+def with_defaults(own: Field, defaults: Field, merging_lists: Mapping[str, str] = POD_LISTS) -> Field:
+    """The result is still where `own` was written."""
+    return own.holding(merge(defaults, own, merging_lists).value)
+
+
 def _merge_items(base: Field, patch: Field, identity: str, merging_lists: Mapping[str, str]) -> Field:
     changes = [item for item in patch if item["$patch"].text != "replace" or identity in item]
     items = list(base) if len(changes) == len(patch.value) else []

@@ -13,6 +13,8 @@ Lifetime = Literal["task", "service", "daemon"]
 
 RUN_CLAIM = "runClaim"
 """Stands in a pod's volumes for a claim that Argo makes anew for each run, and holds that claim's spec."""
+CLAIM_SERIES = "claimSeries"
+"""Beside a StatefulSet's claim template, holds what the names of its claims start with."""
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _SET_BY_CONTROLLER = re.compile(r"training\.kubeflow\.org/|batch\.kubernetes\.io/|job-name$")
@@ -36,6 +38,12 @@ class Mount:
     shared_by: Literal["namespace", "run", "pod"]
     spec: Field | None = None
     """The claim's spec, for a claim that is made from a template."""
+    series: str = ""
+    """For a StatefulSet's claims, their name before the pod's number."""
+
+    @property
+    def first_claim(self) -> str:
+        return f"{self.series}-0" if self.series else self.name.text
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +63,8 @@ class Pod:
     """A patch that is known only at run time, and may change anything."""
     chosen_by: Field | None = None
     """The runner setting that lets a job ask for this variant of its pod."""
+    parameters: tuple[tuple[str, str], ...] = ()
+    """The name and value of each Argo parameter that went into its spec."""
 
     @cached_property
     def containers(self) -> list[Field]:
@@ -69,7 +79,7 @@ class Pod:
             elif RUN_CLAIM in volume:
                 mounts.append(Mount(volume["name"], "run", volume[RUN_CLAIM]))
             elif template := volume["ephemeral"]["volumeClaimTemplate"]:
-                mounts.append(Mount(volume["name"], "pod", template["spec"]))
+                mounts.append(Mount(volume["name"], "pod", template["spec"], volume["ephemeral"][CLAIM_SERIES].text))
         return mounts
 
     @property
@@ -139,7 +149,7 @@ def _required(kind: str, source: Field) -> Iterator[Reference]:
 def essentials(spec: Field) -> Field:
     """The parts of a pod's spec that decide whether it can run. Commands and plain variables are left out."""
     kept = spec.only(
-        *("nodeSelector", "nodeName", "tolerations", "resources", "overhead"),
+        *("nodeSelector", "nodeName", "tolerations", "resources", "overhead", "priorityClassName"),
         *("serviceAccountName", "serviceAccount", "imagePullSecrets"),
     )
     containers = {key: [_container_essentials(each) for each in spec[key]] for key in ("initContainers", "containers")}

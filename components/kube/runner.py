@@ -14,7 +14,7 @@ from components.kube.patch import POD_LISTS, merge
 from components.kube.plan import Group, Step
 from components.kube.pod import Pod, essentials
 from components.kube.release import HelmRelease
-from components.kube.workload import Fault, Notes, Workload
+from components.kube.workload import Fault, Notes, Workload, stray_containers
 
 PATCH_FLAG = "FF_USE_ADVANCED_POD_SPEC_CONFIGURATION"
 RESOURCES = {"cpu": "cpu", "memory": "memory", "ephemeral_storage": "ephemeral-storage"}
@@ -29,12 +29,14 @@ class Runner:
     release: HelmRelease
     values: Field
     config: Field
+    entry: Field
+    """Its `[[runners]]` table."""
     notes: Notes
 
     @property
-    def entry(self) -> Field:
-        """The one `[[runners]]` table."""
-        return next(iter(self.config["runners"]), self.config.nothing())
+    def has_whole_config(self) -> bool:
+        """`configOverride` is the runner's whole file. `config` is only a template for its one table."""
+        return bool(self.values["runners"]["configOverride"])
 
     @property
     def kubernetes(self) -> Field:
@@ -47,7 +49,10 @@ class Runner:
 
     def job(self) -> Pod:
         settings = self.kubernetes
-        services = [self._container("service_", service["name"]) for service in settings["services"]]
+        services = [
+            self._container("service_", service["name"]).updated({"name": f"svc-{number}"})
+            for number, service in enumerate(settings["services"])
+        ]
         spec = settings.holding(
             {
                 "nodeSelector": settings["node_selector"],
@@ -56,6 +61,7 @@ class Runner:
                 "serviceAccountName": settings["service_account"],
                 "imagePullSecrets": [name.holding({"name": name}) for name in settings["image_pull_secrets"]],
                 "resources": self._resources("pod_"),
+                "initContainers": [{"name": "init-permissions"}],
                 "containers": [
                     self._container("", settings["image"]).updated({"name": "build"}),
                     self._container("helper_", settings["helper_image"]).updated({"name": "helper"}),
@@ -69,13 +75,20 @@ class Runner:
             if entry["patch_type"].text == "json" or entry["patch_path"]:
                 unknown_patch = entry.holding("{{pod_spec " + entry["name"].text + "}}")
             elif patch := self._patch(entry["patch"]):
+                self.notes.patches.append(patch)
+                self.notes.faults += stray_containers(patch, spec)
                 spec = merge(spec, patch, {} if entry["patch_type"].text == "merge" else POD_LISTS)
-        namespace = settings["namespace"].text or self.release.namespace
+        if settings["namespace"].is_open:
+            self.notes.open_values.append(settings["namespace"])
+        namespace = settings["namespace"].known_text or self.release.namespace
         name = f"A job of runner {self.release.name}"
         return Pod(name, settings, essentials(spec), namespace, unknown_patch=unknown_patch)
 
     def jobs(self, default: Pod, variants: Iterable[Pod] = ()) -> Workload:
-        concurrent = self.values["concurrent"].integer or DEFAULT_CONCURRENT
+        if self.has_whole_config:
+            concurrent = self.config["concurrent"].integer or 1
+        else:
+            concurrent = self.values["concurrent"].integer or DEFAULT_CONCURRENT
         most = min(concurrent, self.entry["limit"].integer or concurrent) * (self.values["replicas"].integer or 1)
         steps = (Step(default, most), *(Step(variant, most, certain=False) for variant in variants))
         name = f"{self.values.source.object} jobs"
@@ -102,26 +115,27 @@ class Runner:
             return None
 
 
-def read_runner(release: HelmRelease) -> Runner:
+def read_runners(release: HelmRelease) -> list[Runner]:
+    """One for each `[[runners]]` table. If the TOML cannot be read, one that has no table and says why."""
     values = values_of(release)
-    runner = Runner(release, values, values.nothing(), Notes())
+    empty = Runner(release, values, values.nothing(), values.nothing(), Notes())
     namespace = values["runners"]["jobNamespace"].text or release.namespace
-    text = values["runners"]["config"]
+    text = values["runners"]["configOverride"] or values["runners"]["config"]
     text = text.holding(_OWN_NAMESPACE.sub(lambda _: namespace, text.text) or "[[runners]]")
     try:
-        runner = replace(runner, config=embedded_toml(text))
+        config = embedded_toml(text)
     except EmbeddedError as error:
         if text.is_open:  # The chart passes the text through Helm's `tpl`.
-            runner.notes.open_values.append(text)
+            empty.notes.open_values.append(text)
         else:
-            runner.notes.faults.append(Fault(error.field, f"{error} The runner cannot start.", "Correct it."))
-        return runner
-    if len(list(runner.config["runners"])) != 1:
-        message = "The config must hold exactly one [[runners]] table, or the runner cannot register."
-        runner.notes.faults.append(
-            Fault(text, message, "Write one [[runners]] table, and one release for each runner.")
-        )
-    return runner
+            empty.notes.faults.append(Fault(error.field, f"{error} The runner cannot start.", "Correct it."))
+        return [empty]
+    runners = [replace(empty, config=config, entry=entry, notes=Notes()) for entry in config["runners"]]
+    if len(runners) == 1 or (runners and empty.has_whole_config):
+        return runners
+    message = "The config must hold exactly one [[runners]] table, or the runner cannot register."
+    empty.notes.faults.append(Fault(text, message, "Write one [[runners]] table, and one release for each runner."))
+    return [empty]
 
 
 def _toleration(effect: Field) -> Field:

@@ -1,11 +1,13 @@
 """Anything that can create pods, and the kinds of it that hold a plain pod template."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from components.errors import nearest, suggest
 from components.kube.field import Field
 from components.kube.plan import Group, Lock, Plan, Step, locks_held
-from components.kube.pod import Lifetime, Pod, Reference, essentials
+from components.kube.pod import CLAIM_SERIES, Lifetime, Pod, Reference, essentials
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Notes:
     references: list[Reference] = field(default_factory=list)
     open_values: list[Field] = field(default_factory=list)
     """Values that decide which pods there are, and that are known only at run time."""
+    unset: set[str] = field(default_factory=set)
+    """Variables that never get a value. A fault says so, and they are not known at run time either."""
     created: list[Field] = field(default_factory=list)
     """The objects that a run, or a chart, creates."""
     patches: list[Field] = field(default_factory=list)
@@ -66,6 +70,10 @@ def kind_of(body: Field) -> str:
     return body["kind"].text if group in ("", "apps", "batch", "kubeflow.org", "argoproj.io", "storage.k8s.io") else ""
 
 
+def namespace_of(body: Field, default: str) -> str:
+    return body["metadata"]["namespace"].known_text or default
+
+
 def plan_of(body: Field, namespace: str, notes: Notes) -> Plan | None:
     kind, spec = kind_of(body), body["spec"]
     name = f"{kind}/{(body['metadata']['name'] or body['metadata']['generateName']).text}"
@@ -83,7 +91,7 @@ def plan_of(body: Field, namespace: str, notes: Notes) -> Plan | None:
         case "Pod":
             steps = [step(body, body.holding(1))]
         case "Deployment" | "StatefulSet" | "ReplicaSet" | "ReplicationController":
-            template = _with_claims(spec["template"], spec["volumeClaimTemplates"])
+            template = _with_claims(body) if spec["volumeClaimTemplates"] else spec["template"]
             steps = [
                 step(template, spec["replicas"], "task" if spec["replicas"].integer == 0 else "service", gang=True)
             ]
@@ -102,26 +110,59 @@ def plan_of(body: Field, namespace: str, notes: Notes) -> Plan | None:
     return Group(tuple(steps))
 
 
-def _with_claims(template: Field, claims: Field) -> Field:
-    """Each pod of a StatefulSet has claims of its own, as if they were ephemeral volumes."""
-    own = [
-        claim.holding({"name": claim["metadata"]["name"], "ephemeral": {"volumeClaimTemplate": claim.only("spec")}})
-        for claim in claims
-    ]
-    return template.updated({"spec": template["spec"].updated({"volumes": [*template["spec"]["volumes"], *own]})})
+def claim_series(stateful_set: Field) -> dict[str, Field]:
+    """Its claim templates, each by the name that its claims have before their number, such as data-postgres."""
+    owner = stateful_set["metadata"]["name"].text
+    return {
+        f"{claim['metadata']['name'].text}-{owner}": claim for claim in stateful_set["spec"]["volumeClaimTemplates"]
+    }
+
+
+def _with_claims(stateful_set: Field) -> Field:
+    """Each pod has claims of its own, as if they were ephemeral volumes. They displace volumes of their name."""
+    template = stateful_set["spec"]["template"]
+    volumes = {volume["name"].text: volume for volume in template["spec"]["volumes"]}
+    for series, claim in claim_series(stateful_set).items():
+        name, source = claim["metadata"]["name"], {"volumeClaimTemplate": claim.only("spec"), CLAIM_SERIES: series}
+        volumes[name.text] = claim.holding({"name": name, "ephemeral": source})
+    return template.updated({"spec": template["spec"].updated({"volumes": list(volumes.values())})})
 
 
 def _missing_parts(spec: Field) -> list[Fault]:
     if not spec["containers"]:
         return [Fault(spec, "The pod has no containers.", "Check the spelling and indentation of `containers`.")]
+    containers = (*spec["initContainers"], *spec["containers"])
+    faults = [no_image(container) for container in containers if lacks_image(container)]
+    if not isinstance(spec["volumes"].value, list | None):
+        return faults
     volumes = {volume["name"].text for volume in spec["volumes"]}
-    return [
-        no_such_volume(mount["name"])
-        for container in (*spec["initContainers"], *spec["containers"])
-        for mount in container["volumeMounts"]
-        if mount["name"].text not in volumes and not mount["name"].is_open and not spec["volumes"].is_open
-    ]
+    names = (mount["name"] for container in containers for mount in container["volumeMounts"])
+    return faults + [no_such_volume(name, volumes) for name in names if name.text not in volumes and not name.is_open]
 
 
-def no_such_volume(name: Field) -> Fault:
-    return Fault(name, f"No volume is named {name.text!r}, so the pod cannot be created.", "Add it under `volumes`.")
+def lacks_image(container: Field) -> bool:
+    return isinstance(container.value, dict) and container["image"].value in (None, "")
+
+
+def no_image(container: Field) -> Fault:
+    return Fault(container, "The container has no image, so the pod cannot be created.", "Add `image`.")
+
+
+def stray_containers(patch: Field, spec: Field) -> Iterator[Fault]:
+    """A patch that misnames a container adds a new one, with no image."""
+    for kind in ("initContainers", "containers"):
+        names = [container["name"].text for container in spec[kind]]
+        for container in filter(lacks_image, patch[kind]):
+            name = container["name"]
+            if name.text not in names and not name.is_open and "$patch" not in container:
+                message = (
+                    f"The pod has no container {name.text!r} in `{kind}`, so the patch adds one with no image, "
+                    "and the pod is refused."
+                )
+                yield Fault(name, message, suggest(name.text, filter(None, names)))
+
+
+def no_such_volume(name: Field, volumes: Iterable[str]) -> Fault:
+    meant = nearest(name.text, volumes)
+    fix = f"Did you mean {meant!r}?" if meant else "Add it under `volumes`."
+    return Fault(name, f"No volume is named {name.text!r}, so the pod cannot be created.", fix)

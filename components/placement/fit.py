@@ -40,7 +40,7 @@ class Toleration:
     @classmethod
     def read(cls, field: Field) -> Self:
         """A part that is known only at run time is taken to match."""
-        key, value, effect = ("" if field[part].is_open else field[part].text for part in ("key", "value", "effect"))
+        key, value, effect = (field[part].known_text for part in ("key", "value", "effect"))
         any_value = field["operator"].text == "Exists" or field["operator"].is_open or field["value"].is_open
         return cls(key, None if any_value else value, effect)
 

@@ -72,22 +72,23 @@ class Pools:
         return {each.key for each in asked if is_late_label(each.key) and each.key not in self._by_label}
 
     def landing(self, demand: Demand) -> Landing:
+        """Pods that differ only in their claims' names share one. Its refusals name claims only if no pool is left."""
         key = replace(demand, volumes=tuple(dict.fromkeys(("", affinity) for _, affinity in demand.volumes)))
         if key not in self._landings:
-            self._landings[key] = self._judge(key)
+            self._landings[key] = self.judge(key)
         landing = self._landings[key]
-        return landing if landing.pools or not demand.volumes else self._judge(demand)
+        return landing if landing.pools or not demand.volumes else self.judge(demand)
 
     def reserve(self, demand: Demand) -> None:
         """Sets aside a daemon's requests on each node that it runs on."""
         for name in self.landing(demand).names:
             free = dict(self.nodes[name].allocatable)
             for resource, amount in (*demand.requests, ("pods", 1)):
-                free[resource] -= amount
+                free[resource] = free.get(resource, 0) - amount
             self.nodes[name] = replace(self.nodes[name], allocatable=free)
         self._landings.clear()
 
-    def _judge(self, demand: Demand) -> Landing:
+    def judge(self, demand: Demand) -> Landing:
         late = self.late_labels(demand)
         demand = replace(
             demand,

@@ -65,12 +65,14 @@ def pair_zones(manifest: Manifest, pools: Mapping[str, Pool]) -> Manifest:
         return manifest
     document = Field.of(manifest)
     changes: dict[KeyPath, Any] = {}
+    lines: dict[KeyPath, int] = {}
     for field in document.walk():
         if field.key == "nodeSelector" and POOL_LABEL in field:
             if zone := PoolSelector(field, document).entry(pools).missing_zone:
                 changes[*field.path, ZONE_LABEL] = zone
         elif field.key in _EMBEDDED and POOL_LABEL in field.text:
             changes[field.path] = _paired_text(field, document, pools)
+            lines |= _lines_in_file(field, changes[field.path])
     if not changes:
         return manifest
     body = deepcopy(manifest.body)
@@ -79,7 +81,17 @@ def pair_zones(manifest: Manifest, pools: Mapping[str, Pool]) -> Manifest:
         for parent in parents:
             holder = holder[parent]
         holder[key] = value
-    return replace(manifest, body=body)
+    return replace(manifest, body=body, origin=replace(manifest.origin, lines={**manifest.origin.lines, **lines}))
+
+
+def _lines_in_file(written: Field, paired: str) -> dict[KeyPath, int]:
+    """So that a finding below an added line still points at the line that the team wrote."""
+    before, kept = written.text.split("\n"), 0
+    lines: dict[KeyPath, int] = {}
+    for number, line in enumerate(paired.split("\n") if written.is_block else (), 1):
+        kept += POOL_LABEL in line or before[kept : kept + 1] == [line]
+        lines[*written.path, FIRST_LINE, number] = written.location_of_line(kept).line
+    return lines
 
 
 def _paired_text(field: Field, document: Field, pools: Mapping[str, Pool]) -> str:

@@ -23,7 +23,8 @@ DOES_NOT_FIT = Rule(
 TOO_MANY_PODS = Rule(
     "too-many-pods",
     "error",
-    finds="Replicas or MPI workers that must all run at once need more nodes or GPUs than their pools can have.",
+    finds="Replicas or MPI workers that must all run at once need more than their pools can have, "
+    "alone or beside the other services there.",
     remedy="Ask for fewer, or raise the pool's `max`.",
 )
 VOLUME_ZONE = Rule(
@@ -69,7 +70,7 @@ INVALID_FIELD = Rule(
     "invalid-field",
     "error",
     finds="A field that the rules read would be refused: a wrong type, a bad quantity, a request above its limit, "
-    "a mount with no volume, a patch that does not parse.",
+    "a mount with no volume, a patch that does not parse, a parameter that a step does not pass.",
     remedy="Correct the field. Argo and the runner would fail only when they create the pod.",
 )
 MISSING_ZONE = Rule(
@@ -82,21 +83,27 @@ MISSING_ZONE = Rule(
 ZONELESS_CLAIM = Rule(
     "zoneless-claim",
     "warning",
-    finds="A claim's storage class names no zone, so its volume is wherever its first pod happened to run.",
+    finds="A claim's storage class names no zone, or several, so its volume is wherever its first pod happened to run.",
     remedy="Use one of the stack's classes, or state the zone under `external`.",
 )
 SHARED_CLAIM = Rule(
     "shared-claim",
     "warning",
-    finds="Separate workloads, or runs or pods of one, may want a ReadWriteOnce claim on two nodes at once. "
-    "The later pod waits with a Multi-Attach error.",
-    remedy="Give all of its users one Argo mutex, keep them on one node, or give each its own claim.",
+    finds="Separate workloads, two runs of one, or a Deployment's old and new pod may want a ReadWriteOnce claim on "
+    "two nodes at once. The later pod waits with a Multi-Attach error.",
+    remedy="Give its users one Argo mutex, one node, or a claim each. Give a Deployment the strategy `Recreate`.",
 )
 IDLE_GPU = Rule(
     "idle-gpu",
     "warning",
     finds="A pod runs on a GPU pool and requests no GPU. It wakes a paid node, and may share a card with another job.",
     remedy="Set a `nvidia.com/gpu` limit, or use a CPU pool.",
+)
+FULL_POOL = Rule(
+    "full-pool",
+    "warning",
+    finds="Services take so much of a pool, at its largest, that a job which must run there never gets its turn.",
+    remedy="Raise the pool's `max`, or give the services a pool of their own.",
 )
 GPU_QUOTA = Rule(
     "gpu-quota",
@@ -149,8 +156,9 @@ RUNTIME_VALUE = Rule(
 UNCHECKED_WORKLOAD = Rule(
     "unchecked-workload",
     "warning",
-    finds="The rules did not see all of a workload's pods: it was added in `__main__.py`, or has too many variants.",
-    remedy="Move it to `manifests/`, or split it.",
+    finds="The rules did not see all of a workload's pods: it was added in `__main__.py`, is of a kind that they "
+    "do not know, or has too many variants.",
+    remedy="Move it to `manifests/`, split it, or waive the finding.",
 )
 UNUSED_WAIVER = Rule(
     "unused-waiver",

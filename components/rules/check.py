@@ -8,8 +8,8 @@ from components.kube.manifest import Json, Manifest
 from components.kube.origin import Location, Origin
 from components.kube.workload import kind_of, read_workload
 from components.platform import Platform
+from components.rules import capacity, containers, references, runners, scheduling, sharing, spelling, text
 from components.rules import catalog as rules
-from components.rules import containers, references, runners, scheduling, sharing, spelling, text
 from components.rules.finding import Finding
 from components.rules.survey import Survey
 from components.rules.waivers import apply_waivers, unused_waivers
@@ -17,6 +17,7 @@ from components.rules.waivers import apply_waivers, unused_waivers
 _Check = Callable[[Survey], Iterable[Finding]]
 POD_CHECKS: tuple[_Check, ...] = (
     scheduling.pods_have_a_node,
+    capacity.pools_hold_their_pods,
     sharing.claims_are_shared_safely,
     references.references_resolve,
     references.claims_have_a_zone,
@@ -26,10 +27,11 @@ POD_CHECKS: tuple[_Check, ...] = (
 )
 STACK_CHECKS: tuple[_Check, ...] = (
     *POD_CHECKS,
-    scheduling.pools_keep_to_the_quota,
+    capacity.pools_keep_to_the_quota,
     runners.runner_keys_take_effect,
     runners.jobs_stay_in_bounds,
     spelling.keys_are_well_formed,
+    spelling.pods_are_not_hidden,
     text.parameters_stay_text,
     text.passwords_stay_out,
 )

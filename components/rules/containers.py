@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from components.kube.argo.library import ARGO_KINDS
 from components.kube.field import TAG, Field
 from components.kube.plan import locks_held
 from components.kube.pod import Pod
 from components.kube.quantity import parse_quantity
 from components.kube.requests import quantity
-from components.kube.workload import Workload
+from components.kube.workload import Workload, kind_of
 from components.rules import catalog as rules
 from components.rules.finding import Finding
 from components.rules.survey import Survey
@@ -57,9 +58,8 @@ def _invalid_quantity(name: str, field: Field) -> tuple[str, str] | None:
     try:
         amount = parse_quantity(field.text)
     except ValueError as error:
-        return f"{field.text!r} is not a quantity.", str(error).partition("quantity. ")[
-            2
-        ] or "Write one such as 500m or 2Gi."
+        suggestion = str(error).partition("quantity. ")[2]
+        return f"{field.text or field.plain()!r} is not a quantity.", suggestion or "Write one such as 500m or 2Gi."
     if amount < 0 or ("/" in name and amount.denominator != 1):
         return f"{name} cannot be {field.text}.", "Write a whole number." if amount > 0 else "Write zero or more."
     return None
@@ -90,18 +90,21 @@ def workloads_are_understood(survey: Survey) -> Iterator[Finding]:
 
 def _open_values(workload: Workload, survey: Survey) -> Iterator[Finding]:
     pods = locks_held(workload.plans) if workload.other_plans else workload.pods
-    named: set[str] = set()
+    named = set(workload.notes.unset)
+    is_templated = kind_of(workload.at) in ("", *ARGO_KINDS)
     for field in (*workload.notes.open_values, *(field for pod in pods for field in _open_fields(pod))):
         tag = TAG.search(field.text) or TAG.search(field.key)
         name = " ".join(tag[1].split()) if tag else field.key
-        if name not in named:
-            named.add(name)
-            yield rules.RUNTIME_VALUE.at(
-                field,
-                name,
-                f"{_role(field)} depends on {name}, which is known only at run time, so the rules cannot check it.",
-                "Write the value out, or take it from a parameter with a default or an `enum`.",
-            )
+        if name in named:
+            continue
+        named.add(name)
+        if is_templated:
+            message = f"{_role(field)} depends on {name}, which is known only at run time and cannot be checked."
+            fix = "Write the value out, or take it from a parameter with a default or an `enum`."
+            yield rules.RUNTIME_VALUE.at(field, name, message, fix)
+        else:
+            message = f"{_role(field)} holds {{{{{name}}}}}, which only Argo would fill in. The pod cannot start."
+            yield rules.INVALID_FIELD.at(field, name, message, "Write the value out, or render the file first.")
     for pod in pods:
         for label in sorted(survey.pools.late_labels(survey.placed[pod].demand)) + ["nodeName"] * bool(
             pod.spec["nodeName"]

@@ -1,11 +1,14 @@
 """What will exist in the cluster for pods to use: what is declared, what is external, and what Kapsule ships."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 from components.kube.field import Field
 from components.kube.pod import Mount
+from components.kube.workload import claim_series, namespace_of
 from components.placement.labels import Affinity, allowed_topologies, in_zone, node_affinity
 from components.settings.checks import External, ExternalStorage
 
@@ -14,6 +17,12 @@ KAPSULE_BLOCK_CLASSES = ("scw-bssd", "scw-bssd-retain", "sbs-default", "sbs-5k",
 KAPSULE_FILE_CLASSES = ("sfs-standard",)
 CLUSTER_WIDE = ("StorageClass", "PersistentVolume", "ClusterWorkflowTemplate")
 MANY_NODES = {"ReadWriteMany", "ReadOnlyMany"}
+_MAKE_A_SECRET = {
+    "bitnami.com/SealedSecret": ("template", "metadata", "name"),
+    "external-secrets.io/ExternalSecret": ("target", "name"),
+    "cert-manager.io/Certificate": ("secretName",),
+}
+"""Objects whose operator makes a Secret, and where their spec names it. By default it has their own name."""
 _IN_EVERY_NAMESPACE = {("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")}
 
 
@@ -25,6 +34,8 @@ class Volume:
     access_modes: frozenset[str] = frozenset(["ReadWriteOnce"])
     is_block: bool = False
     is_known: bool = True
+    may_be_anywhere: bool = False
+    """Whether its class allows several zones, so that `affinity` does not say which one it is in."""
 
     @property
     def takes_one_node(self) -> bool:
@@ -36,7 +47,7 @@ class Volume:
 
     @property
     def lacks_zone(self) -> bool:
-        return self.is_known and self.takes_one_node and self.affinity is None
+        return self.is_known and self.takes_one_node and (self.affinity is None or self.may_be_anywhere)
 
 
 class Inventory:
@@ -47,6 +58,7 @@ class Inventory:
         self._external: defaultdict[tuple[str, str], dict[str, object]] = defaultdict(dict)
         self._default_class = ""
         self._reserved: dict[tuple[str, str], Field] = {}
+        self._series: dict[tuple[str, str], tuple[Field, range]] = {}
 
         def add(kind: str, qualified: str, details: object = None) -> None:
             home, _, name = qualified.rpartition("/")
@@ -66,7 +78,15 @@ class Inventory:
 
     def declare(self, body: Field, namespace: str) -> None:
         kind, metadata = body["kind"].text, body["metadata"]
-        self._declared[_shelf(kind, metadata["namespace"].text or namespace)][metadata["name"].text] = body
+        namespace = namespace_of(body, namespace)
+        self._declared[_shelf(kind, namespace)][metadata["name"].text] = body
+        if path := _MAKE_A_SECRET.get(f"{body['apiVersion'].text.partition('/')[0]}/{kind}"):
+            name = reduce(Field.__getitem__, path, body["spec"]) or metadata["name"]
+            self._external["Secret", namespace].setdefault(name.text, None)
+        if kind == "StatefulSet":
+            first = body["spec"]["ordinals"]["start"].integer or 0
+            numbers = range(first, first + max(body["spec"]["replicas"].integer or 1, 1))
+            self._series |= {(namespace, series): (claim, numbers) for series, claim in claim_series(body).items()}
         if (
             kind == "StorageClass"
             and metadata["annotations"]["storageclass.kubernetes.io/is-default-class"].text == "true"
@@ -78,6 +98,12 @@ class Inventory:
     def declared(self, kind: str, namespace: str, name: str) -> Field | None:
         return self._declared[_shelf(kind, namespace)].get(name)
 
+    def template_of(self, namespace: str, claim: str) -> Field | None:
+        """The template that a StatefulSet makes this claim from."""
+        series, _, number = claim.rpartition("-")
+        template, numbers = self._series.get((namespace, series), (None, range(0)))
+        return template if re.fullmatch("[0-9]{1,9}", number) and int(number) in numbers else None
+
     def has(self, kind: str, namespace: str, name: str) -> bool:
         shelf = _shelf(kind, namespace)
         is_shipped = kind == "StorageClass" and name in (*KAPSULE_BLOCK_CLASSES, *KAPSULE_FILE_CLASSES)
@@ -86,6 +112,7 @@ class Inventory:
             or name in self._external[shelf]
             or (kind, name) in _IN_EVERY_NAMESPACE
             or is_shipped
+            or (kind == "PersistentVolumeClaim" and self.template_of(namespace, name) is not None)
         )
 
     def names(self, kind: str, namespace: str) -> Iterable[str]:
@@ -101,11 +128,14 @@ class Inventory:
         return set(listed) if isinstance(listed, list) else None
 
     def volume_of(self, mount: Mount, namespace: str) -> Volume:
-        if mount.spec is not None:
+        """A StatefulSet is judged by its first claim, and keeps that claim if it exists already."""
+        if mount.spec is not None and not mount.series:
             return self.volume_for(mount.spec, namespace)
-        if claim := self.declared("PersistentVolumeClaim", namespace, mount.name.text):
-            return self.volume_for(claim["spec"], namespace, mount.name.text)
-        return self._listed("PersistentVolumeClaim", namespace, mount.name.text) or Volume(is_known=False)
+        name = mount.first_claim
+        claim = self.declared("PersistentVolumeClaim", namespace, name) or self.template_of(namespace, name)
+        if (spec := claim["spec"] if claim else mount.spec) is not None:
+            return self.volume_for(spec, namespace, name)
+        return self._listed("PersistentVolumeClaim", namespace, name) or Volume(is_known=False)
 
     def volume_for(self, spec: Field, namespace: str, claim: str = "") -> Volume:
         """A claim that `external` gives a zone keeps that zone when the stack takes it over."""
@@ -114,19 +144,23 @@ class Inventory:
             is_block = disk["spec"]["csi"]["driver"].text == BLOCK_PROVISIONER
             return Volume(node_affinity(disk["spec"]["nodeAffinity"]["required"]), modes, is_block)
         of_class = self._class(spec["storageClassName"].text or self._default_class)
-        listed = self._listed("PersistentVolumeClaim", namespace, claim) or of_class
-        stated = None if modes & MANY_NODES else self._stated.get((namespace, claim))
-        return Volume(listed.affinity or of_class.affinity or stated, modes, of_class.is_block, of_class.is_known)
+        listed = self._listed("PersistentVolumeClaim", namespace, claim)
+        stated = self._stated.get((namespace, claim)) if of_class.lacks_zone and not modes & MANY_NODES else None
+        if zone := (listed.affinity if listed else None) or stated:
+            of_class = replace(of_class, affinity=zone, may_be_anywhere=False)
+        return replace(of_class, access_modes=modes)
 
     def disk_for(self, spec: Field, namespace: str, claim: str) -> Field | None:
         return self.declared("PersistentVolume", "", spec["volumeName"].text) or self._reserved.get((namespace, claim))
 
     def class_has_zone(self, name: str) -> bool:
-        return self._class(name).affinity is not None
+        volume = self._class(name)
+        return volume.affinity is not None and not volume.may_be_anywhere
 
     def _class(self, name: str) -> Volume:
         if body := self.declared("StorageClass", "", name):
-            return Volume(allowed_topologies(body), is_block=body["provisioner"].text == BLOCK_PROVISIONER)
+            allowed, is_block = allowed_topologies(body), body["provisioner"].text == BLOCK_PROVISIONER
+            return Volume(allowed, is_block=is_block, may_be_anywhere=allowed is not None and len(allowed.zones) != 1)
         shipped = Volume(
             is_block=name in KAPSULE_BLOCK_CLASSES, is_known=not name or self.has("StorageClass", "", name)
         )

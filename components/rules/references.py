@@ -7,7 +7,8 @@ from components.errors import nearest, suggest
 from components.kube.field import Field
 from components.kube.origin import Location
 from components.kube.pod import Reference
-from components.kube.workload import kind_of
+from components.kube.workload import kind_of, namespace_of
+from components.placement.pool import CSI_ZONE_LABEL
 from components.rules import catalog as rules
 from components.rules.finding import Finding, listing
 from components.rules.inventory import Inventory
@@ -85,11 +86,17 @@ def claims_have_a_zone(survey: Survey) -> Iterator[Finding]:
             yield rules.INVALID_FIELD.at(
                 spec["accessModes"], name, message, "Write ReadWriteOnce, or use File Storage."
             )
+        elif volume.lacks_zone and (disk := inventory.disk_for(spec, namespace, name)):
+            if volume.is_block:
+                message = f"{disk.source.object} has no `nodeAffinity`, so its pods may land in another zone."
+                fix = f"Require {CSI_ZONE_LABEL} to be the disk's zone."
+                yield rules.ZONELESS_CLAIM.at(disk["spec"], name, message, fix)
         elif volume.lacks_zone:
             which = f"the class {class_name.text}" if class_name else "the default class"
             zonal = [each for each in inventory.names("StorageClass", "") if inventory.class_has_zone(each)]
             fix = f"For a new claim, use {listing(zonal, 'or')}. For a bound one, state its `zone` in the stack file."
-            message = f"The claim {name} is on {which}, which names no zone, {consequence}."
+            fault = "allows several zones" if volume.may_be_anywhere else "names no zone"
+            message = f"The claim {name} is on {which}, which {fault}, {consequence}."
             yield rules.ZONELESS_CLAIM.at(class_name.cause, name, message, fix)
 
     external = {
@@ -99,6 +106,7 @@ def claims_have_a_zone(survey: Survey) -> Iterator[Finding]:
         if volume.lacks_zone
         and mount.spec is None
         and not inventory.declared("PersistentVolumeClaim", placed.pod.namespace, mount.name.text)
+        and not inventory.template_of(placed.pod.namespace, mount.name.text)
     }
     for name, at in external.items():
         message = f"The external claim {name} has no stated zone, so the rules cannot tell whether its pods reach it."
@@ -117,10 +125,8 @@ def _claims(survey: Survey) -> Iterator[tuple[str, str, Field]]:
     for body, namespace in (*((body, survey.namespace) for body in survey.objects), *created):
         if kind_of(body) == "PersistentVolumeClaim":
             metadata = body["metadata"]
-            yield (
-                metadata["namespace"].text or namespace,
-                (metadata["name"] or metadata["generateName"]).text,
-                body["spec"],
-            )
+            yield namespace_of(body, namespace), (metadata["name"] or metadata["generateName"]).text, body["spec"]
     for pod in survey.placed:
-        yield from ((pod.namespace, mount.name.text, mount.spec) for mount in pod.mounts if mount.spec is not None)
+        for mount in pod.mounts:
+            if mount.spec is not None:
+                yield pod.namespace, mount.first_claim, mount.spec

@@ -87,7 +87,7 @@ _TOML = {
     """,
 }
 
-_QUANTITIES = {
+QUANTITY_KEYS = {
     f"{container}{resource}_{bound}{ceiling}"
     for container, resource, bound, ceiling in product(
         ["", "helper_", "service_", "pod_"],
@@ -105,7 +105,7 @@ TOML_KEYS = {table: set(keys.split()) for table, keys in _TOML.items()} | {
     f"{_REQUIRED}.node_selector_terms": {"match_expressions", "match_fields"},
     f"{_REQUIRED}.node_selector_terms.match_expressions": {"key", "operator", "values"},
 }
-TOML_KEYS["runners.kubernetes"] |= _QUANTITIES
+TOML_KEYS["runners.kubernetes"] |= QUANTITY_KEYS
 
 SET_IN_GITLAB = ("locked", "protected", "runUntagged", "tags")
 """Keys under `runners` that only the old registration tokens honour."""

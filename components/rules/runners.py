@@ -11,13 +11,14 @@ from components.placement.pool import POOL_LABEL
 from components.rules import catalog as rules
 from components.rules.finding import Finding
 from components.rules.overrides import escape, selector_pattern
-from components.rules.runner_keys import CHART_KEYS, SET_IN_GITLAB, TOML_KEYS
+from components.rules.runner_keys import CHART_KEYS, QUANTITY_KEYS, SET_IN_GITLAB, TOML_KEYS
 from components.rules.survey import Survey
 
 _IN_GITLAB = "Remove it. This is set in GitLab, when the runner's token is created."
 _ADVICE = {
     "tags": _IN_GITLAB,
     "runners.tag_list": _IN_GITLAB,
+    "concurrent": "Move it out of the TOML, to the top of the chart's values.",
     "runners.cloneUrl": "Remove it. `clone_url` in the TOML is the form that works.",
 }
 
@@ -26,9 +27,10 @@ def runner_keys_take_effect(survey: Survey) -> Iterator[Finding]:
     for runner in survey.runners:
         values = runner.values
         yield from _unknown_keys(values, "", CHART_KEYS, "chart")
-        # Only an overriding config is used whole. Otherwise the top-level keys come from the chart's values.
-        config = runner.config.only("runners") if values["runners"]["configOverride"] else runner.config
+        # In a template, top-level keys such as `concurrent` are ignored: they come from the chart's values.
+        config = runner.config.only("runners") if runner.has_whole_config else runner.config
         yield from _unknown_keys(config, "", TOML_KEYS, "runner")
+        yield from _wrong_types(runner.kubernetes)
         for key in SET_IN_GITLAB:
             if values["runners"][key].is_set and not values["runnerRegistrationToken"]:
                 message = f"`runners.{key}` has no effect with a glrt- token."
@@ -40,6 +42,26 @@ def runner_keys_take_effect(survey: Survey) -> Iterator[Finding]:
             message = "`pod_spec` is skipped without its feature flag, and with it any GPU that it requests."
             fix = f"Set {PATCH_FLAG} = true under [runners.feature_flags]."
             yield rules.IGNORED_RUNNER_KEY.at(patches, "runners.kubernetes.pod_spec", message, fix)
+
+
+def _wrong_types(settings: Field) -> Iterator[Finding]:
+    maps = [settings["node_selector"], settings["node_tolerations"]]
+    texts = [field for key, field in settings.entries().items() if key in QUANTITY_KEYS]
+    texts += [field for each in maps for field in each.entries().values()]
+    expected: list[tuple[list[Field], type, str]] = [
+        (texts, str, "text, in quotes"),
+        (maps, dict, "a table"),
+        ([settings["image_pull_secrets"]], list, "a list, in brackets"),
+        (
+            [settings["pod_spec"], settings["services"], *settings["volumes"].entries().values()],
+            list,
+            "a list of tables, each with [[double brackets]]",
+        ),
+    ]
+    for fields, wanted, words in expected:
+        for field in (each for each in fields if each.is_set and not isinstance(each.value, wanted)):
+            message = f"`{field.key}` is of the wrong type, so the runner cannot read its config."
+            yield rules.INVALID_FIELD.at(field, field.key, message, f"Write it as {words}.")
 
 
 def _unknown_keys(table: Field, path: str, known: Mapping[str, set[str]], reader: str) -> Iterator[Finding]:

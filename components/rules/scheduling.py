@@ -1,17 +1,20 @@
 """Each pod must have a node: selectors, taints, fit and volume zones."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from components.errors import nearest, suggest
 from components.kube.field import Field
-from components.kube.requests import describe_amount, quantity, requested
-from components.placement.fit import VOLUMES, Obstacle, how_many_fit
+from components.kube.pod import Pod
+from components.kube.requests import quantity, requested
+from components.placement.fit import VOLUMES, Obstacle
 from components.placement.labels import ZONE_LABELS
 from components.placement.pool import GPU, POOL_LABEL, ZONE_LABEL, Pool
 from components.rules import catalog as rules
+from components.rules import shapes
 from components.rules.finding import Finding, listing
+from components.rules.spelling import misshapen
 from components.rules.survey import Placed, Survey
 
 _Refusals = list[tuple[Pool, Obstacle]]
@@ -24,34 +27,31 @@ def pods_have_a_node(survey: Survey) -> Iterator[Finding]:
             continue
         findings = _refused(placed, survey) if not placed.landing.pools else _landed(placed, survey)
         if pod.chosen_by is None:
-            yield from findings
+            yield from (_with_parameters(finding, pod) for finding in findings)
         elif finding := next((each for each in findings if each.rule != rules.MISSING_ZONE.name), None):
             pool = pod.spec["nodeSelector"][POOL_LABEL].text
             message = f"The pattern lets a job choose the pool {pool}. {finding.message}"
             yield rules.RUNNER_OVERRIDE.at(pod.chosen_by, pool, message, f"Take {pool} out of the pattern.")
 
 
-def pools_keep_to_the_quota(survey: Survey) -> Iterator[Finding]:
-    site = survey.platform.site
-    nodes: Counter[str] = Counter()
-    for pool in site.pools.values():
-        nodes[pool.node_type.name] += pool.max_nodes
-    for node_type, quota in site.gpu_quota.items():
-        if nodes[node_type] > quota:
-            pools = listing(pool.name for pool in site.pools.values() if pool.node_type.name == node_type)
-            yield rules.GPU_QUOTA.about(
-                "gpuQuota",
-                site.stack_file.at("gpuQuota", node_type),
-                node_type,
-                f"The pools can ask for {nodes[node_type]} {node_type} nodes, and the quota is {quota}. "
-                "Scaleway refuses the rest, and their pods stay Pending.",
-                f"Lower `max` of {pools}, or ask Scaleway for more quota.",
-            )
+def _with_parameters(finding: Finding, pod: Pod) -> Finding:
+    """Each value may be fine alone, so an error names the combination. Only values that place the pod are shown."""
+    if not finding.is_error or len(pod.parameters) < 2:
+        return finding
+    parts = [pod.spec.only(*shapes.PLACEMENT), *(each["resources"] for each in pod.containers)]
+    texts = [field.text for part in (*parts, *(mount.name for mount in pod.mounts)) for field in part.walk()]
+    shown = {
+        f"{name}={value}": None for name, value in pod.parameters if value and any(value in text for text in texts)
+    }
+    return replace(finding, message=f"{finding.message} That is with {listing(shown)}.") if len(shown) > 1 else finding
 
 
 def _refused(placed: Placed, survey: Survey) -> Iterator[Finding]:
     refusals = placed.landing.refusals
-    if not refusals or refusals[0][1][0].kind in ("selector", "affinity"):
+    placement = placed.pod.spec.only(*shapes.PLACEMENT)
+    if causes := [finding for finding in misshapen(placement, shapes.PLACEMENT) if finding.is_error]:
+        yield from causes
+    elif not refusals or refusals[0][1][0].kind in ("selector", "affinity"):
         yield _no_pool(placed, survey)
     else:
         yield from _obstacles_found(placed, refusals)
@@ -88,16 +88,14 @@ def _no_pool(placed: Placed, survey: Survey) -> Finding:
             problem, fix = f"selects {requirement}, which no pool has", suggest(value, pools.values_of(key))
         else:
             continue
-        return rules.NO_MATCHING_POOL.at(
-            selector[key].cause, value, f"{pod.name} {problem}. It would stay Pending.", fix
-        )
+        return rules.NO_MATCHING_POOL.at(selector[key].cause, value, f"{pod.name} {problem}. {_outcome(pod)}", fix)
 
     asked = [
         *map(str, placed.demand.selector),
         *([f"the affinity {placed.demand.affinity}"] if placed.demand.affinity else []),
     ]
     at = pod.spec["affinity"]["nodeAffinity"] if placed.demand.affinity else selector
-    message = f"{pod.name} asks for {listing(asked) or 'a node'}, and no pool matches. It would stay Pending."
+    message = f"{pod.name} asks for {listing(asked) or 'a node'}, and no pool matches. {_outcome(pod)}"
     return rules.NO_MATCHING_POOL.at(at, at.key, message, f"Select one of the pools: {listing(pools.by_name, 'or')}.")
 
 
@@ -107,7 +105,7 @@ def _untolerated(placed: Placed, refusals: _Refusals) -> Finding:
     toleration = json.dumps({"key": taint.key, "operator": "Exists", "effect": taint.effect}).replace('"', "")
     at = pod.spec["tolerations"] or _pool_field(placed)
     taints = listing(dict.fromkeys(each.reason.split()[-1] for other, each in refusals if other is pool))
-    message = f"{pod.name} does not tolerate {taints}, which the pool {pool.name} has. It would stay Pending."
+    message = f"{pod.name} does not tolerate {taints}, which the pool {pool.name} has. {_outcome(pod)}"
     return rules.UNTOLERATED_TAINT.at(at, taint.key, message, f"Add to its tolerations: {toleration}")
 
 
@@ -167,8 +165,9 @@ def _landed(placed: Placed, survey: Survey) -> Iterator[Finding]:
             fix,
         )
     if pod.lifetime == "daemon":
-        # Taints only keep a daemon away. On any other pool that it selects, it has a pod that must fit.
-        stuck = [refusal for refusal in landing.refusals if all(each.kind == "resource" for each in refusal[1])]
+        # Taints only keep a daemon away. On any other pool that it selects, it has a pod that must run.
+        refusals = survey.pools.judge(placed.demand).refusals
+        stuck = [refusal for refusal in refusals if refusal[1][0].kind in ("resource", "volume")]
         yield from _obstacles_found(placed, stuck)
     elif landing.has_only_gpu_nodes and not placed.demand.gpus and not _asks_for_gpus_later(placed):
         yield rules.IDLE_GPU.at(
@@ -178,8 +177,6 @@ def _landed(placed: Placed, survey: Survey) -> Iterator[Finding]:
             "the scheduler may put another job on the same card.",
             f"Give it a limit of {GPU}, or select a CPU pool.",
         )
-    if pod.gang is not None and (wanted := pod.gang.integer or 0) > 1:
-        yield from _gang_fits(placed, pod.gang, wanted, survey)
 
 
 def _asks_for_gpus_later(placed: Placed) -> bool:
@@ -187,21 +184,8 @@ def _asks_for_gpus_later(placed: Placed) -> bool:
     return any(ask is not None and quantity(ask) is None for ask in asks)
 
 
-def _gang_fits(placed: Placed, count: Field, wanted: int, survey: Survey) -> Iterator[Finding]:
-    pod, room = placed.pod, 0
-    for pool in placed.landing.pools:
-        per_node = 1 if pod.keeps_apart else how_many_fit([(placed.demand, 1)], survey.pools.nodes[pool.name])
-        room += per_node * pool.max_nodes
-        if room >= wanted:
-            return
-    each = f" with {describe_amount(GPU, placed.demand.gpus)} each" if placed.demand.gpus else ""
-    pools = listing(sorted(placed.landing.names))
-    yield rules.TOO_MANY_PODS.at(
-        count.cause,
-        "replicas",
-        f"{pod.name} needs {wanted} pods at once{each}, and {pools} can hold {room}. The rest would stay Pending.",
-        f"Ask for {room} or fewer, or raise the pool's `max`.",
-    )
+def _outcome(pod: Pod) -> str:
+    return "It would run on no node." if pod.lifetime == "daemon" else "It would stay Pending."
 
 
 def _pool_field(placed: Placed) -> Field:

@@ -6,9 +6,12 @@ TEXT = "text"
 ANY = "any"
 LABELS = "labels"
 """A map of text."""
+COUNT = "count"
+FIXED_QUANTITIES = "fixed quantities"
+"""A map of quantities that Argo parses before it fills in parameters."""
 
 Shape = Any
-"""TEXT, ANY, LABELS, a map of keys to shapes, or a list that holds the shape of its items."""
+"""One of the above, a map of keys to shapes, or a list that holds the shape of its items."""
 
 
 def _keys(*names: str, **shapes: Shape) -> dict[str, Shape]:
@@ -36,7 +39,7 @@ _CONTAINER = _keys(
     "command",
     image=TEXT,
     resources=_RESOURCES,
-    env=[_keys("value", name=TEXT, valueFrom=_keys(secretKeyRef=_KEY_OF, configMapKeyRef=_KEY_OF))],
+    env=[_keys(name=TEXT, value=TEXT, valueFrom=_keys(secretKeyRef=_KEY_OF, configMapKeyRef=_KEY_OF))],
     envFrom=[_keys(secretRef=_keys("name", "optional"), configMapRef=_keys("name", "optional"))],
     volumeMounts=[_keys(name=TEXT)],
 )
@@ -61,9 +64,9 @@ POD = _SHARED | _keys(
     resources=_RESOURCES,
 )
 _POD_TEMPLATE = _keys(spec=POD)
-_REPLICATED = _keys(spec=_keys("replicas", "selector", template=_POD_TEMPLATE, volumeClaimTemplates=[_CLAIM]))
-_JOB = _keys(spec=_keys("parallelism", "completions", "selector", template=_POD_TEMPLATE))
-_MPI_ROLE = _keys("replicas", template=_POD_TEMPLATE)
+_REPLICATED = _keys(spec=_keys("selector", replicas=COUNT, template=_POD_TEMPLATE, volumeClaimTemplates=[_CLAIM]))
+_JOB = _keys(spec=_keys("selector", parallelism=COUNT, completions=COUNT, template=_POD_TEMPLATE))
+_MPI_ROLE = _keys(replicas=COUNT, template=_POD_TEMPLATE)
 
 REMOVED = "removed"
 """Marks a key that Argo 4 no longer has."""
@@ -83,14 +86,17 @@ _STEP = _keys(
     withSequence=_keys("count", "start", "end", "format"),
     dependencies=[TEXT],
 )
+_FIXED_RESOURCES = _keys(resources=_keys(requests=FIXED_QUANTITIES, limits=FIXED_QUANTITIES))
+_ARGO_CONTAINER = _CONTAINER | _FIXED_RESOURCES
 _TEMPLATE = _SHARED | _keys(
-    *("name", "parallelism", "daemon"),
+    *("name", "daemon"),
+    parallelism=COUNT,
     inputs=_PARAMETERS,
-    container=_CONTAINER,
-    script=_CONTAINER | _keys("source"),
-    containerSet=_keys("volumeMounts", containers=[_CONTAINER]),
-    initContainers=[_CONTAINER],
-    sidecars=[_CONTAINER],
+    container=_ARGO_CONTAINER,
+    script=_ARGO_CONTAINER | _keys("source"),
+    containerSet=_keys("volumeMounts", containers=[_ARGO_CONTAINER]),
+    initContainers=[_ARGO_CONTAINER],
+    sidecars=[_ARGO_CONTAINER],
     resource=_keys("action", "manifestFrom", manifest=TEXT),
     steps=[[_STEP]],
     dag=_keys(tasks=[_STEP]),
@@ -99,12 +105,13 @@ _TEMPLATE = _SHARED | _keys(
 )
 _STEP["inline"] = _TEMPLATE
 _WORKFLOW = _SHARED | _keys(
-    *("entrypoint", "onExit", "hooks", "parallelism"),
+    *("entrypoint", "onExit", "hooks"),
+    parallelism=COUNT,
     templates=[_TEMPLATE],
     templateDefaults=_TEMPLATE,
     arguments=_PARAMETERS,
     workflowTemplateRef=_keys("name", "clusterScope"),
-    volumeClaimTemplates=[_CLAIM],
+    volumeClaimTemplates=[_keys(spec=_CLAIM["spec"] | _FIXED_RESOURCES)],
     imagePullSecrets=_PULL_SECRETS,
     podSpecPatch=TEXT,
     synchronization=_LOCKS,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, combinations_with_replacement
 
 from components.kube.argo.library import ARGO_KINDS
@@ -42,21 +42,28 @@ class Use:
 
 def claims_are_shared_safely(survey: Survey) -> Iterator[Finding]:
     uses: defaultdict[tuple[Workload | str, str], list[Use]] = defaultdict(list)
+    series: dict[tuple[str, str], Use] = {}
     for workload in survey.workloads:
         for placed in map(survey.placed.__getitem__, workload.pods):
             for mount, volume in placed.volumes if placed.landing.pools else ():
-                if mount.shared_by != "pod" and volume.is_known and volume.takes_one_node:
-                    sharers = workload if mount.shared_by == "run" else placed.pod.namespace
-                    uses[sharers, mount.name.text].append(Use(workload, placed, mount.name, volume))
+                if not (volume.is_known and volume.takes_one_node):
+                    continue
+                use = Use(workload, placed, mount.name, volume)
+                if mount.series:
+                    series[placed.pod.namespace, mount.series] = use
+                elif mount.shared_by != "pod":
+                    uses[workload if mount.shared_by == "run" else placed.pod.namespace, mount.name.text].append(use)
 
-    for (sharers, _), of_claim in uses.items():
+    for (sharers, claim), of_claim in uses.items():
         by_workload: defaultdict[Workload, list[Use]] = defaultdict(list)
         for use in of_claim:
             by_workload[use.workload].append(use)
         findings = [found for own in by_workload.values() if (found := _within_a_run(own, survey))]
+        if isinstance(sharers, str) and (owner := series.get((sharers, claim.rpartition("-")[0]))):
+            of_claim.append(replace(owner, claim=owner.claim.holding(claim)))
         findings += _in_one_zone(of_claim)
         if not findings and not isinstance(sharers, Workload):
-            findings += _between_runs(of_claim)
+            findings += list(_between_runs(of_claim)) or _during_a_rollout(of_claim)
         yield from findings
 
 
@@ -165,6 +172,25 @@ def _between_runs(uses: list[Use]) -> Iterator[Finding]:
             if separate and not (one.locks & other.locks or _on_one_node([one, other]) or _meet(one, other)):
                 yield _may_collide(one, other, uses)
                 return
+
+
+def _during_a_rollout(uses: list[Use]) -> Iterator[Finding]:
+    for use in uses:
+        stays = _on_one_node([use]) or use.placed.pod.keeps_together
+        if _old_pod_waits_for_new(use.workload.at) and (use.volume.takes_one_pod or not stays):
+            message = (
+                f"An update of {use.workload.name} starts the new pod while the old one has {use.claim.text}. "
+                "On another node it cannot attach the volume, and the update hangs."
+            )
+            yield rules.SHARED_CLAIM.at(use.claim, use.claim.text, message, "Set `strategy: {type: Recreate}`.")
+
+
+def _old_pod_waits_for_new(body: Field) -> bool:
+    """A percentage of `maxUnavailable` rounds down, so for one replica the default of 25% is none."""
+    strategy = body["spec"]["strategy"]
+    surge, unavailable = (strategy["rollingUpdate"][key].text or "25%" for key in ("maxSurge", "maxUnavailable"))
+    stops_first = surge in ("0", "0%") or unavailable == "100%" or not (unavailable == "0" or unavailable.endswith("%"))
+    return kind_of(body) == "Deployment" and strategy["type"].text != "Recreate" and not stops_first
 
 
 def _meet(one: Use, other: Use) -> bool:

@@ -26,21 +26,45 @@ def keys_are_well_formed(survey: Survey) -> Iterator[Finding]:
     created = (body for workload in survey.workloads for body in workload.notes.created)
     for body in (*survey.objects, *created):
         if shape := shapes.KINDS.get(kind_of(body)):
-            yield from _compare(body, shape)
-        elif meant := _near(body["kind"].text, tuple(shapes.KINDS), cutoff=0.93) if kind_of(body) else None:
+            yield from misshapen(body, shape)
+        elif meant := _misspelt_kind(body):
             message = f"The kind {body['kind'].text} is not known, so its pods are not checked."
             yield rules.NEAR_MISS.at(body["kind"], "kind", message, f"Did you mean {meant!r}?")
     for workload in survey.workloads:
         for patch in workload.notes.patches:
-            yield from _compare(patch, shapes.POD)
+            yield from misshapen(patch, shapes.POD)
     for runner in survey.runners:
-        yield from _compare(runner.values.only(*shapes.PLACEMENT), shapes.PLACEMENT)
+        yield from misshapen(runner.values.only(*shapes.PLACEMENT), shapes.PLACEMENT)
 
 
-def _compare(field: Field, shape: Shape) -> Iterator[Finding]:
+def pods_are_not_hidden(survey: Survey) -> Iterator[Finding]:
+    """An object of an unknown kind is deployed as it is. If it holds a pod's spec, that must not pass in silence."""
+    created = (body for workload in survey.workloads for body in workload.notes.created)
+    for body in (*survey.objects, *created):
+        if kind_of(body) in shapes.KINDS or body["kind"].text == "CustomResourceDefinition" or _misspelt_kind(body):
+            continue
+        lists = (field for field in body["spec"].walk() if field.key == "containers")
+        if containers := next((each for each in lists if any(item["image"] for item in each)), None):
+            message = f"The rules do not know the kind {body['kind'].text}, so its pods are not checked."
+            fix = "Check its selector, tolerations and claims yourself, then add a waiver."
+            yield rules.UNCHECKED_WORKLOAD.at(containers, "", message, fix)
+
+
+def _misspelt_kind(body: Field) -> str | None:
+    return _near(body["kind"].text, tuple(shapes.KINDS), cutoff=0.93) if kind_of(body) else None
+
+
+def misshapen(field: Field, shape: Shape) -> Iterator[Finding]:
+    """Where the value, or any inside it, differs from its shape."""
+    if shape == shapes.FIXED_QUANTITIES:
+        yield from map(_quantity_from_parameter, (each for each in field.entries().values() if each.is_open))
+        shape = {}
     if shape == shapes.ANY or not field.is_set or field.is_open:
         return
-    if shape == shapes.TEXT:
+    if shape == shapes.COUNT:
+        if type(field.value) is not int or field.value < 0:
+            yield _wrong_type(field, "a whole number", "Write one of zero or more, with no quotes.")
+    elif shape == shapes.TEXT:
         if not isinstance(field.value, str):
             yield _wrong_type(field, "text", "Put it in quotes." if field.text else "Write one value.")
         elif (choices := _choices_for(field)) and field.text not in (*choices, ""):
@@ -49,19 +73,21 @@ def _compare(field: Field, shape: Shape) -> Iterator[Finding]:
         if not isinstance(field.value, list):
             yield _wrong_type(field, "a list", "Start each item with a hyphen.")
         for item in field:
-            yield from _compare(item, shape[0])
+            yield from misshapen(item, shape[0])
     elif not isinstance(field.value, dict):
         yield _wrong_type(field, "a map", "Write `key: value` pairs, with no hyphen.")
     else:
+        if field["operator"].text == "Exists" and (value := field["value"] or field["values"]):
+            yield _wrong_type(value, "left out when the operator is Exists", "Remove it.")
         for key, inner in field.entries().items():
             if shape == shapes.LABELS:
-                yield from _compare(inner, shapes.TEXT)
+                yield from misshapen(inner, shapes.TEXT)
             elif key not in shape:
                 yield from _unread(inner, shape)
             elif shape[key] == shapes.REMOVED:
                 yield _removed(inner)
             else:
-                yield from _compare(inner, shape[key])
+                yield from misshapen(inner, shape[key])
 
 
 def _choices_for(field: Field) -> tuple[str, ...]:
@@ -74,6 +100,12 @@ def _wrong_type(field: Field, expected: str, fix: str) -> Finding:
     return rules.INVALID_FIELD.at(
         field, name, f"{what} must be {expected}. The object or its pod would be refused.", fix
     )
+
+
+def _quantity_from_parameter(field: Field) -> Finding:
+    message = "Argo reads this quantity before it fills in parameters, so it refuses the workflow."
+    fix = "Write it out. A container can take it from a parameter in the template's `podSpecPatch`."
+    return rules.INVALID_FIELD.at(field, field.key, message, fix)
 
 
 def _removed(field: Field) -> Finding:

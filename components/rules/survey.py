@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from components.kube.argo.library import ARGO_KINDS, REUSABLE_KINDS, Library, Templates, calls_in, workflow_spec
-from components.kube.argo.workflow import read_workflow
+from components.kube.argo.workflow import read_workflows
 from components.kube.charts import read_argo_chart, read_runner_manager, values_of
 from components.kube.field import Field
 from components.kube.manifest import Manifest
 from components.kube.pod import Mount, Pod
-from components.kube.runner import Runner, read_runner
-from components.kube.workload import Workload, kind_of, read_workload
+from components.kube.runner import Runner, read_runners
+from components.kube.workload import Workload, kind_of, namespace_of, read_workload
 from components.placement.fit import Demand
 from components.placement.landing import Landing, Pools
 from components.platform import Platform
@@ -39,14 +39,14 @@ class Survey:
         self._shipped = [Field.of(manifest) for manifest in platform.manifests]
         self.objects = self._shipped if only is None else [Field.of(manifest) for manifest in only]
         runners = [release for release in self._releases if release.product == "gitlab-runner"]
-        self.runners: list[Runner] = [read_runner(release) for release in runners] if only is None else []
+        self.runners = [runner for release in runners for runner in read_runners(release)] if only is None else []
 
         charts = [
             read_runner_manager(release) if release.product == "gitlab-runner" else read_argo_chart(release)
             for release in self._releases
         ]
         self.workloads = [
-            *(workload for body in self.objects if (workload := self._read(body))),
+            *(workload for body in self.objects for workload in self._read(body)),
             *(charts if only is None else []),
             *map(self._jobs_of, self.runners),
         ]
@@ -80,11 +80,11 @@ class Survey:
         demand = Demand.of(pod.spec, pinned, len({mount.name.text for mount, volume in volumes if volume.is_block}))
         return Placed(pod, volumes, demand, self.pools.landing(demand))
 
-    def _read(self, body: Field) -> Workload | None:
-        namespace = body["metadata"]["namespace"].text or self.namespace
+    def _read(self, body: Field) -> list[Workload]:
+        namespace = namespace_of(body, self.namespace)
         if kind_of(body) in ARGO_KINDS:
-            return read_workflow(body, namespace, self._library)
-        return read_workload(body, namespace)
+            return read_workflows(body, namespace, self._library)
+        return [workload] if (workload := read_workload(body, namespace)) else []
 
     def _jobs_of(self, runner: Runner) -> Workload:
         if not runner.entry.is_set:
@@ -94,10 +94,12 @@ class Survey:
 
     @cached_property
     def _library(self) -> Library:
-        charts = (values_of(release) for release in self._releases if release.product == "argo-workflows")
+        argo = next((release for release in self._releases if release.product == "argo-workflows"), None)
+        values = values_of(argo) if argo else Field.unplaced({})
         calls = (call for body in self._of_kind(ARGO_KINDS) for call in calls_in(workflow_spec(body)))
         return Library(
-            chart_values=next(charts, Field.unplaced({})),
+            chart_values=values,
+            only_namespace=argo.namespace if argo and values["singleNamespace"].value is True else None,
             stored={_address(body): Templates(body["spec"]) for body in self._of_kind(REUSABLE_KINDS)},
             config_maps={_address(body): body for body in self._of_kind(["ConfigMap"])},
             called=frozenset(

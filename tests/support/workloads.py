@@ -85,6 +85,10 @@ def requesting(name="main", **requests):
     return container(name, resources={"requests": requests})
 
 
+def patch_requesting(name="main", **requests):
+    return {"podSpecPatch": json.dumps({"containers": [{"name": name, "resources": {"requests": requests}}]})}
+
+
 def claim_volume(claim, name="volume"):
     return {"name": name, "persistentVolumeClaim": {"claimName": claim}}
 

@@ -29,6 +29,8 @@ class Library:
     config_maps: Mapping[tuple[str | None, str], Field] = field(default_factory=dict)
     called: frozenset[tuple[str, str]] = frozenset()
     """Each stored template that some `templateRef` names, as (name, template)."""
+    only_namespace: str | None = None
+    """The namespace that the controller keeps to, if it does."""
 
     def config_value(self, namespace: str, selector: Field) -> Field | None:
         config_map = self.config_maps.get((namespace, selector["name"].text))

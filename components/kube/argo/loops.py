@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
+from components.errors import suggest
 from components.kube.argo.scope import Scope
 from components.kube.field import Field
 from components.kube.workload import Fault, Notes
@@ -62,7 +63,12 @@ def in_order(template: Field, notes: Notes) -> Iterator[tuple[Field, list[str], 
         previous = [step["name"].text for step in stage] or previous
 
     tasks = {task["name"].text: task for task in template["dag"]["tasks"]}
-    waits = {name: [other for other in _dependencies(task) if other in tasks] for name, task in tasks.items()}
+    waits = {name: [other for _, other in _dependencies(task) if other in tasks] for name, task in tasks.items()}
+    for written, other in (each for task in tasks.values() for each in _dependencies(task)):
+        if other not in tasks and not written.is_open:
+            message = f"No task is named {other!r}, so Argo refuses the workflow."
+            notes.faults.append(Fault(written, message, suggest(other, tasks)))
+            return
     try:
         names = list(TopologicalSorter(waits).static_order())
     except CycleError as error:
@@ -76,5 +82,7 @@ def in_order(template: Field, notes: Notes) -> Iterator[tuple[Field, list[str], 
         yield tasks[name], waits[name], name not in on_failure
 
 
-def _dependencies(task: Field) -> list[str]:
-    return [other.text for other in task["dependencies"]] + re.findall(r"(?<![\w.-])[\w-]+", task["depends"].text)
+def _dependencies(task: Field) -> list[tuple[Field, str]]:
+    """Each name that the task waits for, with the field that holds it."""
+    in_expression = re.findall(r"(?<![\w.-])[\w-]+", task["depends"].text)
+    return [(other, other.text) for other in task["dependencies"]] + [(task["depends"], name) for name in in_expression]

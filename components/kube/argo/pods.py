@@ -7,10 +7,19 @@ from components.kube.argo.library import Library
 from components.kube.argo.scope import Scope
 from components.kube.embedded import EmbeddedError, embedded_yaml
 from components.kube.field import Field
-from components.kube.patch import merge
+from components.kube.patch import merge, with_defaults
 from components.kube.plan import Group, Plan, Step
 from components.kube.pod import RUN_CLAIM, Pod, Reference, essentials
-from components.kube.workload import Fault, Notes, no_such_volume, plan_of
+from components.kube.workload import (
+    Fault,
+    Notes,
+    lacks_image,
+    namespace_of,
+    no_image,
+    no_such_volume,
+    plan_of,
+    stray_containers,
+)
 
 AGENT_TEMPLATES = ("http", "plugin")
 """These run in the workflow's agent pod, which takes nothing from the template."""
@@ -44,11 +53,22 @@ class PodMaker:
                     unknown_patch = patch
                 else:
                     self.notes.patches.append(patch)
+                    self.notes.faults += stray_containers(patch, spec)
                     spec = merge(spec, patch)
+        if unknown_patch is None:
+            self.notes.faults += _without_image(template, spec)
         name = f"Template {template['name'].text}" if template["name"] else "An inline template"
         needs = tuple(_artifact_secrets(template, scope))
         spec = scope.fill(essentials(spec))
-        pod = Pod(name, template, spec, self.namespace, also_needs=needs, unknown_patch=unknown_patch)
+        pod = Pod(
+            name,
+            template,
+            spec,
+            self.namespace,
+            also_needs=needs,
+            unknown_patch=unknown_patch,
+            parameters=tuple(scope.parameters_read()),
+        )
         created = self._created_by(template["resource"], scope)
         return Group((Step(pod), Step(created))) if created else pod
 
@@ -70,12 +90,12 @@ class PodMaker:
             return template.holding({"name": name, "resources": values["executor"]["resources"]})
 
         if group := template["containerSet"]:
-            mains = [merge(group.only("volumeMounts"), container) for container in group["containers"]]
+            mains = [with_defaults(each, group.only("volumeMounts")) for each in group["containers"]]
         else:
             main = template["container"] or template["script"]
             mains = [main.updated({"name": "main"}) if main else executor("main")]
-        defaults = values["mainContainer"].only("resources", "env", "envFrom")
-        mains = [merge(defaults, main) for main in mains] if defaults else mains
+        defaults = values["mainContainer"].only("image", "resources", "env", "envFrom")
+        mains = [with_defaults(main, defaults) for main in mains] if defaults else mains
 
         archives_logs = any(
             level["archiveLogs"].value is True
@@ -103,7 +123,7 @@ class PodMaker:
             elif name.is_open:
                 self.notes.open_values.append(name)
             elif not is_fragment:
-                self.notes.faults.append(no_such_volume(name.cause))
+                self.notes.faults.append(no_such_volume(name.cause, volumes))
 
     def _created_by(self, resource: Field, scope: Scope) -> Plan | None:
         if scope.fill(resource["action"]).text not in ("create", "apply", "replace"):
@@ -115,8 +135,7 @@ class PodMaker:
             self.notes.open_values += [body] if body else []
             return None
         self.notes.created.append(body)
-        namespace = body["metadata"]["namespace"]
-        return plan_of(body, namespace.text if namespace and not namespace.is_open else self.namespace, self.notes)
+        return plan_of(body, namespace_of(body, self.namespace), self.notes)
 
     def _parse(self, text: Field, scope: Scope) -> Field | None:
         if not text.text:
@@ -129,6 +148,16 @@ class PodMaker:
                 return filled
             self.notes.faults.append(Fault(error.field, f"The {text.key} cannot be read. {error}", "Correct it."))
             return None
+
+
+def _without_image(template: Field, spec: Field) -> Iterator[Fault]:
+    """Defaults or a patch may supply it. Argo's own containers are not written in the template, and need none."""
+    written = [template["container"], template["script"], *template["containerSet"]["containers"]]
+    written += [*template["initContainers"], *template["sidecars"]]
+    places = {container.place for container in written if container}
+    for container in (*spec["initContainers"], *spec["containers"]):
+        if lacks_image(container) and container.place in places:
+            yield no_image(container)
 
 
 def _artifact_secrets(template: Field, scope: Scope) -> Iterator[Reference]:

@@ -5,7 +5,7 @@ So a loop is unrolled only if its item is read, and a parameter's other values a
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from components.kube.argo.expression import UNKNOWN, evaluate
@@ -33,6 +33,11 @@ class Scope:
             elif not name.startswith(self._hides):
                 self.read[name] = self._outer(name)
         return self.read[name]
+
+    def parameters_read(self) -> Iterator[tuple[str, str]]:
+        for name, value in self.read.items():
+            if ".parameters." in name and value is not None and not value.is_open:
+                yield name.partition(".parameters.")[2], value.text
 
     def with_item(self, item: Field | None) -> "Scope":
         def member(name: str) -> Field | None:

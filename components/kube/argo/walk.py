@@ -1,5 +1,6 @@
 """Follows a workflow's templates from call to call, as the controller would, and gives the plan of its pods."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from components.kube.argo.loops import in_order, loop_of
 from components.kube.argo.pods import POD_TEMPLATES, PodMaker
 from components.kube.argo.scope import Scope, as_parameter, is_item, parameters_behind
 from components.kube.field import Field
-from components.kube.patch import POD_LISTS, merge
+from components.kube.patch import POD_LISTS, with_defaults
 from components.kube.plan import Group, Lock, Plan, Step, in_turn
 from components.kube.pod import Reference
 from components.kube.workload import Fault, Notes
@@ -26,6 +27,7 @@ ARGO_LISTS = {
 }
 """The lists that merge when a workflow is joined with its template, or with defaults."""
 
+_INPUT = "inputs.parameters."
 _NOTHING = Group()
 _Known = dict[tuple[str, ...], dict[tuple[str | None, ...], Plan]]
 
@@ -61,7 +63,7 @@ class Walker:
             return _NOTHING
         written, templates = found
         template = self._with_defaults(written)
-        inner = self._scope_of(template, step["arguments"], scope)
+        inner = self._scope_of(template, step, scope)
         makes_pod = any(template[kind] for kind in POD_TEMPLATES)
         placed_by = caller.boundary.place if makes_pod and caller.boundary else None
         known = self._known[written.place, placed_by, caller.is_fragment]
@@ -84,6 +86,8 @@ class Walker:
             lent = written.only("nodeSelector", "tolerations", "affinity") if not step["inline"] else step.nothing()
             plan = self._group(template, Caller(templates, lent, caller.is_fragment), inner)
         self._stack.pop()
+        if not step["inline"]:
+            self._note_unknown_inputs(template, inner)
         plan = in_turn([plan], locks) if locks else plan
         known.setdefault(tuple(inner.read), {})[_texts(inner, tuple(inner.read))] = plan
         return plan
@@ -152,25 +156,45 @@ class Walker:
         if not defaults:
             return template
         other_kinds = {kind for kind in (*POD_TEMPLATES, "steps", "dag") if kind not in template}
-        return template.holding(
-            merge(defaults.only(*defaults.entries().keys() - other_kinds), template, ARGO_LISTS).value
-        )
+        return with_defaults(template, defaults.only(*defaults.entries().keys() - other_kinds), ARGO_LISTS)
 
-    def _scope_of(self, template: Field, arguments: Field, outer: Scope) -> Scope:
-        passed = {argument["name"].text: argument for argument in arguments["parameters"]}
+    def _scope_of(self, template: Field, step: Field, outer: Scope) -> Scope:
+        """Only the template that a run starts with can get its inputs from whoever submits it."""
+        passed = {argument["name"].text: argument for argument in step["arguments"]["parameters"]}
         own: dict[str, Callable[[], Field | None]] = {}
-        scope = Scope(outer.lookup, own, hides=("inputs.", "item"))
+        # An inline template is part of its step, and so sees what the step sees.
+        scope = Scope(outer.lookup, own, hides=() if step["inline"] else ("inputs.", "item"))
         for parameter in template["inputs"]["parameters"]:
             name = parameter["name"].text
             if name in passed:
                 read = partial(self.value_of, passed[name], outer)
-            elif parameter["enum"]:
+            elif parameter["enum"] and not self._stack:
                 self.open_inputs[choice := f"choice of {parameter.place}"] = parameter
                 read = partial(scope.lookup, choice)
             else:
                 read = partial(self.value_of, parameter, scope)
-            own[f"inputs.parameters.{name}"] = read
+                if self._stack and name and not any(parameter[key].is_set for key in ("value", "default", "valueFrom")):
+                    self._note_missing_argument(name, template, step)
+            own[_INPUT + name] = read
         return scope
+
+    def _note_missing_argument(self, name: str, template: Field, step: Field) -> None:
+        called = f"Template {template['name'].text}" if template["name"] else "The inline template"
+        message = f"{called} needs the parameter {name!r}, and this step does not pass it. Argo refuses the workflow."
+        at = step["templateRef"]["template"] or step["template"] or step
+        self.notes.faults.append(Fault(at, message, "Add it to the step's `arguments`, or give it a `default`."))
+        self.notes.unset.add(_INPUT + name)
+
+    def _note_unknown_inputs(self, template: Field, scope: Scope) -> None:
+        declared = [parameter["name"].text for parameter in template["inputs"]["parameters"]]
+        read = (name.removeprefix(_INPUT) for name in scope.read if name.startswith(_INPUT))
+        for name in (name for name in read if name not in declared):
+            tag = re.compile(r"\{\{\s*" + re.escape(_INPUT + name) + r"\s*\}\}")
+            if at := next((each for each in template.walk() if tag.search(each.text)), None):
+                message = f"Template {template['name'].text} has no input {name!r}, so Argo refuses the workflow."
+                fix = suggest(name, declared) if declared else "Add it under `inputs.parameters`."
+                self.notes.faults.append(Fault(at, message, fix))
+                self.notes.unset.add(_INPUT + name)
 
     def _group(self, template: Field, caller: Caller, scope: Scope) -> Group:
         steps: list[Step] = []

@@ -2,28 +2,61 @@
 
 from collections import deque
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from components.kube.argo.library import REUSABLE_KINDS, Library, Templates, calls_in, templates_in, workflow_spec
+from components.errors import suggest
+from components.kube.argo.library import (
+    ARGO_KINDS,
+    REUSABLE_KINDS,
+    Library,
+    Templates,
+    calls_in,
+    hooks_of,
+    templates_in,
+    workflow_spec,
+)
 from components.kube.argo.scope import Scope
 from components.kube.argo.walk import ARGO_LISTS, Caller, Walker
 from components.kube.field import Field
 from components.kube.patch import merge
 from components.kube.plan import Plan, in_turn
 from components.kube.pod import Reference
-from components.kube.workload import Notes, Workload
+from components.kube.workload import Fault, Notes, Workload, kind_of, namespace_of
 
 MAX_COMBINATIONS = 512
+MAX_CREATED = 256
 _PARAMETER = "workflow.parameters."
 _Choices = Mapping[str, Field | None]
 
 
-def read_workflow(body: Field, namespace: str, library: Library) -> Workload:
+def read_workflows(body: Field, namespace: str, library: Library) -> list[Workload]:
+    """The workflow, and then each distinct one that its resource templates create, at any depth."""
+    first = _read_workflow(body, namespace, library)
+    workloads, seen = [first], set[str]()
+    for parent in workloads:
+        children = {repr(each.plain()): each for each in parent.notes.created if kind_of(each) in ARGO_KINDS}
+        for text, child in (each for each in children.items() if each[0] not in seen):
+            if len(seen) == MAX_CREATED:
+                first.notes.cut_short = f"{MAX_CREATED} workflows that it creates"
+                return workloads
+            seen.add(text)
+            made = _read_workflow(child, namespace_of(child, parent.namespace), library)
+            overlaps = made.overlaps_itself or parent.overlaps_itself
+            workloads.append(replace(made, name=f"{first.name} (child)", overlaps_itself=overlaps))
+    return workloads
+
+
+def _read_workflow(body: Field, namespace: str, library: Library) -> Workload:
     kind, own = body["kind"].text, workflow_spec(body)
     reusable = kind in REUSABLE_KINDS
     overlaps = reusable or (kind == "CronWorkflow" and body["spec"]["concurrencyPolicy"].text in ("", "Allow"))
     workload = Workload(body.source.object, body, namespace, [], overlaps)
     walker = Walker(own, namespace, library, workload.notes)
+    workload.notes.faults += _values_outside_enums(own)
+    if library.only_namespace not in (None, namespace):
+        message = f"Argo's controller watches only the namespace {library.only_namespace}, so this would never run."
+        workload.notes.faults.append(Fault(body["metadata"]["namespace"], message, "Remove the namespace."))
+        return workload
 
     spec = own
     if own["workflowTemplateRef"]:
@@ -37,8 +70,11 @@ def read_workflow(body: Field, namespace: str, library: Library) -> Workload:
     runs = _Runs(walker, Templates(spec), own, workload.notes)
     if spec["entrypoint"]:
         workload.plans += runs.each(spec["entrypoint"])
+    elif not reusable:
+        message = "The workflow has no `entrypoint`, so Argo refuses it."
+        workload.notes.faults.append(Fault(own, message, "Name the template that it starts with."))
     if reusable:
-        called = {call["template"].text for call in calls_in(spec)} | {spec["entrypoint"].text}
+        called = {*_called_by_others(spec), spec["entrypoint"].text}
         for name, template in runs.templates.by_name.items():
             if name not in called and (body["metadata"]["name"].text, name) not in library.called:
                 workload.plans += runs.each(template["name"], is_fragment=True)
@@ -56,6 +92,22 @@ def _joined(base: Field, spec: Field) -> Field:
             parameters[parameter["name"].text] = parameter
     arguments = spec["arguments"].holding({"parameters": list(parameters.values())})
     return spec.holding(merge(base, spec, ARGO_LISTS).updated({"arguments": arguments}).value)
+
+
+def _called_by_others(spec: Field) -> Iterator[str]:
+    """A template that only calls itself still needs a caller."""
+    yield from (hook["template"].text for hook in hooks_of(spec).values())
+    for template in spec["templates"]:
+        calls = calls_in(spec.holding({"templates": [template]}))
+        yield from {call["template"].text for call in calls} - {template["name"].text}
+
+
+def _values_outside_enums(spec: Field) -> Iterator[Fault]:
+    for parameter in spec["arguments"]["parameters"]:
+        value, options = parameter["value"], [option.text for option in parameter["enum"]]
+        if options and value.is_set and value.text not in options:
+            message = f"{value.text!r} is not in the `enum` of {parameter['name'].text}, so Argo refuses the workflow."
+            yield Fault(value, message, suggest(value.text, options))
 
 
 def _config_maps_read(spec: Field) -> Iterator[Reference]:

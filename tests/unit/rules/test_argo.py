@@ -21,6 +21,7 @@ from tests.support.workloads import (
     mpi_job,
     on,
     parameters,
+    patch_requesting,
     pod,
     pod_spec,
     requesting,
@@ -193,10 +194,9 @@ class TestParameters:
         assert as_yaml(template).splitlines()[finding.location.line - 1].strip() == "- nowhere"
 
     def test_enums_are_tried_in_combination(self):
-        sized = task(main=requesting(cpu="{{workflow.parameters.cpu}}"), **on("{{workflow.parameters.pool}}"))
-        assert rules_broken(stored(sized, arguments={"pool": ["single", "small"], "cpu": ["1", "8"]})) == [
-            "does-not-fit"
-        ]
+        sized = BY_PARAMETER | patch_requesting(cpu="{{workflow.parameters.cpu}}")
+        [finding] = findings(stored(sized, arguments={"pool": ["single", "small"], "cpu": ["1", "8"]}))
+        assert finding.rule == "does-not-fit" and "That is with cpu=8 and pool=small." in finding.message
 
     def test_an_input_s_default_and_enum(self):
         template = task(inputs=parameters({"pool": ["small", "single"]}), **on("{{inputs.parameters.pool}}"))

@@ -65,6 +65,18 @@ def test_an_optional_reference_may_be_missing():
     assert findings(pod(container(env=[{"name": "A", "valueFrom": {"secretKeyRef": KEY | {"optional": True}}}]))) == []
 
 
+@pytest.mark.parametrize(
+    "maker",
+    [
+        kube("SealedSecret", "gone", "bitnami.com/v1alpha1"),
+        kube("ExternalSecret", "other", "external-secrets.io/v1", spec={"target": {"name": "gone"}}),
+        kube("Certificate", "other", "cert-manager.io/v1", spec={"secretName": "gone"}),
+    ],
+)
+def test_a_secret_that_an_operator_makes_from_a_declared_object_exists(maker):
+    assert findings(pod(container(env=[{"name": "A", "valueFrom": {"secretKeyRef": KEY}}])), maker) == []
+
+
 def test_an_object_in_another_namespace_does_not_count():
     user = pod(serviceAccountName="robot")
     user["metadata"]["namespace"] = "other"
@@ -145,13 +157,21 @@ def test_a_password_is_reported_and_never_repeated(name, value, exposed):
         (pod(tolerations={"key": "team"}), "invalid-field", "`tolerations` must be a list"),
         (pod(tolerations=[{"key": "gitlab", "value": True}]), "invalid-field", "Put it in quotes"),
         (pod(tolerations=[{"key": "a", "operator": "exists"}]), "invalid-field", "one of Equal, Exists"),
+        (pod(tolerations={"key": "team"}, **on("tainted")), "invalid-field", "must be a list"),
+        (pod(tolerations=[{"key": "team", "effect": "Noschedule"}], **on("tainted")), "invalid-field", "NoSchedule"),
+        (pod(tolerations=[{"key": "a", "operator": "Exists", "value": "b"}]), "invalid-field", "must be left out"),
+        (pod(container(env=[{"name": "PORT", "value": 80}])), "invalid-field", "Put it in quotes"),
+        (pod({"name": "main"}), "invalid-field", "has no image"),
+        (pod(container(volumeMounts=[{"name": "v"}]), volumes={"name": "v"}), "invalid-field", "must be a list"),
+        (pod(**on("{{ pool }}")), "invalid-field", "only Argo would fill in"),
+        (controller("Deployment", pod_spec(), replicas="2"), "invalid-field", "a whole number"),
         (pod(requesting(memory="2GB")), "invalid-field", "Did you mean '2Gi'?"),
         (pod(requesting(**{"nvidia.com/gpu": 1}), **on("gpu")), "invalid-field", "needs an equal limit"),
         (pod(container(volumeMounts=[{"name": "v"}])), "invalid-field", "No volume is named 'v'"),
         (workflow(task(), podPriority=1), "removed-field", "podPriorityClassName"),
         (workflow(task(synchronization={"semaphore": {}})), "removed-field", "`semaphores`"),
         (
-            kube("CronWorkflow", api_version="argoproj.io/v1alpha1", spec={"schedule": "@daily"}),
+            workflow(kind="CronWorkflow") | {"spec": {"schedule": "@daily", "workflowSpec": workflow(task())["spec"]}},
             "removed-field",
             "never runs",
         ),

@@ -14,6 +14,7 @@ from tests.support.workloads import (
     as_yaml,
     claim,
     container,
+    controller,
     findings,
     kube,
     mpi_job,
@@ -38,6 +39,10 @@ def secret_user(key):
 def shell(script, env=()):
     main = container(command=["bash", "-euo", "pipefail", "-c"], args=[script], env=list(env))
     return workflow(task(main=main), arguments={"ref": "main"})
+
+
+def serving(replicas):
+    return controller("Deployment", pod_spec(container(gpus=1), **on("gpu")), replicas=replicas)
 
 
 def nested(depth):
@@ -70,6 +75,7 @@ CASES = {
     "zoneless-claim": (claim("mine", "scw-bssd"), claim("mine", f"foxhunt-bssd-{HERE}"), {}),
     "shared-claim": (stored(task(claim="data")), stored(task(claim="data"), **mutex("data")), {}),
     "idle-gpu": (pod(**on("gpu")), pod(container(gpus=1), **on("gpu")), {}),
+    "full-pool": (*(as_yaml(serving(count), pod(container(gpus=1), **on("gpu"))) for count in (2, 1)), {}),
     "runner-override": (
         runner("node_selector_overwrite_allowed = '.*'"),
         runner(r"node_selector_overwrite_allowed = '^k8s\.scaleway\.com/pool-name=(small|single)$'"),

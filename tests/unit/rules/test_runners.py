@@ -55,6 +55,12 @@ def test_a_selector_override_that_can_strand_a_job(pattern, says):
         (runner(runnerToken="glrt-abc"), ["plaintext-secret"]),
         (runner(entry="cache = { type = 's3' }"), []),
         (runner(nodeselector={}), ["ignored-runner-key"]),
+        (runner("cpu_request = 2"), ["invalid-field"]),
+        (runner("image_pull_secrets = 'one'"), ["invalid-field"]),
+        (runner("[runners.kubernetes.volumes.pvc]\nname = 'data'"), ["invalid-field"]),
+        (runner("pod_spec = [{ patch = 'containers: [{name: main}]' }]", entry=FLAG), ["invalid-field"]),
+        (runner("pod_spec = [{ patch = 'toleration: []' }]", entry=FLAG), ["near-miss"]),
+        (runner(DATA + "namespace = '{{ .Values.jobs }}'"), ["runtime-value"]),
         (runner("image = 'twice'"), ["invalid-field"]),
         (runner("[[runners]]"), ["invalid-field"]),
         (runner("{{- if .Values.x }}"), ["runtime-value"]),
@@ -62,6 +68,17 @@ def test_a_selector_override_that_can_strand_a_job(pattern, says):
 )
 def test_what_the_values_lead_to(values, expected):
     assert sorted(rules_broken(values)) == sorted(expected)
+
+
+def test_the_top_of_the_toml_counts_only_in_an_overriding_config():
+    one, lost = (runner(*each)["runners"]["config"] for each in ((ON_GPU + DATA, "gpu", FLAG), ("", "nowhere")))
+
+    def broken(**runners):
+        return rules_broken(runner() | {"runners": runners})
+
+    assert broken(config=f"concurrent = 2\n{one}") == ["ignored-runner-key"]
+    assert broken(configOverride=f"concurrent = 2\n{one}") == ["claim-conflict"]
+    assert broken(configOverride=one + lost) == ["no-matching-pool"]
 
 
 def test_findings_point_at_the_line_inside_the_toml():

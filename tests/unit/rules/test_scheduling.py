@@ -216,3 +216,46 @@ def test_a_live_node_without_the_csi_label_cannot_attach_the_volume():
     assert [(each.kind, each.subject) for each in obstacles(demand, Node.live(live))] == [("volume", "data")]
     live["metadata"]["labels"][CSI_ZONE_LABEL] = HERE
     assert list(obstacles(demand, Node.live(live))) == []
+
+
+def test_a_class_that_allows_two_zones_pins_nothing():
+    def on_class(*zones):
+        allowed = [{"matchLabelExpressions": [{"key": CSI_ZONE_LABEL, "values": list(zones)}]}]
+        return kube("StorageClass", "wide", "storage.k8s.io/v1", allowedTopologies=allowed), claim("mine", "wide")
+
+    [finding] = findings(*on_class(HERE, ELSEWHERE))
+    assert finding.rule == "zoneless-claim" and "allows several zones" in finding.message
+    assert findings(*on_class(HERE)) == []
+
+
+def test_only_a_block_disk_needs_a_node_affinity():
+    def bound_to(**source):
+        return kube("PersistentVolume", "disk", spec=source), claim("mine", "", volumeName="disk")
+
+    [finding] = findings(*bound_to(csi={"driver": "csi.scaleway.com"}))
+    assert (finding.rule, finding.object) == ("zoneless-claim", "PersistentVolume/disk")
+    assert findings(*bound_to(nfs={"server": "files"})) == []
+
+
+def test_services_never_give_their_room_back():
+    def serving(name, replicas, **fields):
+        return controller("Deployment", pod_spec(container(gpus=1), **on("gpu"), **fields), name, replicas=replicas)
+
+    [finding] = findings(serving("a", 1), serving("b", 2))
+    assert (finding.rule, finding.object) == ("too-many-pods", "Deployment/b") and "(Deployment/a)" in finding.message
+    assert findings(serving("a", 1), serving("b", 1)) == []
+    assert findings(serving("a", 1), serving("placeholder", 2, priorityClassName="lowest")) == []
+
+
+def test_a_daemon_may_ask_for_none_of_a_resource_that_no_node_has():
+    assert findings(controller("DaemonSet", pod_spec(requesting(**{"hugepages-2Mi": 0})))) == []
+
+
+def test_a_daemon_must_reach_its_volume_from_every_pool_that_it_selects():
+    assert "volume-zone" in rules_broken(controller("DaemonSet", pod_spec(claim="data")), **FAR_POOL)
+
+
+def test_the_pods_of_an_unknown_kind_do_not_pass_in_silence():
+    roles = {"pytorchReplicaSpecs": {"Worker": {"template": {"spec": LOST}}}}
+    [finding] = findings(kube("PyTorchJob", api_version="kubeflow.org/v1", spec=roles))
+    assert finding.rule == "unchecked-workload" and "PyTorchJob" in finding.message

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.workloads import (
+    ELSEWHERE,
     HERE,
     as_yaml,
     claim,
@@ -27,6 +28,7 @@ from tests.support.workloads import (
 CONFLICT, MAYBE = ["claim-conflict"], ["shared-claim"]
 ON_SMALL, ON_SINGLE = task("a", claim="data", **on("small")), task("b", claim="data", **on("single"))
 TRAIN = task(main=container(gpus=1), claim="data", **on("gpu"))
+ZONAL = f"foxhunt-bssd-{HERE}"
 SIX = {"withSequence": {"count": "6"}}
 
 
@@ -99,7 +101,7 @@ def test_a_loop_that_gives_each_pod_its_own_claim_is_safe():
 
 def test_a_run_s_own_claim_is_shared_by_its_steps_and_by_no_other_run():
     mounting = TRAIN | {"volumes": []}
-    per_run = [{"metadata": {"name": "volume"}, "spec": claim("", f"foxhunt-bssd-{HERE}")["spec"]}]
+    per_run = [{"metadata": {"name": "volume"}, "spec": claim("", ZONAL)["spec"]}]
     assert rules_broken(stored(mounting, volumeClaimTemplates=per_run)) == []
     assert rules_broken(stored(steps(step(**SIX)), mounting, volumeClaimTemplates=per_run)) == CONFLICT
 
@@ -119,7 +121,7 @@ def test_each_pod_of_a_stateful_set_has_its_own_claim():
     def on_class(name):
         return controller("StatefulSet", spec, replicas=2, volumeClaimTemplates=[claim("own", name)])
 
-    assert rules_broken(on_class(f"foxhunt-bssd-{HERE}")) == []
+    assert rules_broken(on_class(ZONAL)) == []
     assert rules_broken(on_class("scw-bssd")) == ["zoneless-claim"]
 
 
@@ -153,3 +155,34 @@ def test_the_workload_without_the_lock_is_told_which_one_to_take():
     [finding] = findings(*documents)
     assert finding.location.line > len(as_yaml(documents[0]).splitlines())
     assert "the mutex claim-data" in finding.fix
+
+
+class TestClaimsOfAStatefulSet:
+    DATABASE = controller(
+        "StatefulSet", pod_spec(**on("single")), "db", replicas=2, volumeClaimTemplates=[claim("own", ZONAL)]
+    )
+
+    @pytest.mark.parametrize(
+        ("name", "pool", "expected"),
+        [("own-db-1", "single", []), ("own-db-1", "small", CONFLICT), ("own-db-2", "single", ["undeclared-reference"])],
+    )
+    def test_a_backup_may_mount_one_on_the_same_node(self, name, pool, expected):
+        assert rules_broken(self.DATABASE, controller("Job", pod_spec(claim=name, **on(pool)))) == expected
+
+    def test_one_that_exists_already_keeps_its_zone(self):
+        external = {"claims": [{"name": "own-db-0", "zone": ELSEWHERE}]}
+        assert rules_broken(self.DATABASE, external=external) == ["volume-zone"]
+
+
+@pytest.mark.parametrize(
+    ("pool", "strategy", "expected"),
+    [
+        ("small", {}, MAYBE),
+        ("small", {"rollingUpdate": {"maxUnavailable": "50%"}}, MAYBE),
+        ("small", {"rollingUpdate": {"maxUnavailable": 1}}, []),
+        ("small", {"type": "Recreate"}, []),
+        ("single", {}, []),
+    ],
+)
+def test_a_rolling_update_wants_the_claim_twice(pool, strategy, expected):
+    assert rules_broken(controller("Deployment", pod_spec(claim="data", **on(pool)), strategy=strategy)) == expected
