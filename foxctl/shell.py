@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Iterable
 
 from components.kube.manifest import Json
 from components.settings.secrets import set_secret_command
@@ -16,11 +17,17 @@ def kubectl(*words: object, namespace: str | None = None) -> str:
     return command("kubectl", *(["-n", namespace] if namespace else []), *words)
 
 
+def chained(commands: Iterable[str], indent: str) -> str:
+    """One to a line. Pasted into a shell together, they stop at the first that fails."""
+    return " &&\n".join(indent + each for each in commands)
+
+
 def compact(data: Json) -> str:
     return json.dumps(data, separators=(",", ":"))
 
 
 def copy_secret(secret: str, field: str, stack: str, key: str) -> str:
-    """Hands a value from a live Secret to the stack without showing it."""
+    """Hands a value from a live Secret to the stack without showing it. If kubectl fails, nothing is set."""
     template = f"--output=go-template={{{{index .data {json.dumps(field)} | base64decode}}}}"
-    return f"{kubectl('get', 'secret', secret, template, namespace=NAMESPACE)} | {set_secret_command(stack, key)}"
+    read = kubectl("get", "secret", secret, template, namespace=NAMESPACE)
+    return f'(value=$({read}) && printf %s "$value" | {set_secret_command(stack, key)})'

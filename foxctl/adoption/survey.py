@@ -4,8 +4,8 @@ import json
 import re
 from collections import Counter
 
-from components.catalog.node_types import region_of
-from components.errors import InputError
+from components.catalog.node_types import catalog, region_of
+from components.errors import InputError, suggest
 from components.kube.manifest import Json, without_empty
 from components.kube.quantity import parse_quantity
 from components.rules.check import check
@@ -53,6 +53,10 @@ def plan_adoption(cluster: Inventory, account: Account, stack: str, earlier: Jso
 def _zone(given: str | None, earlier: Json, cluster: Inventory, account: Account) -> str:
     """Where everything belongs. Unless that was said, where most of the data is: pools are easier to move."""
     if given:
+        if given not in (zones := [each for each in catalog().zones if region_of(each) == account.region]):
+            raise InputError(
+                f"--zone: The cluster is in {account.region}, which has no {given!r}. {suggest(given, zones)}"
+            )
         return given
     if region_of(str(earlier.get("zone"))) == account.region:
         return str(earlier["zone"])

@@ -3,18 +3,19 @@
 from pathlib import Path
 
 from foxctl.adoption.plan import Plan
-from foxctl.shell import command
+from foxctl.shell import chained, command
 
 
-def print_adoption(plan: Plan, folder: Path, written: list[Path]) -> None:
+def print_adoption(plan: Plan, folder: Path, written: list[Path], *, is_known_empty: bool) -> None:
     settings, stack = plan.settings, f"--stack={plan.stack}"
     counts = ", ".join(f"{len(settings.get(key, ()))} {key}" for key in ("pools", "volumes", "runners", "waivers"))
     print(f"The stack {plan.stack} belongs in {settings['zone']}, and has {counts}.")
+    # `up` deletes whatever a stack holds and the file lacks. Unlike `select`, `init` refuses one that exists.
+    opening = ["select", "--create"] if is_known_empty else ["init"]
     next_steps = [
         command("cd", folder),
-        command("pulumi", "stack", "select", "--create", plan.stack),
+        command("pulumi", "stack", *opening, plan.stack),
         *plan.secret_commands,
-        command("pulumi", "preview", stack) + "  # Imports, updates and a few creates. No delete, no replace.",
         command("pulumi", "up", stack),
         command("foxctl", "doctor", stack),
     ]
@@ -22,8 +23,9 @@ def print_adoption(plan: Plan, folder: Path, written: list[Path]) -> None:
         "Written": [str(file) for file in written],
         "Left unmanaged": [f"{what}: {why}." for what, why in plan.unmanaged.items()],
         "Notes": plan.notes,
-        "Next": next_steps,
     }
     for title, lines in sections.items():
         if lines:
             print(f"\n{title}:", *lines, sep="\n  ")
+    print("\nNext. Say yes to `up` only if it shows imports, updates and a few creates, and no delete or replace:")
+    print(chained(next_steps, "  "))

@@ -32,13 +32,14 @@ def adopt(
     from foxctl.live.sources import NO_KEYS, announce_commands, find_account
 
     stack, earlier = _earlier_settings(stack, config)
+    is_known_empty = _require_empty_stack(stack, out, sandbox)
     with connect(sandbox=sandbox) as connection:
         cluster = Inventory(connection)
         account = find_account(connection, cluster, sandbox=sandbox)
         if account is None:
             raise InputError(f"Only Scaleway knows the ids to import, and {NO_KEYS}.")
         plan = plan_adoption(cluster, account, stack, earlier, zone)
-    print_adoption(plan, out, write_adoption(plan, out, force=force))
+    print_adoption(plan, out, write_adoption(plan, out, force=force), is_known_empty=is_known_empty)
     announce_commands(sandbox=sandbox)
 
 
@@ -54,3 +55,23 @@ def _earlier_settings(stack: str, config: Path | None) -> "tuple[str, Json]":
         return stack, {}
     load_config(project)
     return project.stack, read_settings(project.stack_file)
+
+
+def _require_empty_stack(stack: str, out: Path, sandbox: bool) -> bool:
+    """False if its state cannot be read."""
+    from components.project import Project
+    from foxctl.live.sources import find_backend
+    from foxctl.live.state import read_state
+
+    project = Project(out, stack, out / f"Pulumi.{stack}.yaml")
+    url, environment = find_backend(project, sandbox=sandbox)
+    try:
+        state = read_state(url, project, environment) if url else None
+    except InputError:
+        return False
+    if state and state.resources:
+        raise InputError(
+            f"The stack {stack} already manages {len(state.resources)} resources, and `up` would delete those that "
+            "adoption leaves out. Run `foxctl doctor`, or adopt under another name with --stack. Nothing was written."
+        )
+    return state is not None

@@ -34,14 +34,14 @@ class Draft:
         if project.stack_file != project.root / f"Pulumi.{project.stack}.yaml":
             self._flags.append(f"--config-file={project.stack_file}")
 
-    def describe(self, changes: Changes | None = None) -> Platform:
-        """Raises InputError if the changes would make the settings invalid."""
-        return describe_settings(_changed(self.settings, changes or {}), self._team, self._stack)
+    def describe(self, changes: Changes | None = None, deleted: Collection[str] = ()) -> Platform:
+        """`deleted` names files of manifests/. Raises InputError if the changes would make the settings invalid."""
+        return describe_settings(_changed(self.settings, changes or {}), self._without(deleted), self._stack)
 
-    def new_errors(self, changes: Changes) -> list[RuleFinding]:
+    def new_errors(self, changes: Changes, deleted: Collection[str] = ()) -> list[RuleFinding]:
         """The errors for which `pulumi up` would refuse the changes."""
         before = {(each.rule, each.object, each.subject) for each in check(self.describe())}
-        after = check(self.describe(changes))
+        after = check(self.describe(changes, deleted))
         return [each for each in after if each.is_error and (each.rule, each.object, each.subject) not in before]
 
     def appending(self, key: str, items: Sequence[Any]) -> Changes:
@@ -67,8 +67,7 @@ class Draft:
         return [*self.edit(changes or {}), self.pulumi("up")]
 
     def delete_files(self, files: Collection[str]) -> list[str]:
-        kept = tuple(manifest for manifest in self._team.manifests if manifest.origin.file not in files)
-        self._team = replace(self._team, manifests=kept)
+        self._team = self._without(files)
         return [command("rm", *sorted(files))] if files else []
 
     def doctor(self, *words: str) -> str:
@@ -78,6 +77,10 @@ class Draft:
         if verb == "config":
             return command("pulumi", verb, words[0], *self._flags, *words[1:])
         return command("pulumi", verb, *self._flags[: 1 if verb == "cancel" else None], *words)
+
+    def _without(self, files: Collection[str]) -> Bundle:
+        kept = tuple(manifest for manifest in self._team.manifests if manifest.origin.file not in files)
+        return replace(self._team, manifests=kept)
 
 
 def refusal(error: RuleFinding) -> str:

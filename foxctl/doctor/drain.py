@@ -47,18 +47,21 @@ class Drain:
 
     @property
     def commands(self) -> list[str]:
-        """A job may have started since this was printed, so the pool is closed and then checked once more."""
-        names = [node.name for node in self.nodes]
-        check = self.case.draft.doctor(f"--can-drain={self.pool}", *(f"--leave={name}" for name in self.case.leave))
-        drain = kubectl("drain", *names, "--ignore-daemonsets", "--delete-emptydir-data", "--timeout=30m")
-        return [kubectl("cordon", *names), check, drain] if names else [check]
+        """A node or a job may have come since this was printed, so the pool is closed and then checked once more."""
+        is_gone_for_good = self.replacement is None and self.pool in self.case.misplaced_pools
+        leave = [*self.case.leave, *([self.pool] if is_gone_for_good else [])]
+        return [
+            kubectl("cordon", selecting(self.pool)),
+            self.case.draft.doctor(f"--can-drain={self.pool}", *(f"--leave={name}" for name in leave)),
+            kubectl("drain", selecting(self.pool), "--ignore-daemonsets", "--delete-emptydir-data", "--timeout=30m"),
+        ]
 
     @property
     def cordon(self) -> list[str]:
         """Keeps new jobs off the pool, if running ones are all that stands in the way."""
         is_all = len([pod for pod in self.pods if pod.is_task]) == len(self.blockers)
-        names = [node.name for node in self.nodes if not node.spec.get("unschedulable")]
-        return [kubectl("cordon", *names)] if is_all and names else []
+        is_open = any(not node.spec.get("unschedulable") for node in self.nodes)
+        return [kubectl("cordon", selecting(self.pool))] if is_all and is_open else []
 
     def _rooms(self) -> Iterator[_Room]:
         """No pod is counted on to move to a pool that is itself about to be drained."""
@@ -121,6 +124,10 @@ class Drain:
         if self.retarget is None or selector.get(POOL_LABEL) != self.pool:
             return pod
         return Pod(pod.body | {"spec": pod.spec | {"nodeSelector": retargeted(selector, self.retarget)}})
+
+
+def selecting(pool: str) -> str:
+    return f"--selector={POOL_LABEL}={pool}"
 
 
 def retargeted(selector: Mapping[str, str], pool: Pool) -> dict[str, str]:

@@ -3,27 +3,34 @@
 from collections.abc import Iterator
 
 from components.kube.manifest import Manifest
+from components.kube.text_file import display_name
 from components.minio.keys import ROOT_KEY, WORKFLOWS
 from components.minio.spec import DATA, NAME, PORT, SELECTOR
+from components.placement.fit import obstacles
+from components.placement.landing import node_of
 from components.rules.containers import is_withdrawn
 from components.settings.secrets import MINIO_PASSWORD
 from components.site import NAMESPACE
 from foxctl.adoption.leaks import value_of
 from foxctl.doctor.case import Case
-from foxctl.doctor.finding import Finding, Severity
-from foxctl.doctor.safety import take_snapshot
-from foxctl.live.objects import Live, Workload
-from foxctl.shell import copy_secret, kubectl
+from foxctl.doctor.draft import Changes, refusal
+from foxctl.doctor.finding import BlockedError, Finding, Severity, require
+from foxctl.doctor.safety import recent_snapshots, take_snapshot
+from foxctl.live.objects import Live, Pod, Workload
+from foxctl.live.rooms import demand_of, occupied, when_ready
+from foxctl.shell import command, compact, copy_secret, kubectl
 
 COUNTS_FILE = "minio-objects.txt"
+"""It exists from the count before the move until the one after it has matched."""
 COUNT_OBJECTS = (
     "set -e; export MC_CONFIG_DIR=$(mktemp -d); "
     """printf "%s\\n%s\\n" "$MINIO_ROOT_USER" "$MINIO_ROOT_PASSWORD" | mc alias set s "$1" >/dev/null; """
-    """cd "$2"; for b in *; do case $b in lost+found) continue;; esac; """
+    """cd "$2"; for b in *; do [ -d "$b" ] && [ "$b" != lost+found ] || continue; """
     """mc ls --recursive "s/$b" >"$MC_CONFIG_DIR/list"; n=$(wc -l <"$MC_CONFIG_DIR/list"); """
     """[ "$n" = 0 ] || echo "$b $n"; done"""
 )
 """Buckets are named by the disk and counted by the server, which lists a bucket that it cannot read as empty."""
+_DEPLOYMENT = f"deployment/{NAME}"
 _ROOT_VARIABLES = {"MINIO_ROOT_USER": ROOT_KEY.access_key_ref, "MINIO_ROOT_PASSWORD": ROOT_KEY.secret_key_ref}
 _KEPT_FIELDS = {ROOT_KEY.access_field, ROOT_KEY.secret_field, WORKFLOWS.key.access_field, WORKFLOWS.key.secret_field}
 
@@ -39,9 +46,10 @@ def adopted_minio(case: Case) -> Iterator[Finding]:
     message = "MinIO still runs on the team's manifests" + (
         ", with an image that can no longer be pulled: its next restart is an outage." if is_stranded else "."
     )
-    exported = [each for each in case.platform.minio.manifests if each.author == "team" and not _is_published(each)]
-    if blockers := [*_what_would_be_lost(server, secret, case), *_shared_files(exported, case)]:
-        yield Finding("minio", severity, NAME, message, blockers=blockers)
+    try:
+        steps = _steps(case, server, secret)
+    except BlockedError as blocked:
+        yield Finding("minio", severity, NAME, message, blockers=blocked.reasons)
         return
     message += (
         " This restarts it once, on the same volume and password, and there is no way back. Stop whatever writes to it"
@@ -49,37 +57,111 @@ def adopted_minio(case: Case) -> Iterator[Finding]:
     )
     if not settings.workflows_use_root_key and value_of(secret, WORKFLOWS.key.access_field):
         message += f" {WORKFLOWS.key.access_field} in {secret.name} becomes the stack's key for workflows."
-    steps = _steps(case, exported)
     if not server.status.get("readyReplicas"):
         message += " It is down, so its objects cannot be counted first."
-        steps = [step for step in steps if COUNTS_FILE not in step]
     yield Finding("minio", severity, NAME, message, steps)
 
 
-def _steps(case: Case, exported: list[Manifest]) -> list[str]:
-    draft, volume = case.draft, case.cluster.volume_of(f"{NAMESPACE}/{case.platform.settings.minio.volume}")
-    inside = ["sh", "-c", COUNT_OBJECTS, "count", f"http://localhost:{PORT}", DATA["mountPath"]]
-    count = kubectl("exec", f"deployment/{NAME}", "--", *inside, namespace=NAMESPACE)
+def uncompared_counts(case: Case) -> Iterator[Finding]:
+    """A long change of owner outlasts `pulumi up`, which then fails before the objects are counted again."""
+    if not case.platform.settings.minio.adopted and (case.project.root / COUNTS_FILE).exists():
+        message = (
+            f"MinIO's objects have not been seen to match the counts from before its move, in {COUNTS_FILE}. "
+            "If they differ and you know why, delete that file."
+        )
+        yield Finding("minio-counts", "error", NAME, message, _comparison(case))
+
+
+def _steps(case: Case, server: Workload, secret: Live) -> list[str]:
+    draft = case.draft
+    exported = [each for each in case.platform.minio.manifests if each.author == "team" and not _is_published(each)]
+    files = {each.origin.file for each in exported}
+    require(*_what_would_be_lost(server, secret, case), *_shared_files(exported, case))
     external = draft.settings.get("external", {}).get("secrets", [])
-    listed = [("external", "secrets", index) for index, name in enumerate(external) if name == ROOT_KEY.secret]
-    changes = {
+    changes: Changes = {
         ("minio", "adopted"): None,
-        **dict.fromkeys(listed),
+        **{("external", "secrets", index): None for index, name in enumerate(external) if name == ROOT_KEY.secret},
         **draft.appending("imports", [f"Secret/{ROOT_KEY.secret}"]),
     }
+    ours = draft.describe(changes, files).minio.manifests
+    successor = next(Workload(each.body).pod for each in ours if each.kind == "Deployment")
+    require(*map(refusal, draft.new_errors(changes, files)), *_lack_of_room(successor, server, case))
+    snapshot = _snapshot(case)
+
+    is_up = bool(server.status.get("readyReplicas"))
     # kubectl keeps the password in clear in this annotation, which the import would read.
     annotation = "kubectl.kubernetes.io/last-applied-configuration-"
     return [
-        *([take_snapshot(case, volume, "before-minio-move")] if volume and volume.disk else []),
-        f"{count} >{COUNTS_FILE}",
+        *snapshot,
+        *_trial_of_image(successor),
+        *([f"{_count()} >{command(_counts_file(case))}"] if is_up else []),
         copy_secret(ROOT_KEY.secret, ROOT_KEY.secret_field, case.project.stack, MINIO_PASSWORD),
         kubectl("annotate", "secret", ROOT_KEY.secret, annotation, namespace=NAMESPACE),
-        *draft.delete_files({each.origin.file for each in exported}),
+        *draft.delete_files(files),
         *draft.deploy(changes),
-        kubectl("rollout", "status", f"deployment/{NAME}", "--timeout=2h", namespace=NAMESPACE),
-        f"{count} | diff {COUNTS_FILE} -",
+        *(_comparison(case) if is_up else []),
         *draft.deploy({("imports",): None}),
     ]
+
+
+def _snapshot(case: Case) -> list[str]:
+    """scw succeeds even if the snapshot fails, so where the API can be read, it must show a finished one."""
+    key = f"{NAMESPACE}/{case.platform.settings.minio.volume}"
+    volume = case.cluster.volume_of(key)
+    if volume and volume.disk and case.account is None:
+        return [take_snapshot(case, volume, "before-minio-move")]
+    can_have_one = volume and case.account and case.account.disk(volume.disk)
+    if can_have_one and all(each.status == "creating" for each in recent_snapshots(case, case.cluster.claims[key])):
+        raise BlockedError(["Its volume has no finished snapshot from the last day."])
+    return []
+
+
+def _lack_of_room(successor: Pod, server: Workload, case: Case) -> Iterator[str]:
+    """The old pod ends before the new one is placed."""
+    cluster, name = case.cluster, case.platform.settings.minio.pool
+    nodes, pool = cluster.nodes_of(name), case.pools.get(name)
+    rooms = [
+        occupied(when_ready(node), [pod for pod in cluster.pods_on(node) if not server.runs(pod)])
+        for node in nodes
+        if node.is_usable
+    ]
+    rooms += [node_of(pool)] if pool and len(nodes) < pool.max_nodes else []
+    demand = demand_of(successor, cluster)
+    refusals = [next(obstacles(demand, room), None) for room in rooms]
+    if all(refusals):
+        why = f" Beside its other pods, {rooms[0].name} {refusals[0].reason}." if refusals and refusals[0] else ""
+        yield f"Pool {name} has no room for the stack's MinIO.{why} Lower minio.cpu or minio.memory, or raise its max."
+
+
+def _trial_of_image(successor: Pod) -> list[str]:
+    """Shows that the pool can pull the new image while the old server still runs."""
+    name, placed = f"{NAME}-image-trial", ("nodeSelector", "tolerations", "imagePullSecrets")
+    overrides = compact({"spec": {key: successor.spec[key] for key in placed if key in successor.spec}})
+    run = [f"--image={successor.images[-1]}", "--restart=Never", f"--overrides={overrides}", "--command"]
+    commands = [
+        ["delete", f"pod/{name}", "--ignore-not-found"],
+        ["run", name, *run, "--", "mc", "--version"],
+        ["wait", f"pod/{name}", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=10m"],
+        ["delete", f"pod/{name}"],
+    ]
+    return [kubectl(*words, namespace=NAMESPACE) for words in commands]
+
+
+def _comparison(case: Case) -> list[str]:
+    return [
+        kubectl("wait", _DEPLOYMENT, "--for=condition=Available", "--timeout=6h", namespace=NAMESPACE),
+        f"{_count()} | {command('diff', _counts_file(case), '-')}",
+        command("rm", _counts_file(case)),
+    ]
+
+
+def _count() -> str:
+    inside = ["sh", "-c", COUNT_OBJECTS, "count", f"http://localhost:{PORT}", DATA["mountPath"]]
+    return kubectl("exec", _DEPLOYMENT, "--", *inside, namespace=NAMESPACE)
+
+
+def _counts_file(case: Case) -> str:
+    return display_name(case.project.root / COUNTS_FILE)
 
 
 def _is_published(manifest: Manifest) -> bool:

@@ -15,7 +15,7 @@ from components.kube.origin import KeyPath
 from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Pool
 from foxctl.doctor.case import ADOPT_FIRST, Case
 from foxctl.doctor.draft import Changes, refusal
-from foxctl.doctor.drain import Drain, retargeted
+from foxctl.doctor.drain import Drain, retargeted, selecting
 from foxctl.doctor.finding import BlockedError, Finding, require
 from foxctl.shell import compact, kubectl
 
@@ -97,10 +97,8 @@ def _replace(name: str, case: Case) -> tuple[str, list[str]]:
 
     others_have_a_node = any(node.pool != name for node in case.cluster.nodes)
     has_pods = any(not pod.belongs_to_node for pod in case.cluster.pods_on(*case.cluster.nodes_of(name)))
-    # If the stack file names the new zone already, any `up` replaces the pool, so none can come before the drain.
-    can_add = spare not in draft.settings["pools"] and settings.get("zone", case.zone) != case.zone
     adding: Changes = {}
-    if can_add and (has_pods or not others_have_a_node):
+    if spare not in draft.settings["pools"] and (has_pods or not others_have_a_node):
         adding = {("pools", spare): _for_a_new_pool(settings) | {"min": 1, "max": 1, "protect": False}}
     drain = Drain(case, name, replacement, draft.describe(adding).pools[spare] if adding else None)
     if drain.blockers:
@@ -154,7 +152,8 @@ def _remove(name: str, case: Case) -> tuple[str, list[str]]:
         raise BlockedError(drain.blockers, drain.cordon)
     require(*map(refusal, draft.new_errors(removing)))
     # Protection is kept in the state, and outlives the setting.
-    lift = draft.deploy({("pools", name, "protect"): False}) if case.platform.settings.pools[name].protect else []
+    is_protected = draft.settings["pools"][name].get("protect", True)
+    lift = draft.deploy({("pools", name, "protect"): False}) if is_protected else []
     return "Drain it and remove it.", [*lift, *drain.commands, *draft.deploy(removing)]
 
 
@@ -165,10 +164,8 @@ def _for_a_new_pool(settings: Json) -> Json:
 
 
 def _wait_for_node(pool: str) -> list[str]:
-    selector = f"--selector={POOL_LABEL}={pool}"
-    return [
-        kubectl("wait", "nodes", selector, f"--for={state}", "--timeout=20m") for state in ("create", "condition=Ready")
-    ]
+    states = ("create", "condition=Ready")
+    return [kubectl("wait", "nodes", selecting(pool), f"--for={state}", "--timeout=20m") for state in states]
 
 
 def _references(section: Any, pool: str, target: Pool, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:

@@ -5,10 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding
-from foxctl.live.objects import Volume
+from foxctl.live.account import Snapshot
+from foxctl.live.objects import Live, Volume
 from foxctl.shell import command, compact, kubectl
 
-RECENT = timedelta(days=7)
+_RECENT = timedelta(days=7)
+_BEFORE_A_ONE_WAY_STEP = timedelta(days=1)
 
 
 def erasable_volumes(case: Case) -> Iterator[Finding]:
@@ -17,27 +19,38 @@ def erasable_volumes(case: Case) -> Iterator[Finding]:
     ]:
         names = ", ".join(claim.key for claim, _ in exposed)
         message = f"Deleting one of these claims, or its namespace, would erase its data: {names}."
-        retain = compact({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})
-        commands = [kubectl("patch", "pv", volume.name, f"--patch={retain}") for _, volume in exposed]
-        yield Finding("reclaim-policy", "error", "volumes", message, commands)
+        yield Finding("reclaim-policy", "error", "volumes", message, [retain(volume) for _, volume in exposed])
+
+
+def retain(volume: Volume) -> str:
+    patch = compact({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})
+    return kubectl("patch", "pv", volume.name, f"--patch={patch}")
 
 
 def missing_snapshots(case: Case) -> Iterator[Finding]:
     if case.account is None:
         return
-    since = datetime.now(UTC) - RECENT
-    exposed = [
+    data = {claim: volume for claim, volume in case.bound if case.holds_data(claim)}
+    if others := [claim.key for claim, volume in data.items() if not case.account.disk(volume.disk)]:
+        message = f"These are no Block Storage volumes of the project, so back them up yourself: {', '.join(others)}."
+        yield Finding("snapshot", "note", "volumes", message)
+    if exposed := [
         (claim, volume)
-        for claim, volume in case.bound
-        if case.holds_data(claim)
-        and case.account.disk(volume.disk)
-        and not any(each.created > since for each in case.account.snapshots_of(volume.disk))
-    ]
-    if exposed:
+        for claim, volume in data.items()
+        if claim.key not in others and not recent_snapshots(case, claim)
+    ]:
         names = ", ".join(claim.key for claim, _ in exposed)
-        message = f"Something is about to move, and these have no snapshot from the last {RECENT.days} days: {names}."
+        message = f"Something is about to move, and these have no recent snapshot: {names}."
         commands = [take_snapshot(case, volume, f"safety-{claim.name}") for claim, volume in exposed]
         yield Finding("snapshot", "warning", "volumes", message, commands)
+
+
+def recent_snapshots(case: Case, claim: Live) -> list[Snapshot]:
+    """Finished or not, the oldest first."""
+    minio, volume = case.platform.settings.minio, case.cluster.volume_of(claim.key)
+    since = datetime.now(UTC) - (_BEFORE_A_ONE_WAY_STEP if minio.adopted and claim.name == minio.volume else _RECENT)
+    taken = case.account.snapshots_of(volume.disk) if case.account and volume else []
+    return [each for each in taken if each.created > since]
 
 
 def take_snapshot(case: Case, volume: Volume, name: str) -> str:

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from components.kube.manifest import Json
 from components.kube.origin import KeyPath
 from components.rules.catalog import UNUSED_WAIVER
 from components.rules.check import check
+from components.storage.spec import class_name
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding
-from foxctl.doctor.pool_move import spare_for
+from foxctl.doctor.pool_move import Move, spare_for
+from foxctl.live.objects import Live, Volume
 from foxctl.shell import command
 
 
@@ -19,22 +22,53 @@ def not_adopted(case: Case) -> Iterator[Finding]:
         yield Finding("not-adopted", "error", "stack", message, [adopt])
 
 
+def misstated_zones(case: Case) -> Iterator[Finding]:
+    """After an edit by hand, or a move whose `up` failed. Any `up` could then replace a pool that is not drained."""
+    if not case.is_adopted:
+        return
+    truth: dict[KeyPath, Json] = {}
+    for name, declared in case.platform.pools.items():
+        if (pool := case.pools.get(name)) and pool.zone != declared.zone:
+            truth["pools", name] = {"zone": pool.zone}
+            if live := case.account and case.account.pools[name]:
+                truth["pools", name] |= {"version": live.version, "rootVolumeType": live.root_volume_type}
+    for claim, volume in case.bound:
+        if (settings := case.settings_of(claim)) and volume.zone not in (None, settings.zone or case.zone):
+            truth["volumes", claim.name] = _as_bound(claim, volume)
+    if not truth:
+        return
+    names = ", ".join(str(name) for _, name in truth)
+    message = (
+        f"The stack has {names} in another zone than the real one, so any `up` would try to replace that. "
+        "Run no `up` until the stack says what is there."
+    )
+    changes = {(*path, key): value for path, fields in truth.items() for key, value in fields.items()}
+    waivers = [error.waiver(f"Until {names} can move.") for error in case.draft.new_errors(changes)]
+    edit = case.draft.edit({**changes, **case.draft.appending("waivers", waivers)})
+    yield Finding("misstated-zone", "error", "stack", message, edit)
+
+
+def _as_bound(claim: Live, volume: Volume) -> Json:
+    storage_class = claim.spec["storageClassName"]
+    return {
+        "zone": volume.zone,
+        "storageClass": None if storage_class == class_name(str(volume.zone)) else storage_class,
+        "disk": f"{volume.zone}/{volume.disk}" if volume.name == f"disk-{volume.disk}" else None,
+    }
+
+
 def import_ids(case: Case) -> Iterator[Finding]:
     draft = case.draft
     if paths := [*_import_paths(draft.settings), *([("imports",)] if draft.settings.get("imports") else [])]:
-        message = (
-            "The stack still has import ids. While it does, `up` refuses any replacement, and only halfway through."
-        )
+        message = "The stack has import ids. While it does, `up` refuses any replacement, and only halfway through."
         # Without its id, a resource that is not in the state yet would be created a second time.
         first = [] if draft.has_run_up or _all_imported(case) else draft.deploy()
         yield Finding("import-ids", "warning", "stack", message, [*first, *draft.deploy(dict.fromkeys(paths))])
 
 
-def lifted_protection(case: Case) -> Iterator[Finding]:
-    settings, in_use = (
-        case.platform.settings,
-        {*case.misplaced_pools, *(key.partition("/")[2] for key in case.misplaced_claims)},
-    )
+def lifted_protection(case: Case, move: Move | None) -> Iterator[Finding]:
+    settings = case.platform.settings
+    moving = {*case.misplaced_pools, *(key.partition("/")[2] for key in case.misplaced_claims), move and move.pool}
     spares = {spare_for(name) for name in settings.pools}
     pools = [name for name, pool in settings.pools.items() if not pool.protect and name not in spares]
     volumes = [name for name, volume in settings.volumes.items() if volume.protect is False and not volume.disposable]
@@ -42,7 +76,7 @@ def lifted_protection(case: Case) -> Iterator[Finding]:
         (section, name, "protect")
         for section, names in [("pools", pools), ("volumes", volumes)]
         for name in names
-        if name not in in_use
+        if name not in moving
     ]
     if paths:
         message = (

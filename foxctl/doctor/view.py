@@ -1,9 +1,10 @@
-"""The report of `foxctl doctor`. Commands are printed whole, each on a line of its own, ready to copy."""
+"""The report of `foxctl doctor`. Each step's commands are printed whole, as one block to paste."""
 
 import textwrap
 from collections.abc import Sequence
 
 from foxctl.doctor.finding import Finding
+from foxctl.shell import chained
 
 _WIDTH = 116
 
@@ -17,7 +18,7 @@ def print_report(findings: Sequence[Finding], left_out: Sequence[str]) -> None:
     for line in left_out:
         print(_wrapped(f"Left out: {line}", ""), end="\n\n")
     if any(finding.commands for finding in steps):
-        print("Run the numbered steps in order, and stop at the first command that fails. Then run doctor again.")
+        print("Run the numbered steps in order. After the last, or as soon as one fails, run doctor again.")
     elif steps:
         print("Deal with what stands in the way, then run doctor again.")
     else:
@@ -30,8 +31,8 @@ def _print(title: str, finding: Finding) -> None:
         print("   Not yet, because:")
     for blocker in finding.blockers:
         print(_wrapped(f"- {blocker}", "   "))
-    for command in finding.commands:
-        print(f"     {command}")
+    if finding.commands:
+        print(chained(finding.commands, "     "))
     print()
 
 

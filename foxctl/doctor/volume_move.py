@@ -13,14 +13,14 @@ from components.rules.catalog import VOLUME_ZONE
 from foxctl.doctor.case import ADOPT_FIRST, Case
 from foxctl.doctor.draft import refusal
 from foxctl.doctor.finding import BlockedError, Finding, require
-from foxctl.doctor.safety import scw, take_snapshot
+from foxctl.doctor.safety import retain, scw, take_snapshot
 from foxctl.doctor.users import is_idle, stop_users, why_not_stoppable
 from foxctl.live.account import Account, Disk, Snapshot
 from foxctl.live.objects import Live, Volume
 from foxctl.shell import command, compact, kubectl
 
 LARGEST_EXPORT_BYTES = 10**12
-_SOURCE = "move-"
+_SOURCE, _COPY = "move-", "copy-of-"
 
 
 def misplaced_volumes(case: Case) -> Iterator[Finding]:
@@ -42,19 +42,29 @@ def misplaced_volumes(case: Case) -> Iterator[Finding]:
 def replaced_volumes(case: Case) -> Iterator[Finding]:
     for volume in case.cluster.volumes.values():
         reference = volume.spec.get("claimRef", {})
-        key = f"{reference.get('namespace')}/{reference.get('name')}"
-        if (
-            volume.status.get("phase") == "Released"
-            and volume.is_retained
-            and volume.disk
-            and key in case.cluster.claims
-        ):
-            message = (
-                f"The earlier volume of {key} is kept in {volume.zone}. Delete it only once you have checked the data "
-                "on the present one; then the move's snapshots and its bucket can go too."
+        claim = case.cluster.claims.get(f"{reference.get('namespace')}/{reference.get('name')}")
+        if not (claim and volume.status.get("phase") == "Released" and volume.is_retained and volume.disk):
+            continue
+        message = f"An earlier volume of {claim.key} is kept in {volume.zone}, as {volume.name}."
+        commands = [
+            command("scw", "block", "volume", "delete", volume.disk, f"zone={volume.zone}"),
+            kubectl("delete", "pv", volume.name),
+        ]
+        if _is_on_a_copy_of(volume, claim, case):
+            message += (
+                " Delete it only once you have checked the copy. Then the move's snapshots and bucket can go too."
             )
-            delete = command("scw", "block", "volume", "delete", volume.disk, f"zone={volume.zone}")
-            yield Finding("old-volume", "note", volume.name, message, [kubectl("delete", "pv", volume.name), delete])
+        elif case.holds_data(claim):
+            message += " The claim is not known to be on a copy of it, so it may hold data that is nowhere else."
+            commands = []
+        yield Finding("old-volume", "note", volume.name, message, commands)
+
+
+def _is_on_a_copy_of(old: Volume, claim: Live, case: Case) -> bool:
+    present = case.cluster.volume_of(claim.key)
+    if not (case.account and present and (disk := case.account.disk(present.disk))):
+        return False
+    return any(disk.name == _COPY + source.uuid for source in case.account.snapshots_of(old.disk))
 
 
 def _copy(claim: Live, volume: Volume, case: Case) -> tuple[str, list[str]]:
@@ -70,22 +80,25 @@ def _copy(claim: Live, volume: Volume, case: Case) -> tuple[str, list[str]]:
     if source is None:
         steps = [*stop_users(claim, case), _wait("volume", disk), take_snapshot(case, volume, _SOURCE + claim.name)]
         return "Stage 1 of 4: stop its users, who stay down until the last stage, and snapshot it.", steps
-    name, here = f"copy-of-{source.uuid}", f"zone={case.zone}"
+    name, here = _COPY + source.uuid, f"zone={case.zone}"
     imported = next((each for each in account.snapshots if _is_copy(each, name, case.zone)), None)
     copy = next((each for each in account.disks if _is_copy(each, name, case.zone)), None)
-    if copy:
+    if copy and copy.status == "available":
         swap = _redeclare(claim, case, copy) if case.settings_of(claim) else _rebind(claim, volume, copy, case)
-        return "Stage 4 of 4: bind the claim to the copy. The old volume is kept.", [_wait("volume", copy), *swap]
+        steps = [*([] if volume.is_retained else [retain(volume)]), *swap]
+        return "Stage 4 of 4: bind the claim to the copy. The old volume is kept.", steps
+    if copy:  # `scw ... wait` succeeds on a failure too, so only the next visit can tell that the copy is whole.
+        return f"Stage 3 of 4: its copy is {copy.status}.", [_wait("volume", copy)]
     if imported:
         origin = [f"perf-iops={disk.iops}", f"from-snapshot.snapshot-id={imported.uuid}"]
-        steps = [_wait("snapshot", imported), scw(case, "block", "volume", "create", f"name={name}", *origin, here)]
-        return "Stage 3 of 4: make a volume from the imported snapshot.", steps
+        create = scw(case, "block", "volume", "create", f"name={name}", *origin, here, "--wait")
+        return "Stage 3 of 4: make a volume from the imported snapshot.", [_wait("snapshot", imported), create]
     bucket, region = f"foxhunt-move-{account.id.partition('/')[2][:8]}", f"region={account.region}"
     stored = [f"bucket={bucket}", f"key={source.uuid}.qcow2"]
     export = ["export-to-object-storage", f"snapshot-id={source.uuid}", *stored, f"zone={source.zone}"]
     return "Stage 2 of 4: carry the snapshot over, through a bucket.", [
         _wait("snapshot", source),
-        " || ".join(scw(case, "object", "bucket", verb, bucket, region) for verb in ("get", "create")),
+        f"({' || '.join(scw(case, 'object', 'bucket', verb, bucket, region) for verb in ('get', 'create'))})",
         command("scw", "block", "snapshot", *export),
         _wait("snapshot", source),
         scw(case, "block", "snapshot", "import-from-object-storage", *stored, f"name={name}", here),

@@ -132,3 +132,25 @@ def release(name, chart, values=None, *, status="deployed", revision=1, objects=
     labels = {"owner": "helm", "name": name, "status": status, "version": str(revision)}
     packed = base64.b64encode(gzip.compress(json.dumps(record).encode())).decode()
     return secret(f"sh.helm.release.v1.{name}.v{revision}", {"release": packed}, {"labels": labels})
+
+
+def minio_objects():
+    """The Deployment, the Service and the Secret of a MinIO that a team set up by hand."""
+    fields = {"MINIO_ROOT_USER": "root-user", "MINIO_ROOT_PASSWORD": "root-password"}
+    server = workload("Deployment", "minio", "platform", claims=["minio-data-new"], image="minio/minio:latest")
+    server["spec"]["template"]["spec"]["containers"][0] |= {
+        "args": ["server", "/data"],
+        "env": [
+            {"name": name, "valueFrom": {"secretKeyRef": {"name": "minio-credentials", "key": key}}}
+            for name, key in fields.items()
+        ],
+        "volumeMounts": [{"name": "minio-data-new", "mountPath": "/data"}],
+    }
+    user, password = "foxhunt-minio", "the-live-password"
+    keys = {"root-user": user, "root-password": password, "access-key": user, "secret-key": password}
+    service = {"selector": server["spec"]["selector"]["matchLabels"], "ports": [{"port": 9000}]}
+    return [
+        server | {"status": {"readyReplicas": 1}},
+        thing("v1", "Service", "minio", spec=service),
+        secret("minio-credentials", keys),
+    ]

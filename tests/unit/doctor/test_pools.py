@@ -1,0 +1,171 @@
+"""What doctor finds in pools, and when it prints a drain."""
+
+import pytest
+
+from components.errors import InputError
+from components.placement.pool import Taint
+from foxctl.doctor.examine import examine_drain
+from foxctl.doctor.pool_move import Move
+from foxctl.live.state import State
+from tests.support.clinic import MISPLACED, POOL, checks, in_order, kapsule_pool, recorded
+from tests.support.live import WRONG, bound_claim, node, pod, thing, uuid, workload
+
+OLD = {"old": MISPLACED}
+WEB = {"app": "web"}
+
+
+def test_a_cluster_that_matches_its_stack_has_no_finding(clinic):
+    assert clinic.findings(bound_claim("data"), pod("web", on="platform-1", claims=["data"])) == []
+
+
+def test_a_pool_in_the_wrong_zone_is_bridged_checked_drained_and_only_then_replaced(clinic):
+    found = clinic.finding("pool-zone", pod("web", "old", on="old-1"), pools=OLD)
+    steps = ["pools.old-spare.min=1", "pulumi up", "condition=Ready", "cordon", "--can-drain=old", "kubectl drain"]
+    assert in_order(found.commands, *steps, "pools.old.protect=false", "pools.old.zone", "pulumi up", "=Ready")
+    assert sum("pulumi up" in each for each in found.commands) == 2
+    assert "down for the minutes until it has a node: foxhunt/web" in found.message
+
+
+def test_an_empty_pool_in_the_wrong_zone_is_seen_through_the_api_and_needs_no_spare(clinic):
+    empty = kapsule_pool("old", WRONG, size=0, min_size=0, autoscaling=True)
+    found = clinic.finding("pool-zone", empty, pools={"old": MISPLACED | {"min": 0}})
+    assert in_order(found.commands, "--can-drain=old", "pulumi up") and "spare" not in str(found.commands)
+
+
+def test_a_pool_that_is_elsewhere_on_purpose_is_left(clinic):
+    assert clinic.findings(pools=OLD, leave=["old"]) == []
+
+
+def budget(allowed):
+    spec = {"selector": {"matchLabels": WEB}}
+    return thing("policy/v1", "PodDisruptionBudget", "web", spec=spec, status={"disruptionsAllowed": allowed})
+
+
+def writes_to_its_node():
+    mounts = [{"name": "main", "image": "app:1", "volumeMounts": [{"name": "host", "mountPath": "/data"}]}]
+    return pod("web", on="old-1", containers=mounts, volumes=[{"name": "host", "hostPath": {"path": "/srv"}}])
+
+
+@pytest.mark.parametrize(
+    ("things", "words"),
+    [
+        ([pod("db", on="old-1", claims=["data"]), bound_claim("data", WRONG)], "db has nowhere to go"),
+        ([workload("StatefulSet", "db", "old", claims=["data"]), bound_claim("data", WRONG)], "nowhere to run"),
+        ([pod("big", on="old-1", cpu="64")], "big has nowhere to go"),
+        ([pod("web", on="old-1", nodeSelector={"by-hand": "yes"})], "web has nowhere to go"),
+        ([pod("job", on="old-1", restartPolicy="Never")], "a job that has not finished"),
+        ([pod("bare", on="old-1", owner=None)], "nothing would start it again"),
+        ([pod("minio", on="old-1", image="minio/minio:latest")], "could never start again"),
+        ([writes_to_its_node()], "writes to /srv on its node"),
+        ([pod("web", on="old-1", labels=WEB), budget(0)], "lets 0 of its pods be down"),
+        ([pod(name, "old", on="old-1", labels=WEB) for name in "ab"] + [budget(1)], "the drain needs 2"),
+    ],
+)
+def test_no_drain_is_printed_while_anything_unmanaged_would_be_stranded(clinic, things, words):
+    case = clinic.case(*things, pools=OLD)
+    [recheck] = examine_drain(case, "old")
+    found = clinic.finding("pool-zone", *things, pools=OLD)
+    assert words in str(found.blockers) and words in str(recheck.blockers)
+    assert [each for each in found.commands if "cordon" not in each] == []
+
+
+def test_room_is_not_counted_twice_nor_on_a_pool_that_is_to_go_too(clinic):
+    pods = [pod(name, on="a-1", cpu="5") for name in ("one", "two")]
+    assert examine_drain(clinic.case(pods[0], pools={"a": POOL, **OLD}), "a") == []
+    [refusal] = examine_drain(clinic.case(*pods, pools={"a": POOL, **OLD}), "a")
+    assert len(refusal.blockers) == 1
+
+
+def test_pods_that_shun_each_other_need_a_node_each(clinic):
+    term = {"labelSelector": {"matchLabels": WEB}, "topologyKey": "kubernetes.io/hostname"}
+    apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+    pods = [pod(name, on=f"{name}-1", labels=WEB, affinity=apart) for name in ("a", "platform")]
+    [refusal] = examine_drain(clinic.case(*pods, pools={"a": POOL}), "a")
+    assert "must not be beside" in refusal.blockers[0]
+
+
+def test_daemons_and_finished_pods_hold_up_no_drain(clinic):
+    done = pod("job", on="old-1", restartPolicy="Never", status={"phase": "Succeeded"})
+    assert examine_drain(clinic.case(done, pod("csi", on="old-1", owner="DaemonSet", cpu="64"), pools=OLD), "old") == []
+
+
+@pytest.mark.parametrize("protect", [True, False])
+def test_a_zone_that_was_edited_ahead_of_the_drain_is_taken_back_before_any_up(clinic, protect):
+    live = [kapsule_pool("old", WRONG, root_volume_type="b_ssd"), node("old", WRONG), pod("web", on="old-1")]
+    found = clinic.findings(*live, kapsule_pool("by-hand"), pools={"old": POOL | {"protect": protect}})
+    assert checks(found) == ["misstated-zone", "undeclared-pool", "import-ids", "pool-zone"]
+    assert "pulumi up" not in str(found[0].commands)
+    assert all(each in str(found[0].commands) for each in (f"old.zone={WRONG}", "b_ssd", "old.version 1.35.9"))
+    assert in_order(found[-1].commands, "old-spare", "kubectl drain", "pools.old.zone")
+
+
+def test_a_hand_made_pool_is_imported_as_it_is_and_its_id_is_removed_again(clinic):
+    found = clinic.findings(kapsule_pool("by-hand", WRONG, size=0, min_size=0, max_size=3, autoscaling=True))
+    assert checks(found) == ["undeclared-pool", "import-ids", "pool-zone"]
+    assert f"pools.by-hand.importId=fr-par/{uuid('by-hand')}" in found[0].commands[0]
+    assert f"pools.by-hand.zone={WRONG}" in found[0].commands[0]
+    assert found[1].commands[0].endswith("pools.by-hand.importId")
+
+
+def test_without_keys_pools_are_known_by_their_nodes(clinic):
+    found = clinic.findings(node("by-hand", WRONG), pools=OLD, keys=False)
+    assert [(each.check, each.subject, bool(each.commands)) for each in found] == [
+        ("undeclared-pool", "by-hand", False),
+        ("pool-zone", "by-hand", False),
+        ("pool-zone", "old", True),
+    ]
+
+
+def test_a_live_taint_is_declared_as_text_and_a_missing_one_is_put_back(clinic):
+    tainted = node("a", taints=[{"key": "a.io/b", "value": "true", "effect": "NoSchedule"}])
+    found = clinic.finding("taints", kapsule_pool("a"), tainted, pools={"a": POOL})
+    assert found.commands[0].endswith("""--type=string 'pools.a.taints["a.io/b"]' true""")
+    declared = {"a": POOL | {"taints": {"team": "ml"}}}
+    assert in_order(clinic.finding("taints", pools=declared).commands, "pulumi refresh", "pulumi up")
+    assert clinic.findings(kapsule_pool("a", taints=(Taint("team", "ml"),)), pools=declared) == []
+
+
+def test_a_move_to_a_new_name_adds_retargets_and_removes(clinic):
+    move, both = Move("a", "b", "PRO2-M"), {"a": POOL, "b": POOL}
+    running = [workload("StatefulSet", "gitaly", "a"), pod("gitaly-0", "a", on="a-1")]
+    adding = clinic.finding("pool-move", *running, pools={"a": POOL}, move=move)
+    assert in_order(adding.commands, "pools.b.nodeType=PRO2-M", "pulumi up", "condition=Ready")
+    retargeting = clinic.finding("pool-move", *running, pools=both, move=move)
+    assert in_order(retargeting.commands, 'pool-name":"b"', "rollout status") and "drain" not in str(
+        retargeting.commands
+    )
+    removing = clinic.finding("pool-move", pools=both, move=move)
+    assert in_order(removing.commands, "a.protect=false", "pulumi up", "kubectl drain", "rm-all", "pulumi up")
+
+
+def test_a_removal_that_stopped_halfway_is_not_protected_again(clinic):
+    pools = {"a": POOL | {"protect": False}, "b": POOL}
+    assert checks(clinic.findings(pools=pools, move=Move("a", "b"))) == ["pool-move"]
+    assert checks(clinic.findings(pools=pools)) == ["unprotected"]
+
+
+def test_the_last_check_before_a_removal_counts_on_no_replacement(clinic):
+    found = clinic.finding("pool-move", pools=OLD | {"b": POOL}, move=Move("old", "b"))
+    assert "foxctl doctor --stack=prod --can-drain=old --leave=old" in found.commands
+    assert examine_drain(clinic.case(pod("late", "old", on="old-1"), pools=OLD, leave=["old"]), "old")
+
+
+def test_a_pool_that_a_team_file_still_selects_is_not_removed(clinic):
+    manifests = {"web.yaml": str(workload("Deployment", "web", "a"))}
+    found = clinic.finding("pool-move", pools={"a": POOL, "b": POOL}, manifests=manifests, move=Move("a", "b"))
+    assert "manifests/web.yaml:1" in found.blockers[0] and not found.commands
+
+
+def test_no_up_is_printed_for_a_cluster_that_the_stack_does_not_manage(clinic):
+    found = clinic.findings(kapsule_pool("by-hand", WRONG), pools=OLD, state=lambda _: State())
+    assert checks(found)[0] == "not-adopted"
+    assert [each for finding in found for each in finding.commands] == ["foxctl adopt --stack=prod --out=adopted"]
+
+
+def test_another_clusters_state_and_unknown_pools_are_refused(clinic):
+    with pytest.raises(InputError, match="is for the cluster fr-par/other, and the kubeconfig points at"):
+        clinic.findings(state=lambda _: State((recorded("Cluster", "cluster", "fr-par/other"),)))
+    with pytest.raises(InputError, match="Did you mean 'platform'"):
+        clinic.findings(move=Move("platfrom", "b"))
+    with pytest.raises(InputError, match="Did you mean 'platform'"):
+        examine_drain(clinic.case(), "platfrom")

@@ -1,0 +1,139 @@
+"""Data is made safe first, and a claim leaves its disk only for a finished copy of the last write."""
+
+import json
+import shlex
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from foxctl.doctor.users import STOPPED
+from foxctl.live.account import Disk
+from tests.support.clinic import MISPLACED, checks, disk, in_order, snapshot
+from tests.support.live import RIGHT, WRONG, bound_claim, pod, uuid, workload
+
+DECLARED = {"data": {"size": "10Gi", "zone": WRONG, "storageClass": "scw-bssd"}}
+DATA, DISK = bound_claim("data", WRONG), disk("data", WRONG)
+SOURCE = snapshot("data", "move-data", WRONG)
+IMPORTED = snapshot(None, f"copy-of-{SOURCE.uuid}")
+COPY = Disk(uuid("copy"), RIGHT, IMPORTED.name)
+USER = [workload("Deployment", "db", claims=["data"])]
+
+
+def stage(clinic, *things, volumes=DECLARED, **options):
+    return clinic.finding("volume-zone", *things, volumes=volumes, **options)
+
+
+def test_data_is_retained_and_snapshotted_before_any_move_and_a_cache_is_not(clinic):
+    claims = [bound_claim(name, policy="Delete") for name in ("unmanaged", "cache")]
+    cache = {"cache": {"size": "10Gi", "disposable": True}}
+    found = clinic.findings(*claims, disk("unmanaged"), disk("cache"), volumes=cache, pools={"old": MISPLACED})
+    assert checks(found) == ["reclaim-policy", "snapshot", "pool-zone"]
+    [patch], [take] = found[0].commands, found[1].commands
+    assert "pv-unmanaged" in patch and '"Retain"' in patch
+    assert f"create {uuid('unmanaged')} " in take and f"zone={RIGHT}" in take and uuid("project") in take
+
+
+@pytest.mark.parametrize(("fields", "counts"), [({}, True), ({"hours_ago": 200}, False), ({"status": "error"}, False)])
+def test_only_a_recent_snapshot_that_did_not_fail_counts(clinic, fields, counts):
+    found = clinic.findings(bound_claim("data"), disk("data"), snapshot("data", **fields), pools={"old": MISPLACED})
+    assert ("snapshot" not in checks(found)) == counts
+
+
+def test_a_volume_that_cannot_be_snapshotted_is_named(clinic):
+    found = clinic.finding("snapshot", bound_claim("data"), pools={"old": MISPLACED})
+    assert "back them up yourself: foxhunt/data" in found.message
+
+
+def test_a_copy_takes_four_stages_and_only_the_last_touches_the_claim(clinic):
+    running = pod("db-1", on="platform-1", claims=["data"], labels={"app.kubernetes.io/name": "db"})
+    first = stage(clinic, DATA, DISK, USER, running).commands
+    assert in_order(first, f"{STOPPED}=1", "--replicas=0", "--for=delete", "volume wait", "snapshot create")
+    second = stage(clinic, DATA, DISK, SOURCE).commands
+    assert in_order(second, "bucket create", f"export-to-object-storage snapshot-id={SOURCE.uuid}", "wait", "import-")
+    third = stage(clinic, DATA, DISK, SOURCE, IMPORTED).commands
+    assert f"from-snapshot.snapshot-id={IMPORTED.uuid} zone={RIGHT}" in third[-1]
+    fourth = stage(clinic, DATA, DISK, SOURCE, IMPORTED, COPY).commands
+    assert in_order(fourth, f"volumes.data.disk={RIGHT}/{COPY.uuid}", "volumes.data.zone", "pulumi up")
+    assert "pulumi" not in str([first, second, third])
+
+
+@pytest.mark.parametrize(
+    "since",
+    [[replace(DISK, last_detached=datetime.now(UTC))], [replace(DISK, status="in_use")], [DISK, USER]],
+    ids=["was attached", "is attached", "its user is back"],
+)
+def test_a_copy_is_begun_again_if_the_volume_may_have_been_written_since(clinic, since):
+    assert "Stage 1 of 4" in stage(clinic, DATA, *since, SOURCE, IMPORTED, COPY).message
+
+
+@pytest.mark.parametrize("status", ["creating", "error"])
+def test_no_claim_is_bound_to_an_unfinished_copy(clinic, status):
+    found = stage(clinic, DATA, DISK, SOURCE, IMPORTED, replace(COPY, status=status))
+    assert "Stage 3 of 4" in found.message and "pulumi" not in str(found.commands)
+
+
+@pytest.mark.parametrize(("volumes", "swap"), [(DECLARED, "pulumi up"), ({}, "replace --force")])
+def test_the_step_that_deletes_a_claim_retains_its_volume_itself(clinic, volumes, swap):
+    erasable = bound_claim("data", WRONG, policy="Delete")
+    assert in_order(stage(clinic, erasable, DISK, SOURCE, IMPORTED, COPY, volumes=volumes).commands, "patch pv", swap)
+
+
+def test_a_claim_of_others_keeps_its_name_labels_and_owner(clinic):
+    metadata = {"labels": {"app": "db"}, "annotations": {"meta.helm.sh/release-name": "gitlab", "note": "it's $HOME"}}
+    found = stage(clinic, bound_claim("data", WRONG, metadata=metadata), DISK, SOURCE, IMPORTED, COPY, volumes={})
+    volume, claim = (json.loads(shlex.split(each)[2]) for each in found.commands)
+    assert claim["metadata"] == {"name": "data", "namespace": "foxhunt", **metadata}
+    assert claim["spec"]["volumeName"] == volume["metadata"]["name"]
+    assert volume["spec"]["csi"]["volumeHandle"] == f"{RIGHT}/{COPY.uuid}" and WRONG not in str(volume)
+
+
+def test_a_swap_whose_up_failed_is_taken_back_so_that_no_other_up_binds_a_stale_copy(clinic):
+    armed = {"data": {"size": "10Gi", "disk": f"{RIGHT}/{COPY.uuid}", "protect": False}}
+    first, second = clinic.findings(DATA, DISK, USER, SOURCE, IMPORTED, COPY, volumes=armed)
+    assert in_order(first.commands, f"data.zone={WRONG} --plaintext=volumes.data.storageClass=scw-bssd", "data.disk")
+    assert "Stage 1 of 4" in second.message and "pulumi up" not in str([first, second])
+
+
+def test_a_cache_is_recreated(clinic):
+    found = stage(clinic, DATA, DISK, volumes={"data": DECLARED["data"] | {"disposable": True}})
+    assert in_order(found.commands, "volumes.data.zone", "pulumi up") and "scw" not in str(found.commands)
+
+
+DELETING = {"persistentVolumeClaimRetentionPolicy": {"whenScaled": "Delete"}}
+OPERATED = {"ownerReferences": [{"kind": "Postgres", "name": "db", "controller": True}]}
+
+
+@pytest.mark.parametrize(
+    ("things", "words"),
+    [
+        ([bound_claim("data", WRONG, size="2T"), DISK], "at most 1 TB"),
+        ([DATA], "not a Block Storage volume"),
+        ([DATA, DISK, pod("train", on="platform-1", claims=["data"], restartPolicy="Never")], "train is using it"),
+        ([DATA, DISK, workload("StatefulSet", "db", claims=["data"], spec=DELETING)], "would delete its claims"),
+        ([DATA, DISK, workload("StatefulSet", "db", claims=["data"], metadata=OPERATED)], "would start it again"),
+        ([DATA, DISK, workload("Deployment", "s3", claims=["data"], image="minio/minio")], "could never start again"),
+    ],
+)
+def test_a_move_that_could_not_end_well_is_not_begun(clinic, things, words):
+    found = stage(clinic, *things)
+    assert words in str(found.blockers) and not found.commands
+
+
+def test_a_stopped_workload_is_started_again_only_once_its_volume_has_moved(clinic):
+    stopped = workload(
+        "Deployment", "db", claims=["data"], spec={"replicas": 0}, metadata={"annotations": {STOPPED: "3"}}
+    )
+    assert "stopped" not in checks(clinic.findings(DATA, DISK, stopped))
+    assert in_order(clinic.finding("stopped", bound_claim("data"), stopped).commands, "--replicas=3", f"{STOPPED}-")
+
+
+def test_an_old_volume_is_offered_for_deletion_only_if_the_claim_is_on_its_copy(clinic):
+    _, old = bound_claim("data", WRONG)
+    old["status"]["phase"] = "Released"
+    claim, present = bound_claim("copy")
+    claim["metadata"]["name"] = "data"
+    copied = clinic.finding("old-volume", old, claim, present, SOURCE, COPY)
+    assert copied.severity == "note" and in_order(copied.commands, f"volume delete {DISK.uuid}", "delete pv pv-data")
+    remade = clinic.finding("old-volume", old, claim, present, SOURCE, replace(COPY, name="pvc-1"))
+    assert "nowhere else" in remade.message and not remade.commands
