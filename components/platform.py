@@ -132,6 +132,7 @@ def _site(settings: Settings, cluster: ClusterSpec, stack_file: Origin) -> Site:
         claims=describe_claims(settings.volumes, settings.zone),
         store=object_store(settings.minio),
         workflow_account=ACCOUNT,
+        keep_workflows_days=settings.argo.keep_workflows_days,
         pull_secrets=tuple(dict.fromkeys([*settings.pull_secrets, *own_pull_secret])),
         gpu_quota=settings.gpu_quota,
         stack_file=stack_file,

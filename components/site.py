@@ -56,6 +56,7 @@ class Site:
     claims: Mapping[str, Claim]
     store: ObjectStore
     workflow_account: str
+    keep_workflows_days: int
     pull_secrets: tuple[str, ...]
     gpu_quota: Mapping[str, int]
     """Nodes that the account may run, by node type. A type that is not listed has no known limit."""

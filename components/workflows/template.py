@@ -18,8 +18,6 @@ ENV_FILES = "foxhunt.io/env-file-parameters"
 REQUIRES = "foxhunt.io/requires"
 """JSON: a list of `Requirement`."""
 
-_KEPT_SECONDS = 7 * 24 * 3600
-
 
 @dataclass(frozen=True)
 class Requirement:
@@ -54,7 +52,7 @@ def workflow_template(
         "archiveLogs": True,
         # The delay lets `foxctl run` read the log of a pod that ended at once.
         "podGC": {"strategy": "OnPodCompletion", "deleteDelayDuration": "2m"},
-        "ttlStrategy": {"secondsAfterCompletion": _KEPT_SECONDS},
+        "ttlStrategy": {"secondsAfterCompletion": site.keep_workflows_days * 86400},
         "podMetadata": {"labels": {"app.kubernetes.io/part-of": "foxhunt", "app.kubernetes.io/component": name}},
         **spec_fields,
         "templates": list(templates),

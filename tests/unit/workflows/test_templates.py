@@ -75,6 +75,11 @@ def test_only_the_loss_of_a_node_is_retried(message, retried):
     assert bool(re.search(pattern, message)) == retried
 
 
+def test_runs_are_kept_for_as_long_as_argos_setting_says():
+    ttl = spec_of("nsys-test", prod_platform({"argo.keepWorkflowsDays": 2}))["ttlStrategy"]
+    assert ttl == {"secondsAfterCompletion": 2 * 24 * 3600}
+
+
 def test_locks_follow_from_the_claims():
     platform = prod_platform({"workflows.data.claim": "test-data-pvc", "workflows.nsysTest.cacheClaim": "bin-cache"})
     locks = {pod["name"]: locks_of(pod) for pod in pods_of("nsys-test", platform) if locks_of(pod)}
