@@ -79,6 +79,21 @@ class Field:
             if isinstance(field.value, dict | list):
                 pending += reversed([*field.entries().values(), *field])
 
+    def find(self, *keys: str) -> Iterator["Field"]:
+        """Those of `walk` that have one of these keys. It is much the faster, as it wraps no other value."""
+
+        def search(value: Any, source: Source, path: KeyPath) -> Iterator[Field]:
+            if isinstance(value, Field):
+                value, source, path = value.value, value.source, value.path
+            if path and path[-1] in keys:
+                yield Field(value, source, path)
+            if isinstance(value, dict | list):
+                for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+                    if key in keys or isinstance(inner, (dict, list, Field)):
+                        yield from search(inner, source, (*path, key))
+
+        return search(self.value, self.source, self.path)
+
     def holding(self, value: Any) -> "Field":
         """Another value in the same place."""
         return Field(value, self.source, self.path)

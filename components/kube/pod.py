@@ -63,7 +63,7 @@ class Pod:
     """A patch that is known only at run time, and may change anything."""
     chosen_by: Field | None = None
     """The runner setting that lets a job ask for this variant of its pod."""
-    parameters: tuple[tuple[str, str], ...] = ()
+    parameters: tuple[tuple[str, Field], ...] = ()
     """The name and value of each Argo parameter that went into its spec."""
 
     @cached_property

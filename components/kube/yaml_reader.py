@@ -5,6 +5,7 @@ of two equal keys in silence, and reads scalars in a way of its own.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,6 +30,8 @@ FIRST_LINE = "|"
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _HELM_ACTION = re.compile(r"\{\{-?\s*(?:[.$]|/\*|(?:if|else|end|range|with|include|template|define|toYaml|tpl)\b)")
 _SURROGATE_PAIR = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
+_ODD_SPACE = re.compile(r"[\u00a0\u2000-\u200b\u202f\u3000]")
+"""What a web page or a chat leaves in pasted text. YAML takes it for a letter."""
 UNRENDERED_HELM = "This is an unrendered Helm template. Render it first, with `helm template`."
 
 
@@ -176,6 +179,8 @@ class _Parser:
             value = self._node(self.events.get_event(), depth)
             node.hold(value)
             name = as_text(key.value)
+            if (odd := _ODD_SPACE.match(name)) and not getattr(event, "style", None):
+                raise self._odd_space(key.line, odd[0])
             if name == "<<" and not getattr(event, "style", None):
                 merged += value.value if isinstance(value.value, list) else [value]
             elif name in key_lines:
@@ -202,8 +207,20 @@ class _Parser:
             return self._error(line, "Broken YAML: this line is indented with a tab. Use spaces.")
         if self._line(start).startswith(("<<<<<<<", "=======", ">>>>>>>")):
             return self._error(start, "Broken YAML: this is a marker of an unresolved merge conflict.")
+        for suspect in (line, start, line - 1):
+            if self._line(suspect).startswith("```"):
+                return self._error(suspect, "Broken YAML: this is a Markdown code fence. Remove it.")
+            if odd := _ODD_SPACE.search(self._line(suspect)):
+                return self._odd_space(suspect, odd[0])
+        if "cannot start any token" in str(error.problem) and error.problem_mark:
+            character = self._line(line)[error.problem_mark.column :][:1]
+            return self._error(line, f"Broken YAML: a value cannot start with {character!r}. Put it in quotes.")
         context = f", {error.context} that starts on line {start}" if error.context and start != line else ""
         return self._error(line, f"Broken YAML: {error.problem}{context}.")
+
+    def _odd_space(self, line: int, character: str) -> YamlError:
+        name = f"U+{ord(character):04X}, {unicodedata.name(character).lower()}"
+        return self._error(line, f"Broken YAML: this line holds a character that only looks blank ({name}). Retype it.")
 
     def _braces_on(self, line: int) -> str | None:
         if _HELM_ACTION.search(self._line(line)):

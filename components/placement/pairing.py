@@ -12,12 +12,14 @@ from components.kube.embedded import EmbeddedError, embedded_toml, embedded_yaml
 from components.kube.field import Field, Source
 from components.kube.manifest import Manifest
 from components.kube.origin import KeyPath, Origin
+from components.kube.workload import kind_of
 from components.kube.yaml_reader import FIRST_LINE
 from components.placement.labels import ZONE_LABELS
 from components.placement.pool import POOL_LABEL, ZONE_LABEL, Pool
 from components.placement.zone_lines import Entry, add_zone_lines
 
 _WORKFLOW_PARAMETER = re.compile(r"\{\{\s*workflow\.parameters\.([\w-]+)\s*\}\}")
+_SELECTORS = ("nodeSelector", "node_selector")
 _EMBEDDED = {"podSpecPatch": embedded_yaml, "manifest": embedded_yaml, "config": embedded_toml}
 
 
@@ -51,8 +53,8 @@ class PoolSelector:
 
 def pool_selectors(document: Field, within: Field | None = None) -> Iterator[PoolSelector]:
     """Those in patches, resource manifests and a runner's TOML too."""
-    for field in (document if within is None else within).walk():
-        if field.key in ("nodeSelector", "node_selector") and POOL_LABEL in field:
+    for field in (document if within is None else within).find(*_SELECTORS, *_EMBEDDED):
+        if field.key in _SELECTORS and POOL_LABEL in field:
             yield PoolSelector(field, document)
         elif field.key in _EMBEDDED and POOL_LABEL in field.text:
             with suppress(EmbeddedError):
@@ -61,12 +63,12 @@ def pool_selectors(document: Field, within: Field | None = None) -> Iterator[Poo
 
 def pair_zones(manifest: Manifest, pools: Mapping[str, Pool]) -> Manifest:
     """Only Argo's objects are changed: a new selector would restart the pods of any other workload."""
-    if manifest.kind not in ARGO_KINDS:
-        return manifest
     document = Field.of(manifest)
+    if kind_of(document) not in ARGO_KINDS:
+        return manifest
     changes: dict[KeyPath, Any] = {}
     lines: dict[KeyPath, int] = {}
-    for field in document.walk():
+    for field in document.find("nodeSelector", *_EMBEDDED):
         if field.key == "nodeSelector" and POOL_LABEL in field:
             if zone := PoolSelector(field, document).entry(pools).missing_zone:
                 changes[*field.path, ZONE_LABEL] = zone

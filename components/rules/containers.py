@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from components.kube.argo.library import ARGO_KINDS
+from components.errors import nearest
+from components.kube.argo.library import ARGO_KINDS, workflow_spec
 from components.kube.field import TAG, Field
 from components.kube.plan import locks_held
 from components.kube.pod import Pod
@@ -100,8 +101,7 @@ def _open_values(workload: Workload, survey: Survey) -> Iterator[Finding]:
         named.add(name)
         if is_templated:
             message = f"{_role(field)} depends on {name}, which is known only at run time and cannot be checked."
-            fix = "Write the value out, or take it from a parameter with a default or an `enum`."
-            yield rules.RUNTIME_VALUE.at(field, name, message, fix)
+            yield rules.RUNTIME_VALUE.at(field, name, message, _how_to_pin(name, workload))
         else:
             message = f"{_role(field)} holds {{{{{name}}}}}, which only Argo would fill in. The pod cannot start."
             yield rules.INVALID_FIELD.at(field, name, message, "Write the value out, or render the file first.")
@@ -116,6 +116,14 @@ def _open_values(workload: Workload, survey: Survey) -> Iterator[Finding]:
                 "The rules cannot check it, and an empty pool may not wake for it.",
                 "Select the pool by name, or put the label in the pool's `labels`.",
             )
+
+
+def _how_to_pin(variable: str, workload: Workload) -> str:
+    declared = [parameter["name"].text for parameter in workflow_spec(workload.at)["arguments"]["parameters"]]
+    name = variable.removeprefix("workflow.parameters.")
+    if name != variable and name not in declared and (meant := nearest(name, declared)):
+        return f"No parameter is named {name!r}. Did you mean {meant!r}?"
+    return "Write the value out, or take it from a parameter with a default or an `enum`."
 
 
 def _open_fields(pod: Pod) -> Iterator[Field]:

@@ -123,7 +123,7 @@ def _claims(survey: Survey) -> Iterator[tuple[str, str, Field]]:
     """The namespace, name and spec of each claim, and of each template that claims are made from."""
     created = [(body, each.namespace) for each in survey.workloads for body in each.notes.created]
     for body, namespace in (*((body, survey.namespace) for body in survey.objects), *created):
-        if kind_of(body) == "PersistentVolumeClaim":
+        if kind_of(body) == "PersistentVolumeClaim" and isinstance(body["spec"].value, dict | None):
             metadata = body["metadata"]
             yield namespace_of(body, namespace), (metadata["name"] or metadata["generateName"]).text, body["spec"]
     for pod in survey.placed:

@@ -1,15 +1,17 @@
 """Each pod must have a node: selectors, taints, fit and volume zones."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from components.errors import nearest, suggest
 from components.kube.field import Field
 from components.kube.pod import Pod
-from components.kube.requests import quantity, requested
+from components.kube.requests import describe_amount, quantity, requested
 from components.placement.fit import VOLUMES, Obstacle
 from components.placement.labels import ZONE_LABELS
+from components.placement.landing import node_of
 from components.placement.pool import GPU, POOL_LABEL, ZONE_LABEL, Pool
 from components.rules import catalog as rules
 from components.rules import shapes
@@ -35,15 +37,23 @@ def pods_have_a_node(survey: Survey) -> Iterator[Finding]:
 
 
 def _with_parameters(finding: Finding, pod: Pod) -> Finding:
-    """Each value may be fine alone, so an error names the combination. Only values that place the pod are shown."""
-    if not finding.is_error or len(pod.parameters) < 2:
+    """Each value may be fine alone, so an error names them all. Only those that place the pod are shown."""
+    if not finding.is_error or not pod.parameters:
         return finding
     parts = [pod.spec.only(*shapes.PLACEMENT), *(each["resources"] for each in pod.containers)]
     texts = [field.text for part in (*parts, *(mount.name for mount in pod.mounts)) for field in part.walk()]
-    shown = {
-        f"{name}={value}": None for name, value in pod.parameters if value and any(value in text for text in texts)
-    }
-    return replace(finding, message=f"{finding.message} That is with {listing(shown)}.") if len(shown) > 1 else finding
+    used = {name: value for name, value in pod.parameters if value.text and any(value.text in each for each in texts)}
+    if not used:
+        return finding
+    message = f"{finding.message} That is with {listing(f'{name}={value.text}' for name, value in used.items())}."
+    causes = (value.cause for value in used.values())
+    passed = next((each for each in causes if each.source.object != finding.object and each.source.origin.lines), None)
+    if passed is None or finding.object != pod.at.source.object:
+        return replace(finding, message=message)
+    if pod.at.source.origin.lines:
+        return replace(finding, message=f"{message} {passed.source.object} passes that at {passed.location}.")
+    # The template is the stack's own, and has no line to correct.
+    return replace(finding, message=message, location=passed.location, object=passed.source.object)
 
 
 def _refused(placed: Placed, survey: Survey) -> Iterator[Finding]:
@@ -54,16 +64,22 @@ def _refused(placed: Placed, survey: Survey) -> Iterator[Finding]:
     elif not refusals or refusals[0][1][0].kind in ("selector", "affinity"):
         yield _no_pool(placed, survey)
     else:
-        yield from _obstacles_found(placed, refusals)
+        yield from _obstacles_found(placed, refusals, survey)
 
 
-def _obstacles_found(placed: Placed, refusals: Iterable[tuple[Pool, tuple[Obstacle, ...]]]) -> Iterator[Finding]:
+def _obstacles_found(
+    placed: Placed, refusals: Iterable[tuple[Pool, tuple[Obstacle, ...]]], survey: Survey
+) -> Iterator[Finding]:
     """One finding for each kind of obstacle: several volumes in one wrong zone, say, have one cause."""
     by_kind: dict[str, _Refusals] = {}
     for pool, found in refusals:
         for obstacle in found:
             by_kind.setdefault(obstacle.kind, []).append((pool, obstacle))
-    explainers = {"taint": _untolerated, "resource": _too_large, "volume": _wrong_zone}
+    explainers: dict[str, Callable[[Placed, _Refusals], Finding]] = {
+        "taint": _untolerated,
+        "resource": partial(_too_large, survey),
+        "volume": partial(_wrong_zone, survey),
+    }
     for kind, of_kind in by_kind.items():
         yield explainers[kind](placed, of_kind)
 
@@ -76,6 +92,8 @@ def _no_pool(placed: Placed, survey: Survey) -> Finding:
         key, (value,) = requirement.key, requirement.values
         if key == POOL_LABEL and not named:
             problem, fix = f"selects the pool {value!r}, which does not exist", suggest(value, pools.by_name)
+            if not value and selector[key].given:
+                fix = "Give the parameter a pool, or no `value` at all so that each run must pass one."
         elif key not in pools.labels:
             meant = nearest(key, pools.labels)
             problem = f"selects the label {key}, which no pool has"
@@ -109,12 +127,11 @@ def _untolerated(placed: Placed, refusals: _Refusals) -> Finding:
     return rules.UNTOLERATED_TAINT.at(at, taint.key, message, f"Add to its tolerations: {toleration}")
 
 
-def _too_large(placed: Placed, refusals: _Refusals) -> Finding:
+def _too_large(survey: Survey, placed: Placed, refusals: _Refusals) -> Finding:
     pod = placed.pod
     resource = refusals[0][1].subject
     of_resource = [refusal for refusal in refusals if refusal[1].subject == resource]
     pool = max(of_resource, key=lambda refusal: (refusal[0].allocatable.gpus, _size(refusal[0], resource)))[0]
-    reasons = listing(obstacle.reason for other, obstacle in refusals if other is pool)
     asks = [requested(holder["resources"]).get(resource) for holder in (pod.spec, *pod.containers)]
     at = max((ask for ask in asks if ask is not None), key=lambda ask: quantity(ask) or 0, default=pod.at)
     fix = "Mount fewer claims." if resource == VOLUMES else "Request less, or select a pool with larger nodes."
@@ -122,8 +139,16 @@ def _too_large(placed: Placed, refusals: _Refusals) -> Finding:
         fix = f"Did you mean {GPU!r}?" if "gpu" in resource.lower() else f"Remove it: no node offers {resource}."
     elif resource == GPU and not pool.allocatable.gpus:
         fix = "Select a GPU pool, or request no GPU."
-    node = f"A {pool.node_type.name} node of the pool {pool.name}"
-    message = f"{pod.name} fits on no node, and would stay Pending. {node} {reasons}, all containers counted."
+    free, lacking = survey.pools.nodes[pool.name].allocatable, [each.subject for of, each in refusals if of is pool]
+    has, needs = (
+        listing(describe_amount(each, amounts.get(each, 0)) for each in lacking)
+        for amounts in (free, dict(placed.demand.requests))
+    )
+    after_daemons = " beside the DaemonSets" * (free.get(resource) != node_of(pool).allocatable.get(resource))
+    message = (
+        f"{pod.name} does not fit, and would stay Pending. A node of the pool {pool.name} ({pool.node_type.name}) "
+        f"can allocate {has}{after_daemons}, and the pod needs {needs}, all containers counted."
+    )
     return rules.DOES_NOT_FIT.at(at.cause, resource, message, fix)
 
 
@@ -131,7 +156,7 @@ def _size(pool: Pool, resource: str) -> int:
     return pool.allocatable.memory_bytes if resource == "memory" else pool.allocatable.millicpus
 
 
-def _wrong_zone(placed: Placed, refusals: _Refusals) -> Finding:
+def _wrong_zone(survey: Survey, placed: Placed, refusals: _Refusals) -> Finding:
     pool, first = refusals[0]
     claims = list(dict.fromkeys(obstacle.subject for other, obstacle in refusals if other is pool))
     affinity = dict(placed.demand.volumes)[first.subject]
@@ -142,10 +167,20 @@ def _wrong_zone(placed: Placed, refusals: _Refusals) -> Finding:
         f"{'in ' if affinity.zones else ''}{there}. "
         "It would stay Pending: didn't match PersistentVolume's node affinity."
     )
-    fix = (
-        f"Run it on a pool in {there}, or move the volume to {pool.zone}." if affinity.zones else "Select such a pool."
-    )
+    fix = "Select such a pool."
+    if affinity.zones:
+        fix = (
+            f"Run it on a pool in {there}{_where_set(survey, 'pools', pool.name)}, "
+            f"or move the volume to {pool.zone}{_where_set(survey, 'volumes', first.subject)}."
+        )
     return rules.VOLUME_ZONE.at(at.cause, f"{pool.name} {first.subject}", message, fix)
+
+
+def _where_set(survey: Survey, section: str, name: str) -> str:
+    """A pool or a volume that has a zone of its own is the likely cause, so its line is named."""
+    settings = getattr(survey.platform.settings, section).get(name)
+    location = survey.platform.stack_file.at(section, name, "zone")
+    return f" (the zone of {name} is set at {location})" if settings and settings.zone else ""
 
 
 def _landed(placed: Placed, survey: Survey) -> Iterator[Finding]:
@@ -166,9 +201,9 @@ def _landed(placed: Placed, survey: Survey) -> Iterator[Finding]:
         )
     if pod.lifetime == "daemon":
         # Taints only keep a daemon away. On any other pool that it selects, it has a pod that must run.
-        refusals = survey.pools.judge(placed.demand).refusals
+        refusals = () if survey.pools.late_labels(placed.demand) else landing.refusals
         stuck = [refusal for refusal in refusals if refusal[1][0].kind in ("resource", "volume")]
-        yield from _obstacles_found(placed, stuck)
+        yield from _obstacles_found(placed, stuck, survey)
     elif landing.has_only_gpu_nodes and not placed.demand.gpus and not _asks_for_gpus_later(placed):
         yield rules.IDLE_GPU.at(
             _pool_field(placed),

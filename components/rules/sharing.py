@@ -164,14 +164,25 @@ def _between_runs(uses: list[Use]) -> Iterator[Finding]:
                 return
 
     # Those with the fewest locks come first: they are the ones to change.
-    alike = {(use.workload, use.pools, use.locks, use.placed.pod.joins_other_runs): use for use in uses}
-    ordered = sorted(alike.values(), key=lambda use: (len(use.locks), not use.claim.source.origin.lines))
+    ordered = _two_of_each_sort(sorted(uses, key=lambda use: (len(use.locks), not use.claim.source.origin.lines)))
     for pairs in (combinations(ordered, 2), combinations_with_replacement(ordered, 2)):
         for one, other in pairs:
             separate = one.workload is not other.workload or one.workload.overlaps_itself
             if separate and not (one.locks & other.locks or _on_one_node([one, other]) or _meet(one, other)):
                 yield _may_collide(one, other, uses)
                 return
+
+
+def _two_of_each_sort(uses: list[Use]) -> list[Use]:
+    """Any two workloads that use the claim alike stand for all that do, so few pairs are left to compare."""
+    sorts: defaultdict[object, set[Workload]] = defaultdict(set)
+    kept = []
+    for use in uses:
+        workloads = sorts[use.pools, use.locks, use.placed.pod.joins_other_runs, use.placed.pod.lifetime]
+        if len(workloads) < 2 and use.workload not in workloads:
+            workloads.add(use.workload)
+            kept.append(use)
+    return kept
 
 
 def _during_a_rollout(uses: list[Use]) -> Iterator[Finding]:

@@ -43,9 +43,11 @@ def pods_are_not_hidden(survey: Survey) -> Iterator[Finding]:
     for body in (*survey.objects, *created):
         if kind_of(body) in shapes.KINDS or body["kind"].text == "CustomResourceDefinition" or _misspelt_kind(body):
             continue
-        lists = (field for field in body["spec"].walk() if field.key == "containers")
+        lists = body["spec"].find("containers")
         if containers := next((each for each in lists if any(item["image"] for item in each)), None):
-            message = f"The rules do not know the kind {body['kind'].text}, so its pods are not checked."
+            message = (
+                f"The rules do not know {body['apiVersion'].text} {body['kind'].text}, so its pods are not checked."
+            )
             fix = "Check its selector, tolerations and claims yourself, then add a waiver."
             yield rules.UNCHECKED_WORKLOAD.at(containers, "", message, fix)
 

@@ -69,7 +69,8 @@ class Survey:
         pods = [pod for workload in self.workloads for pod in workload.pods]
         for pod in sorted(pods, key=lambda pod: pod.lifetime != "daemon"):
             placed[pod] = self.place(pod)
-            if pod.lifetime == "daemon":
+            # One that selects a label which only live nodes have may run on none of the pools.
+            if pod.lifetime == "daemon" and not self.pools.late_labels(placed[pod].demand):
                 self.pools.reserve(placed[pod].demand)
         return placed
 
@@ -78,7 +79,8 @@ class Survey:
         volumes = [(mount, self.inventory.volume_of(mount, pod.namespace)) for mount in known]
         pinned = {mount.name.text: volume.affinity for mount, volume in volumes if volume.affinity}
         demand = Demand.of(pod.spec, pinned, len({mount.name.text for mount, volume in volumes if volume.is_block}))
-        return Placed(pod, volumes, demand, self.pools.landing(demand))
+        landing = self.pools.judge(demand) if pod.lifetime == "daemon" else self.pools.landing(demand)
+        return Placed(pod, volumes, demand, landing)
 
     def _read(self, body: Field) -> list[Workload]:
         namespace = namespace_of(body, self.namespace)

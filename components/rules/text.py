@@ -19,7 +19,9 @@ _SENSITIVE = re.compile(
     r"|^\.dockerconfigjson$|^tls\.key$",
     re.IGNORECASE,
 )
-_NOT_A_SECRET = re.compile(r"(true|false|yes|no|none|/.*)?|.*(\{\{|\$[({]).*", re.IGNORECASE | re.DOTALL)
+_NOT_A_SECRET = re.compile(
+    r"(true|false|yes|no|none|/.*|<.*>|[0-9]{1,3})?|.*(\{\{|\$[({]).*", re.IGNORECASE | re.DOTALL
+)
 _URL_PASSWORD = re.compile(r"://[^\s/:@]{0,200}:(?![$%{<])[^\s/@]{1,200}@")
 _KEEP_IT_OUT = (
     "Replace the value, then keep it in a Secret that is created elsewhere and listed under `external.secrets`."
@@ -89,15 +91,14 @@ def _in_data(body: Field) -> Iterator[Finding]:
 
 
 def _in_variables(body: Field) -> Iterator[Finding]:
-    for field in body.walk():
-        if field.key in ("env", "parameters"):
-            for variable in field:
-                name = variable["name"].text
-                # A parameter that is called a secret usually holds a Secret's name.
-                names_one = field.key == "parameters" and name.lower().endswith("secret")
-                if _is_password(name, variable["value"]) and not names_one:
-                    message = f"{name} has a password written out, so anyone who can read the repository has it."
-                    yield rules.PLAINTEXT_SECRET.at(variable["value"], name, message, _KEEP_IT_OUT)
+    for variables in body.find("env", "parameters"):
+        for variable in variables:
+            name = variable["name"].text
+            # A parameter that is called a secret usually holds a Secret's name.
+            names_one = variables.key == "parameters" and name.lower().endswith("secret")
+            if _is_password(name, variable["value"]) and not names_one:
+                message = f"{name} has a password written out, so anyone who can read the repository has it."
+                yield rules.PLAINTEXT_SECRET.at(variable["value"], name, message, _KEEP_IT_OUT)
 
 
 def _is_password(name: str, value: Field) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from components.kube.field import Field
 from components.kube.manifest import Json, Lifecycle, Manifest, annotated, kube_object, without_empty
 from components.kube.origin import Origin
 from components.kube.release import Bundle
@@ -36,7 +37,7 @@ def guarded(claim: Manifest) -> Manifest:
     """What every claim needs, the team's own included."""
     # A claim stays Pending until a pod uses it, and the provider would wait for that. Once it is bound, the cluster
     # fills in volumeName, and leaving that out of an adopted claim would replace it.
-    ignored = () if "volumeName" in claim.body.get("spec", {}) else ("spec.volumeName",)
+    ignored = () if "volumeName" in Field.of(claim)["spec"] else ("spec.volumeName",)
     claim = annotated(claim, {"pulumi.com/skipAwait": "true"})
     return replace(claim, lifecycle=replace(claim.lifecycle, ignore_changes=ignored))
 

@@ -2,15 +2,17 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from components.errors import InputError
+from components.kube.charts import values_of
 from components.kube.field import Field, Source
 from components.kube.manifest import Json
-from components.kube.text_file import TextFile
+from components.kube.release import Bundle
+from components.kube.text_file import TextFile, display_name
 from components.kube.workload import kind_of
 from components.kube.yaml_reader import parse_yaml
 from components.placement.pairing import PoolSelector, pool_selectors
@@ -29,10 +31,12 @@ class Coverage:
         return {"file": self.file, "pool": self.pool, "paired": self.paired}
 
 
-def coverage(path: Path) -> Coverage:
-    file = TextFile.read(path)
-    selectors = _selectors(file)
-    return Coverage(file.name, len(selectors), sum(selector.is_paired for selector in selectors))
+def coverage(paths: Iterable[Path], team: Bundle) -> list[Coverage]:
+    """`team` is what these files hold, as it was written."""
+    paired: dict[str, list[bool]] = {display_name(path): [] for path in paths}
+    for body in (*map(Field.of, team.manifests), *map(values_of, team.releases)):
+        paired[body.source.origin.file] += [each.is_paired for each in _selectors_in(body)]
+    return [Coverage(file, len(found), sum(found)) for file, found in paired.items()]
 
 
 def add_zones(path: Path, pools: Mapping[str, Pool]) -> bool:
@@ -51,15 +55,15 @@ def add_zones(path: Path, pools: Mapping[str, Pool]) -> bool:
 def _selectors(file: TextFile) -> list[PoolSelector]:
     documents = parse_yaml(file.text, file.name) if POOL_LABEL in file.text else []
     roots = (Field(document.data, Source(file.name, document.origin)) for document in documents)
-    return [selector for root in roots for body in _workloads(root) for selector in pool_selectors(body)]
+    return [selector for root in roots for selector in _selectors_in(root)]
 
 
-def _workloads(root: Field) -> Iterator[Field]:
+def _selectors_in(root: Field) -> Iterator[PoolSelector]:
     """Unknown kinds are left as they are. A runner's values have no kind."""
     for item in (*root, *root["items"]):
-        yield from _workloads(item)
+        yield from _selectors_in(item)
     if kind_of(root) in KINDS or (isinstance(root.value, dict) and "kind" not in root):
-        yield root
+        yield from pool_selectors(root)
 
 
 def _replace_content(path: Path, content: bytes) -> None:

@@ -27,7 +27,7 @@ def check(
     """Check that every pod can run and reach its data. Needs no account and no cluster."""
     from components.kube.loading import manifest_files
     from components.kube.text_file import display_name
-    from components.loader import load_platform
+    from components.loader import load_config, platform_of, read_team_files
     from components.project import Project
     from components.rules.check import check as run_rules
     from foxctl.checking.view import print_coverage, print_findings
@@ -36,14 +36,16 @@ def check(
     project = Project.locate(stack, config)
     given = paths or []
     kept = [project.manifests_dir] if project.manifests_dir.is_dir() else []
-    platform = load_platform(project, given)
+    stack_config, team = load_config(project), read_team_files(project, given)
+    platform = platform_of(stack_config, team)
     if fix and (fixed := [file for file in manifest_files(given or kept) if add_zones(file, platform.pools)]):
         for file in fixed:
             progress(f"Added zone lines to {display_name(file)}")
-        platform = load_platform(project, given)
+        team = read_team_files(project, given)
+        platform = platform_of(stack_config, team)
 
     findings = run_rules(platform)
-    files = [coverage(file) for file in manifest_files([*kept, *given])]
+    files = coverage(manifest_files([*kept, *given]), team)
     if as_json:
         document = {"findings": [each.to_json() for each in findings], "coverage": [each.to_json() for each in files]}
         print(json.dumps(document, indent=2))

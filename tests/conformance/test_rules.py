@@ -40,7 +40,8 @@ def test_a_legacy_file_gets_the_findings_that_it_deserves(shared, name):
 
 
 def test_coverage_is_counted_as_the_team_counted_it(shared):
-    counts = [coverage(shared / "legacy" / name) for name in LEGACY]
+    files = [shared / "legacy" / name for name in LEGACY]
+    counts = coverage(files, read_manifests(files, "foxhunt"))
     assert [(each.pool, each.paired) for each in counts] == [(2, 0), (1, 1), (2, 0)]
 
 

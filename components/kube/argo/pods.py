@@ -1,7 +1,9 @@
 """The pod that Argo's controller makes of a template."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from components.kube.argo.library import Library
 from components.kube.argo.scope import Scope
@@ -107,14 +109,21 @@ class PodMaker:
             "containers": [*([executor("wait")] if waits else []), *mains, *template["sidecars"]],
         }
 
-    def _mounted(self, spec: Field, template: Field, scope: Scope, is_fragment: bool) -> Iterator[Field]:
-        """A volume joins the pod only if a container mounts it."""
+    @cached_property
+    def _workflow_volumes(self) -> tuple[dict[str, Field], list[Field]]:
+        """By name, and then those whose name holds a parameter."""
         per_run = [
             claim.holding({"name": claim["metadata"]["name"], RUN_CLAIM: claim["spec"]})
             for claim in self.workflow["volumeClaimTemplates"]
         ]
-        offered = (*per_run, *self.workflow["volumes"], *template["volumes"])
-        volumes = {scope.fill(volume["name"]).text: volume for volume in offered}
+        volumes = (*per_run, *self.workflow["volumes"])
+        return {each["name"].text: each for each in volumes}, [each for each in volumes if each["name"].is_open]
+
+    def _mounted(self, spec: Field, template: Field, scope: Scope, is_fragment: bool) -> Iterator[Field]:
+        """A volume joins the pod only if a container mounts it."""
+        shared, named_by_parameter = self._workflow_volumes
+        own = {scope.fill(volume["name"]).text: volume for volume in (*named_by_parameter, *template["volumes"])}
+        volumes = ChainMap(own, shared)
         containers = (*spec["initContainers"], *spec["containers"])
         names = [scope.fill(mount["name"]) for container in containers for mount in container["volumeMounts"]]
         for name in {name.text: name for name in names}.values():

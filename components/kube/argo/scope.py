@@ -34,10 +34,10 @@ class Scope:
                 self.read[name] = self._outer(name)
         return self.read[name]
 
-    def parameters_read(self) -> Iterator[tuple[str, str]]:
+    def parameters_read(self) -> Iterator[tuple[str, Field]]:
         for name, value in self.read.items():
             if ".parameters." in name and value is not None and not value.is_open:
-                yield name.partition(".parameters.")[2], value.text
+                yield name.partition(".parameters.")[2], value
 
     def with_item(self, item: Field | None) -> "Scope":
         def member(name: str) -> Field | None:

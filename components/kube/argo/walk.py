@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 from components.errors import suggest
 from components.kube.argo.expression import decide
@@ -77,8 +77,7 @@ class Walker:
         self._stack.append(written.place)
         locks = self.locks(template, inner)
         if makes_pod:
-            maker = PodMaker(self.workflow, self.namespace, self.library, self.notes)
-            plan = maker.plan(template, caller.boundary, inner, is_fragment=caller.is_fragment)
+            plan = self._maker.plan(template, caller.boundary, inner, is_fragment=caller.is_fragment)
             if limit := self.workflow["parallelism"].integer:
                 locks += (Lock("parallelism", limit, spans_runs=False),)
         else:
@@ -134,6 +133,10 @@ class Walker:
         if reference["name"].is_open:
             self.notes.open_values.append(reference["name"])
         return self.library.stored.get((None if cluster_wide else self.namespace, reference["name"].text))
+
+    @cached_property
+    def _maker(self) -> PodMaker:
+        return PodMaker(self.workflow, self.namespace, self.library, self.notes)
 
     def _resolve(self, step: Field, templates: Templates, scope: Scope) -> tuple[Field, Templates] | None:
         if step["inline"]:

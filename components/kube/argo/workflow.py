@@ -52,7 +52,7 @@ def _read_workflow(body: Field, namespace: str, library: Library) -> Workload:
     overlaps = reusable or (kind == "CronWorkflow" and body["spec"]["concurrencyPolicy"].text in ("", "Allow"))
     workload = Workload(body.source.object, body, namespace, [], overlaps)
     walker = Walker(own, namespace, library, workload.notes)
-    workload.notes.faults += _values_outside_enums(own)
+    workload.notes.faults += [*_values_outside_enums(own), *_repeated_names(own)]
     if library.only_namespace not in (None, namespace):
         message = f"Argo's controller watches only the namespace {library.only_namespace}, so this would never run."
         workload.notes.faults.append(Fault(body["metadata"]["namespace"], message, "Remove the namespace."))
@@ -108,6 +108,15 @@ def _values_outside_enums(spec: Field) -> Iterator[Fault]:
         if options and value.is_set and value.text not in options:
             message = f"{value.text!r} is not in the `enum` of {parameter['name'].text}, so Argo refuses the workflow."
             yield Fault(value, message, suggest(value.text, options))
+
+
+def _repeated_names(spec: Field) -> Iterator[Fault]:
+    for named in (spec["templates"], *(template["dag"]["tasks"] for template in spec["templates"])):
+        first: dict[str, Field] = {}
+        for name in (each["name"] for each in named if each["name"]):
+            if first.setdefault(name.text, name) is not name:
+                message = f"Two {named.key} are named {name.text!r}, so Argo refuses the workflow."
+                yield Fault(name, message, "Rename or remove one.")
 
 
 def _config_maps_read(spec: Field) -> Iterator[Reference]:

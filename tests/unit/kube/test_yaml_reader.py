@@ -122,3 +122,18 @@ def test_unreadable_files_are_named(tmp_path):
     }.items():
         with pytest.raises(InputError, match=f"{name}.yaml{cause}"):
             read_yaml(tmp_path / f"{name}.yaml", KUBECTL)
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("```yaml\nkind: Pod\n```\n", ":1: .*Markdown code fence"),
+        ("kind: Pod\n```\n", ":2: .*Markdown code fence"),
+        ("kind:\u00a0Pod\nspec: {}\n", ":1: .*U\\+00A0, no-break space"),
+        ("spec:\n\u00a0\u00a0nodeSelector: {}\n", ":2: .*U\\+00A0"),
+        ("schedule: @daily\n", ":1: .*cannot start with '@'"),
+    ],
+)
+def test_what_pasting_leaves_behind_is_named(text, says):
+    with pytest.raises(InputError, match=says):
+        parse_yaml(text, "pasted.yaml")

@@ -3,6 +3,8 @@
 import pytest
 
 from components.placement.pool import POOL_LABEL
+from components.rules.check import check
+from tests.support.stacks import prod_platform
 from tests.support.workloads import (
     GPU_TOLERATION,
     as_yaml,
@@ -36,6 +38,7 @@ def creating(child):
             "inputs.parameters.pol",
             "Did you mean 'pool'?",
         ),
+        (workflow(task(**on("nowhere")), task()), "name: work", "Two templates are named 'work'"),
         (workflow(task(), entrypoint=None), "spec:", "no `entrypoint`"),
         (workflow({"name": "main", "dag": {"tasks": [step(depends="wrok.Failed")]}}, task()), "depends", "'work'?"),
         (
@@ -117,3 +120,21 @@ spec:
         serviceAccountName: gone
 """
     assert [finding.location.line for finding in findings(text)] == [12]
+
+
+def test_a_misspelt_workflow_parameter_gets_the_nearest_name():
+    [finding] = findings(stored(task(**on("{{workflow.parameters.pol}}")), arguments={"pool": "small"}))
+    assert finding.rule == "runtime-value" and "Did you mean 'pool'?" in finding.fix
+
+
+def test_the_caller_whose_argument_breaks_a_template_is_named():
+    caller = workflow(workflowTemplateRef={"name": "base"}, arguments={"pool": "small"})
+    base = stored(BY_INPUT | {"container": requesting(cpu="8")}, name="base", arguments={"pool": "single"})
+    [finding] = findings(caller, base)
+    assert "That is with pool=small. Workflow/it passes that at team.yaml:9." in finding.message
+
+
+def test_an_argument_that_breaks_one_of_the_stack_s_templates_is_blamed_where_it_is_written():
+    caller = workflow(workflowTemplateRef={"name": "nsys-test"}, arguments={"gpu-pool": "ci-compile"})
+    [finding] = check(prod_platform(team=as_yaml(caller)))
+    assert (finding.rule, str(finding.location)) == ("does-not-fit", "manifests/team.yaml:9")

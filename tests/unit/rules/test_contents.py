@@ -135,6 +135,7 @@ def test_only_a_shell_s_code_counts_as_pasting(fields, pasted):
         ("DATABASE_URL", "postgres://me:$(PASSWORD)@db/x", False),
         ("DB_PASSWORD_FILE", "hunter2", False),
         ("USE_TOKEN", "true", False),
+        ("PAD_TOKEN", "<pad>", False),
         ("MAX_TOKENS", "4096", False),
     ],
 )
@@ -161,6 +162,7 @@ def test_a_password_is_reported_and_never_repeated(name, value, exposed):
         (pod(tolerations=[{"key": "team", "effect": "Noschedule"}], **on("tainted")), "invalid-field", "NoSchedule"),
         (pod(tolerations=[{"key": "a", "operator": "Exists", "value": "b"}]), "invalid-field", "must be left out"),
         (pod(container(env=[{"name": "PORT", "value": 80}])), "invalid-field", "Put it in quotes"),
+        (kube("PersistentVolumeClaim", spec=1), "invalid-field", "`spec` must be a map"),
         (pod({"name": "main"}), "invalid-field", "has no image"),
         (pod(container(volumeMounts=[{"name": "v"}]), volumes={"name": "v"}), "invalid-field", "must be a list"),
         (pod(**on("{{ pool }}")), "invalid-field", "only Argo would fill in"),

@@ -259,3 +259,27 @@ def test_the_pods_of_an_unknown_kind_do_not_pass_in_silence():
     roles = {"pytorchReplicaSpecs": {"Worker": {"template": {"spec": LOST}}}}
     [finding] = findings(kube("PyTorchJob", api_version="kubeflow.org/v1", spec=roles))
     assert finding.rule == "unchecked-workload" and "PyTorchJob" in finding.message
+
+
+def test_the_setting_that_moved_a_pool_or_a_volume_is_named():
+    [moved_pool] = findings(pod(claim="data", **on("far", ELSEWHERE)), **FAR_POOL)
+    [moved_volume] = findings(pod(claim="data", **on("small")), volumes={"data": {"size": "1Gi", "zone": ELSEWHERE}})
+    assert "the zone of far is set at Pulumi.test.yaml" in moved_pool.fix and "of data" not in moved_pool.fix
+    assert "the zone of data is set at Pulumi.test.yaml" in moved_volume.fix
+
+
+def test_a_daemon_is_not_counted_against_itself_and_is_named_when_it_takes_the_room():
+    daemon = controller("DaemonSet", pod_spec(requesting(cpu="2")))
+    assert findings(daemon) == []
+    [finding] = findings(daemon, pod(requesting(cpu="2"), **on("small")))
+    assert "can allocate 1.46 CPU beside the DaemonSets" in finding.message
+
+
+def test_a_daemon_for_nodes_that_only_a_live_label_tells_apart_takes_no_room():
+    daemon = controller("DaemonSet", pod_spec(requesting(cpu="4"), nodeSelector={"nvidia.com/gpu.present": "true"}))
+    assert rules_broken(daemon, pod(requesting(cpu="14"), **on("single"))) == ["runtime-value"]
+
+
+def test_all_that_is_lacking_is_said_in_one_sentence():
+    [finding] = findings(pod(requesting(cpu="4", memory="16Gi"), **on("small")))
+    assert "the pod needs 4 CPU and 16Gi of memory," in finding.message

@@ -6,7 +6,7 @@ import pytest
 
 from components.placement.pool import POOL_LABEL, ZONE_LABEL
 from components.rules.check import check
-from foxctl.checking.zones import add_zones, coverage
+from foxctl.checking.zones import add_zones
 from tests.support.stacks import find
 from tests.support.workloads import (
     ELSEWHERE,
@@ -120,4 +120,4 @@ def test_fix_writes_through_a_link(tmp_path):
     (tmp_path / "real.yaml").write_text(as_yaml(pod(**unpaired("small"))))
     (tmp_path / "link.yaml").symlink_to("real.yaml")
     add_zones(tmp_path / "link.yaml", small_platform().pools)
-    assert (tmp_path / "link.yaml").is_symlink() and coverage(tmp_path / "real.yaml").paired == 1
+    assert (tmp_path / "link.yaml").is_symlink() and ZONE_LABEL in (tmp_path / "real.yaml").read_text()
