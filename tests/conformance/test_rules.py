@@ -62,9 +62,10 @@ def test_argo_s_examples_give_no_crash_and_only_true_errors():
             if finding.rule == "no-matching-pool":
                 no_pool.add((example.name, finding.subject))
             elif finding.is_error:
-                # All that is left is a name, written on that line, of something that the file does not hold.
+                # All that is left is a name, written or passed to that line, of something that the file does not hold.
                 assert finding.rule == "undeclared-reference" and finding.object not in declared, finding
-                assert finding.object.rpartition("/")[2] in text.splitlines()[finding.location.line - 1], finding
+                name, line = finding.object.rpartition("/")[2], text.splitlines()[finding.location.line - 1]
+                assert name in (text if "{{" in line else line), finding
 
     assert no_pool == {
         ("hello-hybrid.yaml", "windows"),

@@ -1,6 +1,5 @@
 """Follows a workflow's templates from call to call, as the controller would, and gives the plan of its pods."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -12,7 +11,7 @@ from components.kube.argo.library import Library, Templates, hooks_of
 from components.kube.argo.loops import in_order, loop_of
 from components.kube.argo.pods import POD_TEMPLATES, PodMaker
 from components.kube.argo.scope import Scope, as_parameter, is_item, parameters_behind
-from components.kube.field import Field
+from components.kube.field import TAG, Field
 from components.kube.patch import POD_LISTS, with_defaults
 from components.kube.plan import Group, Lock, Plan, Step, in_turn
 from components.kube.pod import Reference
@@ -86,7 +85,7 @@ class Walker:
             plan = self._group(template, Caller(templates, lent, caller.is_fragment), inner)
         self._stack.pop()
         if not step["inline"]:
-            self._note_unknown_inputs(template, inner)
+            self._note_unknown_inputs(template, caller.boundary, inner)
         plan = in_turn([plan], locks) if locks else plan
         known.setdefault(tuple(inner.read), {})[_texts(inner, tuple(inner.read))] = plan
         return plan
@@ -188,16 +187,20 @@ class Walker:
         self.notes.faults.append(Fault(at, message, "Add it to the step's `arguments`, or give it a `default`."))
         self.notes.unset.add(_INPUT + name)
 
-    def _note_unknown_inputs(self, template: Field, scope: Scope) -> None:
+    def _note_unknown_inputs(self, template: Field, boundary: Field, scope: Scope) -> None:
         declared = [parameter["name"].text for parameter in template["inputs"]["parameters"]]
         read = (name.removeprefix(_INPUT) for name in scope.read if name.startswith(_INPUT))
         for name in (name for name in read if name not in declared):
-            tag = re.compile(r"\{\{\s*" + re.escape(_INPUT + name) + r"\s*\}\}")
-            if at := next((each for each in template.walk() if tag.search(each.text)), None):
-                message = f"Template {template['name'].text} has no input {name!r}, so Argo refuses the workflow."
+            problem = f"Template {template['name'].text} has no input {name!r}"
+            if at := _first_use(_INPUT + name, template):
                 fix = suggest(name, declared) if declared else "Add it under `inputs.parameters`."
-                self.notes.faults.append(Fault(at, message, fix))
-                self.notes.unset.add(_INPUT + name)
+                self.notes.faults.append(Fault(at, f"{problem}, so Argo refuses the workflow.", fix))
+            elif at := _first_use(_INPUT + name, boundary):
+                message = f"{problem}, and Argo fills this in from its inputs, not the caller's. The pod is refused."
+                self.notes.faults.append(Fault(at, message, "Pass it on to that template under the same name."))
+            else:
+                continue
+            self.notes.unset.add(_INPUT + name)
 
     def _group(self, template: Field, caller: Caller, scope: Scope) -> Group:
         steps: list[Step] = []
@@ -244,6 +247,10 @@ class Walker:
         self._taken.add(step.place)
         self.skipped.pop(step.place, None)
         return [Step(self.with_hooks(self.call(step, caller, scope), step, caller, scope), certain=runs is True)]
+
+
+def _first_use(variable: str, within: Field) -> Field | None:
+    return next((each for each in within.walk() if variable in map(str.strip, TAG.findall(each.text))), None)
 
 
 def _texts(scope: Scope, names: tuple[str, ...]) -> tuple[str | None, ...]:

@@ -39,6 +39,11 @@ def creating(child):
             "Did you mean 'pool'?",
         ),
         (workflow(task(**on("nowhere")), task()), "name: work", "Two templates are named 'work'"),
+        (
+            stored(steps(step(), **on("{{inputs.parameters.pool}}"), inputs=parameters({"pool": "small"})), task()),
+            "inputs.parameters.pool",
+            "Pass it on to that template",
+        ),
         (workflow(task(), entrypoint=None), "spec:", "no `entrypoint`"),
         (workflow({"name": "main", "dag": {"tasks": [step(depends="wrok.Failed")]}}, task()), "depends", "'work'?"),
         (

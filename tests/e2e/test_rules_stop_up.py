@@ -1,0 +1,39 @@
+"""An error finding stops the real engine before it changes anything."""
+
+import pytest
+
+from components.placement.pool import POOL_LABEL, ZONE_LABEL
+from tests.support.sandbox import succeeded
+from tests.support.workloads import ELSEWHERE, HERE, as_yaml, kube, on, pod, stored, task
+
+TEAM = as_yaml(kube("ConfigMap", "notes"), stored(task(nodeSelector={POOL_LABEL: "ci-compile"}), name="nightly"))
+
+
+@pytest.fixture(scope="module")
+def bench(sandbox):
+    (sandbox.project.manifests_dir / "team.yaml").write_text(TEAM)
+    succeeded(sandbox.up())
+    return sandbox
+
+
+def test_the_team_s_template_ships_with_its_pool_s_zone(bench):
+    [template] = bench.get("workflowtemplate", "nightly")["spec"]["templates"]
+    assert template["nodeSelector"] == {POOL_LABEL: "ci-compile", ZONE_LABEL: HERE}
+
+
+@pytest.mark.parametrize("preview_first", [True, False])
+def test_an_error_finding_fails_up_and_every_object_keeps_its_uid(bench, preview_first):
+    before = bench.uids()
+    far = {"pools.far": {"nodeType": "PRO2-XS", "min": 0, "max": 1, "zone": ELSEWHERE}}
+    with bench.edited(far, {"team.yaml": as_yaml(pod(claim="test-data-pvc", **on("far", ELSEWHERE)))}):
+        run = bench.up(preview_first=preview_first)
+    assert not run.ok
+    assert "team.yaml:12: error [volume-zone]" in run.output
+    assert bench.uids() == before and ("ConfigMap", "notes") in before
+
+
+def test_moving_and_splitting_a_file_changes_nothing(bench):
+    first, second = TEAM.split("---\n")
+    (bench.project.manifests_dir / "argo").mkdir()
+    with bench.edited(manifests={"team.yaml": "", "argo/nightly.yml": second, "z.yaml": first}):
+        succeeded(bench.preview("--expect-no-changes"))
