@@ -30,6 +30,7 @@ FIRST_LINE = "|"
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _HELM_ACTION = re.compile(r"\{\{-?\s*(?:[.$]|/\*|(?:if|else|end|range|with|include|template|define|toYaml|tpl)\b)")
 _SURROGATE_PAIR = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
+_NEXT_OBJECT = re.compile(r"(\}(?:\r?\n)+)(?=\{)")
 _ODD_SPACE = re.compile(r"[\u00a0\u2000-\u200b\u202f\u3000]")
 """What a web page or a chat leaves in pasted text. YAML takes it for a letter."""
 UNRENDERED_HELM = "This is an unrendered Helm template. Render it first, with `helm template`."
@@ -108,7 +109,7 @@ class _Parser:
     aliased: int = 0
 
     def roots(self) -> Iterator[_Node]:
-        self.events = yaml.CSafeLoader(_without_surrogates(self.text))
+        self.events = yaml.CSafeLoader(_json_as_yaml(self.text))
         try:
             while event := self.events.get_event():
                 if isinstance(event, yaml.DocumentStartEvent):
@@ -239,8 +240,9 @@ class _Parser:
         return YamlError(self.file, line, cause)
 
 
-def _without_surrogates(text: str) -> str:
-    """JSON writes an emoji as two escapes, which YAML refuses."""
+def _json_as_yaml(text: str) -> str:
+    """YAML refuses an emoji that is written as two escapes, and objects that follow each other, as jq prints them."""
     if not text.lstrip().startswith("{"):
         return text
+    text = _NEXT_OBJECT.sub(r"\1--- ", text)
     return _SURROGATE_PAIR.sub(lambda pair: bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be"), text)

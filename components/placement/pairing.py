@@ -20,7 +20,12 @@ from components.placement.zone_lines import Entry, add_zone_lines
 
 _WORKFLOW_PARAMETER = re.compile(r"\{\{\s*workflow\.parameters\.([\w-]+)\s*\}\}")
 _SELECTORS = ("nodeSelector", "node_selector")
-_EMBEDDED = {"podSpecPatch": embedded_yaml, "manifest": embedded_yaml, "config": embedded_toml}
+_EMBEDDED = {
+    "podSpecPatch": embedded_yaml,
+    "manifest": embedded_yaml,
+    "config": embedded_toml,
+    "configOverride": embedded_toml,
+}
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,10 @@ from components.errors import InputError
 from components.kube.manifest import Json
 from components.placement.pool import POOL_LABEL, ZONE_LABEL
 
-_KEY = re.compile(rf"""(?P<quote>["']?){re.escape(POOL_LABEL)}(?P=quote)(?P<sign>[ \t]*[:=][ \t]*)(?P<opens>["']?)""")
+_QUOTE = r"""(?:\\?["'])?"""
+_KEY = re.compile(rf"(?P<quote>{_QUOTE}){re.escape(POOL_LABEL)}(?P=quote)(?P<sign>[ \t]*[:=][ \t]*)(?P<opens>{_QUOTE})")
+_ESCAPED_LINE_START = re.compile(r"\\n *$")
+"""How JSON writes a new line of a patch or a manifest."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,8 @@ def _options(text: str, entries: list[Entry]) -> Iterator[list[_Insertion]]:
             around = key["opens"] if quote else ""
             pair = f"{quote}{ZONE_LABEL}{quote}{sign}{around}{entry.missing_zone}{around}"
             if before.strip():
-                yield [_Insertion(at, f"{pair}, ")]
+                new_line = _ESCAPED_LINE_START.search(before[-200:])
+                yield [_Insertion(at, pair + separator) for separator in ([new_line[0]] if new_line else []) + [", "]]
                 continue
             ending = "\r\n" if lines[number].endswith("\r") else "\n" if number + 1 < len(lines) else newline
             below = _Insertion(starts[number] + len(line), f"{ending}{before}{pair}")

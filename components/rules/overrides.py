@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from components.catalog.node_types import catalog
 from components.kube.field import Field
+from components.kube.go_pattern import compile_go_pattern
 from components.kube.pod import Pod
 from components.kube.runner import Runner
 from components.placement.labels import ZONE_LABELS
@@ -19,7 +20,9 @@ def selector_pattern(runner: Runner) -> Field:
 
 def escape(runner: Runner, pools: Pools) -> str | None:
     """An override that the pattern admits, and that is not one of the stack's pools. Raises re.error."""
-    admits = _compile(selector_pattern(runner)).search
+    if (compiled := compile_go_pattern(selector_pattern(runner).text)) is None:
+        return "more than a list of pools"
+    admits = compiled.search
     own = runner.kubernetes["node_selector"]
     listed = [f"{POOL_LABEL}={name}" for name in pools.by_name if admits(f"{POOL_LABEL}={name}")]
     probes = [
@@ -40,19 +43,12 @@ def pool_variants(runner: Runner, job: Pod, pools: Pools) -> Iterator[Pod]:
     """The job on each other pool that it may choose. A pattern that escapes is reported, and gives none."""
     pattern, selector = selector_pattern(runner), job.spec["nodeSelector"]
     try:
-        if not pattern.text or escape(runner, pools):
-            return
+        compiled = compile_go_pattern(pattern.text)
     except re.error:
         return
-    admits = _compile(pattern).search
+    if not pattern.text or compiled is None or escape(runner, pools):
+        return
     for name in pools.by_name:
-        if name != selector[POOL_LABEL].text and admits(f"{POOL_LABEL}={name}"):
+        if name != selector[POOL_LABEL].text and compiled.search(f"{POOL_LABEL}={name}"):
             chosen = selector.updated({POOL_LABEL: pattern.holding(name)})
             yield replace(job, spec=job.spec.updated({"nodeSelector": chosen}), chosen_by=pattern)
-
-
-def _compile(pattern: Field) -> re.Pattern[str]:
-    r"""Go's patterns are Python's, but for `\z` and POSIX classes."""
-    classes = {"alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "digit": "0-9", "lower": "a-z", "upper": "A-Z", "word": r"\w"}
-    text = re.sub(r"\[:(\w+):\]", lambda name: classes.get(name[1], r"\S"), pattern.text)
-    return re.compile(text.replace(r"\z", r"\Z"))

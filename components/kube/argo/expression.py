@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from components.kube.field import TAG
+from components.kube.go_pattern import compile_go_pattern
 from components.kube.yaml_scalars import as_text
 
 UNKNOWN: Any = object()
@@ -36,7 +37,14 @@ def _equal(left: Any, right: Any) -> bool:
     return bool(isinstance(left, bool) == isinstance(right, bool) and left == right)
 
 
-_matches = _alike(lambda text, pattern: bool(re.search(pattern, text)), str)
+def _matching(wanted: bool) -> Callable[[Any, Any], Any]:
+    def test(text: str, pattern: str) -> Any:
+        compiled = compile_go_pattern(pattern)
+        return UNKNOWN if compiled is None else bool(compiled.search(text)) is wanted
+
+    return _alike(test, str)
+
+
 _OPERATORS: dict[str, tuple[int, Callable[[Any, Any], Any]]] = {
     **dict.fromkeys(["||", "or"], (1, _alike(operator.or_, bool))),
     **dict.fromkeys(["&&", "and"], (2, _alike(operator.and_, bool))),
@@ -46,8 +54,8 @@ _OPERATORS: dict[str, tuple[int, Callable[[Any, Any], Any]]] = {
     "<=": (3, _alike(operator.le, int, float, str)),
     ">": (3, _alike(operator.gt, int, float, str)),
     ">=": (3, _alike(operator.ge, int, float, str)),
-    **dict.fromkeys(["=~", "matches"], (3, _matches)),
-    "!~": (3, _alike(lambda text, pattern: not re.search(pattern, text), str)),
+    **dict.fromkeys(["=~", "matches"], (3, _matching(True))),
+    "!~": (3, _matching(False)),
     **dict.fromkeys(["in", "IN"], (3, lambda item, items: UNKNOWN if isinstance(items, str) else item in items)),
     "+": (4, _alike(operator.add, int, float, str)),
     "-": (4, _alike(operator.sub, int, float)),

@@ -137,3 +137,8 @@ def test_unreadable_files_are_named(tmp_path):
 def test_what_pasting_leaves_behind_is_named(text, says):
     with pytest.raises(InputError, match=says):
         parse_yaml(text, "pasted.yaml")
+
+
+def test_json_objects_may_follow_each_other():
+    documents = parse_yaml('{"a": 1}\r\n\r\n{\n  "b": {}\n}\n{"c": 3}', "jq.json")
+    assert [(each.data, each.origin.line) for each in documents] == [({"a": 1}, 1), ({"b": {}}, 3), ({"c": 3}, 6)]

@@ -308,6 +308,8 @@ class TestSize:
         ("'1' == 1", False),
         ("1 == true", False),
         ("!(a == b) && heads =~ hea", True),
+        ("heads !~ hea", False),
+        (f"'{'a' * 60}!' =~ '^(a+)+$'", None),
         ("b in ('a', 'b')", True),
         ("{{steps.a.status}} == Failed", None),
         ("'{{steps.a.status}}' == x && a == b", False),

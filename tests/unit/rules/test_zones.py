@@ -121,3 +121,21 @@ def test_fix_writes_through_a_link(tmp_path):
     (tmp_path / "link.yaml").symlink_to("real.yaml")
     add_zones(tmp_path / "link.yaml", small_platform().pools)
     assert (tmp_path / "link.yaml").is_symlink() and ZONE_LABEL in (tmp_path / "real.yaml").read_text()
+
+
+@pytest.mark.parametrize("write_patch", [json.dumps, as_yaml])
+def test_fix_reaches_a_patch_inside_json(tmp_path, write_patch):
+    def holding(selector):
+        return json.dumps(stored(task(podSpecPatch=write_patch({"nodeSelector": selector}))), indent=2)
+
+    (file := tmp_path / "exported.json").write_text(holding({POOL_LABEL: "small"}))
+    assert add_zones(file, small_platform().pools)
+    assert file.read_text() == holding({ZONE_LABEL: HERE, POOL_LABEL: "small"})
+
+
+def test_fix_reaches_a_runner_s_overriding_config(tmp_path):
+    config = "runners:\n  configOverride: |\n    [[runners]]\n    [runners.kubernetes.node_selector]\n"
+    config += f'    "{POOL_LABEL}" = "small"\n'
+    (file := tmp_path / "values.yaml").write_text(config)
+    assert add_zones(file, small_platform().pools)
+    assert file.read_text() == f'{config}    "{ZONE_LABEL}" = "{HERE}"\n'
