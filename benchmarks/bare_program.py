@@ -33,6 +33,10 @@ def with_secrets(value: dict[str, Any]) -> Any:
     return pulumi.Output.secret(json.loads(value["plaintext"])) if "plaintext" in value else value
 
 
+def to_snake(key: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", key).lower()
+
+
 def register() -> None:
     made: dict[str, Any] = {}
     for state in json.loads(Path("resources.json").read_text(), object_hook=with_secrets)[1:]:
@@ -50,7 +54,7 @@ def register() -> None:
             made[state["urn"]] = pulumi.ComponentResource(kind, name, None, options)
         elif kind in CLASSES:
             dropped = (*SET_BY_THE_SDK, *(["version"] if kind.startswith("pulumi:") else []))
-            arguments = {re.sub("([A-Z])", r"_\1", key).lower(): inputs[key] for key in inputs.keys() - dropped}
+            arguments = {to_snake(key): inputs[key] for key in inputs.keys() - dropped}
             made[state["urn"]] = CLASSES[kind](name, opts=options, **arguments)
         else:
             made[state["urn"]] = pulumi.CustomResource(kind, name, inputs, options)

@@ -37,7 +37,8 @@ def _multiplied(folder: Path, factor: int) -> Path:
     originals = [dict(section) for section in sections]
 
     names = [*originals[0], *originals[1], *(template.name for template in templates)]
-    name = re.compile(rf"(?<![\w./-])({'|'.join(names)})(?![\w./-])")
+    # A claim's lock is copied with it. An account that has a template's name is not.
+    name = re.compile(rf"(?<![\w./-])(?<!serviceAccountName: )((claim-)?({'|'.join(names)}))(?![\w./-])")
     for copy in range(1, factor):
         for section, original in zip(sections, originals, strict=True):
             section.update({f"{key}-{copy}": value for key, value in original.items()})
