@@ -1,5 +1,3 @@
-"""foxctl sandbox"""
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -8,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from components.project import Project
-from foxctl.console import EXIT_NO, progress, stdout
+from foxctl.console import EXIT_NO, progress
 from foxctl.options import ConfigOption, JsonOption, StackOption, command_app
 
 if TYPE_CHECKING:
@@ -66,16 +64,15 @@ def preview(
 def status() -> None:
     """Show the pools, nodes, claims and pods with their zones. Exit 1 if no sandbox is running."""
     from foxctl.sandbox.sandbox import SERVERS
-    from foxctl.sandbox.status import status as parts
+    from foxctl.sandbox.status import print_status
 
     with _current() as current:
         if missing := current.missing_servers():
             lost = f"The sandbox has lost its {', '.join(missing)}: see {current.state.logs}."
-            stdout().print("No sandbox is running." if len(missing) == len(SERVERS) else lost, soft_wrap=True)
-            stdout().print("Start it: foxctl sandbox up")
+            print("No sandbox is running." if len(missing) == len(SERVERS) else lost)
+            print("Start it: foxctl sandbox up")
             raise typer.Exit(EXIT_NO)
-        for part in parts(current):
-            stdout().print(part, soft_wrap=isinstance(part, str))
+        print_status(current)
 
 
 @app.command()

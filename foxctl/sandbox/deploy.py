@@ -1,9 +1,12 @@
 """What `foxctl sandbox up` and `preview` do, and what they leave behind when they are interrupted."""
 
 import fcntl
+import re
 import signal
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import filterfalse
 
 from components.loader import load_platform
 from components.project import Project
@@ -14,6 +17,9 @@ from foxctl.sandbox.externals import provide_externals
 from foxctl.sandbox.incident.scenario import build_incident
 from foxctl.sandbox.sandbox import SERVERS, Sandbox
 from foxctl.sandbox.toolchain.tools import install_tools
+
+_SAYS_NOTHING = re.compile(r".* \w+ing( \w+)? \(\d+s\) (\[diff: .*\];? ?)?(Skipping await logic)?\s*")
+"""Pulumi prints several such lines for each resource, before the one that says that it is done."""
 
 
 class FailedError(Exception):
@@ -29,7 +35,8 @@ def up(sandbox: Sandbox, project: Project, *, with_argo: bool) -> None:
             argo.install_crds(sandbox)
         provide_externals(sandbox, platform)
         # An empty stack has nothing for a preview to protect.
-        _pulumi(sandbox, project, "up", "--yes", *([] if sandbox.engine.checkpoint() else ["--skip-preview"]))
+        preview_flags = [] if sandbox.engine.checkpoint() else ["--skip-preview"]
+        _pulumi(sandbox, project, "up", "--yes", *preview_flags)
         if with_argo:
             argo.start_controller(sandbox)
 
@@ -58,7 +65,11 @@ def preview(sandbox: Sandbox, project: Project, *flags: str) -> None:
 
 def _pulumi(sandbox: Sandbox, project: Project, *arguments: str) -> None:
     progress(f"pulumi {arguments[0]}: the engine and Kubernetes are real; Scaleway, the kubelet and the charts are not")
-    if sandbox.engine.start(project, *arguments, "--non-interactive").wait():
+    quiet = ("--non-interactive", "--suppress-progress", "--suppress-outputs")
+    process = sandbox.engine.start(project, *arguments, *quiet, stdout=subprocess.PIPE)
+    for line in filterfalse(_SAYS_NOTHING.fullmatch, process.stdout or ()):
+        print(line, end="", flush=True)
+    if process.wait():
         raise FailedError
 
 

@@ -2,10 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
-
-from rich.console import RenderableType
-from rich.table import Table
 
 from components.catalog.node_types import canonical
 from components.kube.manifest import Json
@@ -16,37 +12,29 @@ from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.scaleway.model import Resource
 from foxctl.sandbox.simulation.view import View, unschedulable_message
 from foxctl.sandbox.toolchain.tools import tool
+from foxctl.tables import print_table
 
 _NONE = "-"
 
 
-def status(sandbox: Sandbox) -> Iterator[RenderableType]:
+def print_status(sandbox: Sandbox) -> None:
     view, pools = View.of(sandbox.client), sorted(sandbox.cloud.all(POOL), key=lambda pool: pool.name)
     disk_zones = {disk.id: disk.properties["zone"] for disk in sandbox.cloud.all(VOLUME)}
-    yield _table("Pools (simulated Scaleway)", "Name Zone Type Nodes Range Taints", map(_pool, pools))
-    yield _table("Nodes (simulated)", "Name Zone Pool State", map(_node, view.nodes.values()))
-    claims = (_claim(view, disk_zones, name) for name in view.claims)
-    yield _table("Claims (simulated volumes)", "Name Zone Size Class State", claims)
-    yield _table("Pods (no container runs)", "Name Zone Pool State", (_pod(view, name) for name in view.pods))
+    print("Scaleway's pools, nodes and volumes are simulated, and no container runs.\n")
+    print_table(["POOL", "ZONE", "TYPE", "NODES", "RANGE", "TAINTS"], map(_pool, pools))
+    print_table(["NODE", "ZONE", "POOL", "STATE"], map(_node, view.nodes.values()))
+    print_table(["CLAIM", "ZONE", "SIZE", "CLASS", "STATE"], (_claim(view, disk_zones, name) for name in view.claims))
+    print_table(["POD", "ZONE", "POOL", "STATE"], (_pod(view, name) for name in view.pods))
     for name, pod in view.pods.items():
         if message := unschedulable_message(pod):
             reasons = re.split(r" no new claims| preemption:", message)[0]
-            yield f"{name} is Pending. The scheduler says: {reasons}\n"
+            print(f"{name} is Pending. The scheduler says: {reasons}\n")
     if argo.ROLE in sandbox.processes.roles():
-        yield "Argo's controller is running: `foxctl run --sandbox` submits to it.\n"
-    yield "To point kubectl at it:"
-    yield f"  export KUBECONFIG={shlex.quote(str(sandbox.state.kubeconfig))}"
-    yield f"  {shlex.quote(str(tool('kubectl')))} get pods --all-namespaces"
-    yield "To remove it: foxctl sandbox down"
-
-
-def _table(title: str, columns: str, rows: Iterable[Sequence[str]]) -> Table:
-    table = Table(title=title, title_justify="left", title_style="bold", box=None, min_width=len(title), caption=" ")
-    for column in columns.split():
-        table.add_column(column, overflow="fold")
-    for row in rows:
-        table.add_row(*row)
-    return table
+        print("Argo's controller is running: `foxctl run --sandbox` submits to it.\n")
+    print("To point kubectl at it:")
+    print(f"  export KUBECONFIG={shlex.quote(str(sandbox.state.kubeconfig))}")
+    print(f"  {shlex.quote(str(tool('kubectl')))} get pods --all-namespaces")
+    print("To remove it: foxctl sandbox down")
 
 
 def _pool(pool: Resource) -> list[str]:

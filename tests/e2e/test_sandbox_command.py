@@ -77,7 +77,7 @@ def test_up_shows_zones_and_how_to_reach_the_cluster(running):
     assert ["foxhunt/minio-data-new", "fr-par-2", "150Gi", "foxhunt-bssd-fr-par-2", "Bound"] in rows
     assert ["ci-training", "fr-par-2", "L40S-1-48G", "0", "0-1", "nvidia.com/gpu=true:NoSchedule"] in rows
     assert ["export", f"KUBECONFIG={running.state.kubeconfig}"] in rows
-    assert "Pools (simulated Scaleway)" in running.done.stdout
+    assert "volumes are simulated, and no container runs" in running.done.stdout
     assert "encryptionsalt" not in running.project.stack_file.read_text()
 
 
