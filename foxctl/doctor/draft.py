@@ -58,7 +58,7 @@ class Draft:
         self.settings = _changed(self.settings, changes)
         return [
             *([self.pulumi("config", "set-all", "--path", *plain)] if plain else []),
-            *(self.pulumi("config", "set", "--path", "--plaintext", "--type=string", *text) for text in texts),
+            *(self.pulumi("config", "set", "--path", "--type=string", *text) for text in texts),
             *([self.pulumi("config", "rm-all", "--path", *removed)] if removed else []),
         ]
 

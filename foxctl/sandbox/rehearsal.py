@@ -16,35 +16,32 @@ from foxctl.sandbox.scaleway.scw import run_scw
 from foxctl.sandbox.state import FOLDER_VARIABLE, State
 from foxctl.sandbox.toolchain.tools import pulumi_tools, tool
 
-_ASKS_FIRST = ("up", "refresh", "cancel")
+_ASKS_FIRST = (["up"], ["refresh"], ["cancel"])
+_READ_A_CLUSTER = [(name,) for name in ("adopt", "compare", "doctor", "drift", "fetch", "run")]
+_NO_EXEC = '[ "$3" = exec ] && echo "[sandbox] No container runs here, so exec shows nothing." >&2 && exit\n'
 
 
 def install_commands(state: State) -> Path:
     """Returns the folder to put first on PATH."""
     folder = state.folder / "bin"
     folder.mkdir(exist_ok=True)
-    for name in ("pulumi", "kubectl", "helm", "scw", "foxctl"):
-        words = ["env", f"{FOLDER_VARIABLE}={state.folder}", sys.executable, "-P", "-m", __name__, name]
-        (folder / name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+    isolated = ["-i", f"HOME={state.home}", f"KUBECONFIG={state.kubeconfig}"]
+    this_module = [f"{FOLDER_VARIABLE}={state.folder}", sys.executable, "-P", "-m", __name__]
+    programs = {name: [*isolated, str(tool(name))] for name in ("kubectl", "helm")}
+    programs |= {name: [*this_module, name] for name in ("pulumi", "scw", "foxctl")}
+    for name, words in programs.items():
+        preamble = _NO_EXEC if name == "kubectl" else ""
+        (folder / name).write_text(f'#!/bin/sh\n{preamble}exec env {shlex.join(words)} "$@"\n')
         (folder / name).chmod(0o700)
     return folder
 
 
 def main(name: str, *arguments: str) -> int:
     sandbox = Sandbox(State.current())
-    match name, arguments:
-        case "scw", _:
-            return run_scw(sandbox.cloud, arguments)
-        case "foxctl", _:
-            flag = ["--sandbox"] if arguments[:1] in [("doctor",), ("adopt",), ("run",)] else []
-            return subprocess.call([sys.executable, "-m", "foxctl", *arguments, *flag])
-        case "pulumi", _:
-            return _pulumi(sandbox, list(arguments))
-        case "kubectl", ("-n", _, "exec", *_):
-            progress("[sandbox] No container runs here, so `kubectl exec` has nothing to show.")
-            return 0
-    environment = {**sandbox.processes.environment(name), "KUBECONFIG": str(sandbox.state.kubeconfig)}
-    return subprocess.call([tool(name), *arguments], env=environment)
+    if name == "foxctl":
+        flag = ["--sandbox"] if arguments[:1] in _READ_A_CLUSTER else []
+        return subprocess.call([sys.executable, "-m", "foxctl", *arguments, *flag])
+    return run_scw(sandbox.cloud, arguments) if name == "scw" else _pulumi(sandbox, list(arguments))
 
 
 def _pulumi(sandbox: Sandbox, arguments: list[str]) -> int:
@@ -64,7 +61,8 @@ def _pulumi(sandbox: Sandbox, arguments: list[str]) -> int:
             engine.prepare(project)
             edit = [str(pulumi_tools().cli), *arguments[:2], f"--config-file={project.stack_file}", *arguments[2:]]
             return subprocess.call(edit, cwd=engine.work_dir, env=engine.environment(project))
-    unattended = ["--yes"] if arguments[0] in _ASKS_FIRST and "--yes" not in arguments else []
+    arguments = arguments or ["help"]
+    unattended = ["--yes"] if arguments[:1] in _ASKS_FIRST and "--yes" not in arguments else []
     return engine.start(project, *arguments, *unattended, "--non-interactive").wait()
 
 
