@@ -43,6 +43,8 @@ FEATURES = Parameter(
 
 RESOLVED = ("commit", "short-commit", "compute-cap", "bundle-key")
 """What `resolve` hands to the later steps."""
+UNRESOLVED = "unresolved"
+"""Each of its outputs, if it fails."""
 
 # The same in the build and on the GPU, since a binary may have them compiled in.
 WORKSPACE = scratch("workspace", "/workspace")
@@ -110,9 +112,7 @@ class Build:
             self.site.pools[self.settings.utility_pool].placement,
             self._git("resolve.sh", env, OUT),
             minutes=10,
-            outputs=[
-                output(name, "unresolved", reported=name in ("commit", "binary")) for name in (*RESOLVED, "binary")
-            ],
+            outputs=[output(name, UNRESOLVED, reported=name in ("commit", "binary")) for name in (*RESOLVED, "binary")],
         )
 
     def _look_up(self) -> Json:

@@ -82,9 +82,21 @@ def diagnose(pod: Pod, cluster: Inventory, pools: Mapping[str, Pool]) -> Reason 
         if claim not in cluster.claims and "not found" in verdict:
             return Reason(Cause.MISSING_CLAIM, f"It mounts the claim {claim}, which does not exist.")
     if not cluster.nodes or any(claim not in cluster.claims for claim in pod.claims):
-        return Reason(Cause.WAITING, f"The scheduler says: {verdict}")
+        return _without_seeing_nodes(pod, pools, verdict)
     demand = demand_of(pod, cluster)
     return _held_up(demand, cluster, pools, verdict) or _refused(demand, cluster, pools)
+
+
+def _without_seeing_nodes(pod: Pod, pools: Mapping[str, Pool], verdict: str) -> Reason:
+    """An engineer's Role ends at the namespace."""
+    text = f"The scheduler says: {verdict.partition(' preemption: ')[0]}"
+    if pool := pools.get(pod.spec.get("nodeSelector", {}).get(POOL_LABEL, "")):
+        text = (
+            f"No node of pool {pool.name} can take it yet, and a new one takes some minutes. If none comes, the pool "
+            f"may be at its maximum of {pool.max_nodes}, {pool.zone} out of {pool.node_type.name}, or the account "
+            f"out of quota. {text}"
+        )
+    return Reason(Cause.WAITING, text)
 
 
 def _on_its_node(pod: Pod, cluster: Inventory) -> Reason:

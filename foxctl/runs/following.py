@@ -66,13 +66,13 @@ class Follower:
             f"/api/v1/namespaces/{self.namespace}/pods", labelSelector=f"workflows.argoproj.io/workflow={self.name}"
         )
         by_node = {(pod["metadata"].get("annotations") or {}).get("workflows.argoproj.io/node-id"): pod for pod in pods}
-        self._report_locks(run)
         for node in run.steps:
             pod = by_node.get(node["id"])
             if state := self._state(node, pod):
                 self._update(node["id"], f"{run.label(node)}: {state}")
             if pod:
                 self._logs.follow(pod, run.label(node))
+        self._report_locks(run)
         return run
 
     def _report_locks(self, run: RunStatus) -> None:

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from itertools import groupby
 
+from components.workflows.build import UNRESOLVED
 from foxctl.runs.status import RunStatus
 
 _LISTED_PER_BUCKET = 4
@@ -11,10 +12,10 @@ _LISTED_PER_BUCKET = 4
 
 def summary(run: RunStatus, binaries_bucket: str, *, simulated: bool) -> Iterator[str]:
     yield f"{run.name} succeeded" if run.phase == "Succeeded" else f"{run.name} failed: {_failed_steps(run)}"
-    yield from (f"{name}: {value}" for name, value in run.outputs.items())
+    yield from (f"{name}: {value}" for name, value in run.outputs.items() if value != UNRESOLVED)
     results = [address for address in run.stored(logs=False) if _bucket_of(address) != binaries_bucket]
     if results:
-        yield "Results:"
+        yield "Results, if the steps wrote them, would be in:" if simulated else "Results:"
         yield from (
             f"  {line}" for _, addresses in groupby(results, _bucket_of) for line in _shortened(list(addresses))
         )

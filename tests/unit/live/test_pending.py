@@ -84,6 +84,8 @@ def test_a_placed_pod_is_told_what_keeps_it_from_starting():
 
 def test_with_no_right_to_read_nodes_the_scheduler_is_quoted():
     assert diagnose(Pod(BUILD), cluster_of(BUILD), {}).text == "The scheduler says: 0/2 nodes are available"
+    with_pools = diagnose(Pod(BUILD), cluster_of(BUILD), prod_platform().pools).text
+    assert "No node of pool ci-compile can take it yet" in with_pools and with_pools.endswith("nodes are available")
 
 
 def test_a_running_pod_has_no_reason():
