@@ -16,7 +16,7 @@ from components.settings.parse import parse
 from foxctl.yaml_writer import dump_yaml
 
 ROOT = Path(__file__).parents[2]
-PROD = Project(ROOT, "prod", ROOT / "Pulumi.prod.yaml")
+PROD = Project(ROOT / "tests/prod", "prod", ROOT / "tests/prod/Pulumi.prod.yaml")
 REMOVE = object()
 
 

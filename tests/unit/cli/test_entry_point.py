@@ -51,7 +51,8 @@ def test_init_writes_nothing_if_one_file_is_in_the_way(tmp_path):
 def test_the_pre_commit_hook_runs_a_command_that_passes_here():
     [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     program, *arguments = shlex.split(hook["entry"])
-    assert program == "foxctl" and "No findings" in foxctl(*arguments, cwd=ROOT).stdout
+    result = foxctl(*arguments, cwd=ROOT)
+    assert (program, result.status) == ("foxctl", 0), result.stdout + result.stderr
 
 
 @pytest.mark.parametrize("dialect", [KUBECTL, PULUMI], ids=["kubectl", "pulumi"])

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from tests.support.cli import foxctl
-from tests.support.stacks import ROOT, prod_platform, write_project
+from tests.support.stacks import PROD, prod_platform, write_project
 
 STRANDED = """\
 apiVersion: v1
@@ -22,7 +22,7 @@ k8s.core.v1.Pod("sneaked", spec={"containers": [{"name": "main", "image": "busyb
 
 
 def test_the_preview_shows_pools_volumes_and_where_each_workload_lands():
-    result = foxctl("preview", cwd=ROOT)
+    result = foxctl("preview", cwd=PROD.root)
     assert (result.status, result.stderr) == (0, "")
     for line in (
         "no account, cluster or state was read",
@@ -36,7 +36,7 @@ def test_the_preview_shows_pools_volumes_and_where_each_workload_lands():
 
 
 def test_the_json_has_the_promised_fields_and_masks_secrets():
-    document = json.loads(foxctl("preview", "--json", cwd=ROOT).stdout)
+    document = json.loads(foxctl("preview", "--json", cwd=PROD.root).stdout)
     assert document["findings"] == []
     assert 0 < document["cost"]["idleMonthlyEur"] < document["cost"]["maxMonthlyEur"]
     assert all(resource.keys() >= {"urn", "type", "name", "inputs", "protect"} for resource in document["resources"])
@@ -76,8 +76,8 @@ def test_a_broken_program_is_named_with_its_line(tmp_path, addition, message):
 
 def test_a_stack_file_elsewhere_is_previewed_with_this_projects_program(tmp_path):
     other = tmp_path / "other.yaml"
-    other.write_text((ROOT / "Pulumi.prod.yaml").read_text().replace("zone: fr-par-2", "zone: pl-waw-2"))
-    assert "pl-waw-2" in foxctl("preview", "--config", other, cwd=ROOT).stdout
+    other.write_text(PROD.stack_file.read_text().replace("zone: fr-par-2", "zone: pl-waw-2"))
+    assert "pl-waw-2" in foxctl("preview", "--config", other, cwd=PROD.root).stdout
 
 
 @pytest.mark.parametrize("command", ["preview", "render", "check"])
@@ -86,7 +86,7 @@ def test_a_stack_file_elsewhere_is_previewed_with_this_projects_program(tmp_path
     [(["--stack", "prd"], "Did you mean 'prod'?"), (["--config", "absent.yaml"], "absent.yaml")],
 )
 def test_unusable_input_is_exit_2_with_the_cause(command, arguments, message):
-    result = foxctl(command, *arguments, cwd=ROOT)
+    result = foxctl(command, *arguments, cwd=PROD.root)
     assert (result.status, result.stdout) == (2, "")
     assert message in result.stderr
 
@@ -105,9 +105,9 @@ def test_render_prints_every_manifest_and_no_secret_value(tmp_path):
 
 def test_render_picks_by_name_or_kind_and_gives_a_releases_values():
     def rendered(name):
-        return list(yaml.safe_load_all(foxctl("render", name, cwd=ROOT).stdout))
+        return list(yaml.safe_load_all(foxctl("render", name, cwd=PROD.root).stdout))
 
     assert {each["kind"] for each in rendered("minio")} == {"Service", "Deployment", "NetworkPolicy"}
     assert [each["kind"] for each in rendered("service/minio")] == ["Service"]
     assert rendered("gitlab-runner-rl")[0]["concurrent"] == 1
-    assert "Did you mean 'nsys-test'?" in foxctl("render", "nsys-tst", cwd=ROOT).stderr
+    assert "Did you mean 'nsys-test'?" in foxctl("render", "nsys-tst", cwd=PROD.root).stderr

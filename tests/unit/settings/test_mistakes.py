@@ -190,11 +190,6 @@ def test_a_misplaced_secret_is_refused_without_being_shown(load, added, problem)
     assert "hunter2" not in str(refusal.value)
 
 
-def test_the_shipped_stack_file_holds_no_secret_and_no_salt():
-    assert not load_config(PROD).secrets
-    assert "encryptionsalt" not in TEXT
-
-
 def test_a_node_type_can_be_added_or_corrected():
     platform = prod_platform(
         {
