@@ -33,6 +33,7 @@ variables:
   image: python:3.12
   interruptible: true
   before_script: &install
+    - REPORT_DIR="$PWD/foxhunt-report"
     - cd "$PROJECT_DIR"
     - python3 -m venv .venv && . .venv/bin/activate
     - pip install --quiet --disable-pip-version-check "uv==$UV_VERSION"
@@ -99,7 +100,7 @@ report:
   stage: check
   rules: [*merge-requests]
   script:
-    - python -m foxctl report --stack "$STACK" --base "$BASE" --out "$CI_PROJECT_DIR/foxhunt-report" --post
+    - python -m foxctl report --stack "$STACK" --base "$BASE" --out "$REPORT_DIR" --post
 
 live-preview:
   extends: [.live, .report-files]
@@ -118,7 +119,7 @@ live-preview:
     - pulumi preview --stack "$STACK" --json --non-interactive >"$RAW" || STATUS=$?
     - >-
       python -m foxctl report --stack "$STACK" --preview "$RAW" --preview-status "$STATUS" --base "$BASE"
-      --out "$CI_PROJECT_DIR/foxhunt-report" --post && VERDICT=0 || VERDICT=$?
+      --out "$REPORT_DIR" --post && VERDICT=0 || VERDICT=$?
     - rm "$RAW"
     - exit "$VERDICT"
 

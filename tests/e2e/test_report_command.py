@@ -64,6 +64,17 @@ def test_a_project_in_a_subfolder_is_compared_with_the_last_commit_that_could_be
     assert accepted.stdout.startswith("## Ready, with 1 destructive change acknowledged")
 
 
+def test_the_change_that_mends_a_fault_as_old_as_the_stack_gets_its_report(tmp_path):
+    project = write_project(tmp_path, manifests={"pod.yaml": LOST_POD})
+    commit_all(tmp_path)
+    (project.manifests_dir / "pod.yaml").unlink()
+
+    done = report(tmp_path, "--base", "main")
+
+    assert "The base has errors" in done.stdout and "`prod`: 1 to delete." in done.stdout
+    assert done.returncode == 1 and "`Acknowledge: Pod/lost`" in done.stdout
+
+
 def test_a_new_projects_findings_point_at_files_of_the_repository(tmp_path):
     commit_all(tmp_path)
     write_project(tmp_path / "infra", manifests={"pod.yaml": LOST_POD})
