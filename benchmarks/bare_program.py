@@ -53,8 +53,9 @@ def register() -> None:
         if not state["custom"]:
             made[state["urn"]] = pulumi.ComponentResource(kind, name, None, options)
         elif kind in CLASSES:
-            dropped = (*SET_BY_THE_SDK, *(["version"] if kind.startswith("pulumi:") else []))
-            arguments = {to_snake(key): inputs[key] for key in inputs.keys() - dropped}
+            if kind.startswith("pulumi:providers:"):  # Its state has the SDK's version, and booleans as text.
+                inputs = {key: value == "true" or value for key, value in inputs.items() if key != "version"}
+            arguments = {to_snake(key): inputs[key] for key in inputs.keys() - SET_BY_THE_SDK}
             made[state["urn"]] = CLASSES[kind](name, opts=options, **arguments)
         else:
             made[state["urn"]] = pulumi.CustomResource(kind, name, inputs, options)

@@ -44,7 +44,7 @@ class RefusedError(pulumi.RunError):
 
 def checked_stack(program_file: str) -> CheckedStack:
     """Call this before the first resource. It raises on any error: a program that returned would delete the stack."""
-    root, name = Path(program_file).resolve().parent, pulumi.get_stack()
+    root, name = Path(program_file).parent.resolve(), pulumi.get_stack()
     project = Project(root, name, Path(os.environ.get(STACK_FILE_VARIABLE) or root / f"Pulumi.{name}.yaml"))
     try:
         config = parse(_engine_bag(project.stack_file), name)
