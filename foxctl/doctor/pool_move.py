@@ -19,6 +19,7 @@ from foxctl.doctor.drain import Drain, retargeted, selecting
 from foxctl.doctor.finding import BlockedError, Finding, require
 from foxctl.shell import compact, kubectl
 
+_UNDECLARED = "It is not declared yet."
 _WORKSTATION = "Run this from a workstation: a CI job would stop with the runner or the GitLab that it drains."
 
 
@@ -59,6 +60,8 @@ def requested_move(case: Case, move: Move) -> Iterator[Finding]:
         yield _attempt(
             "pool-move", move.pool, f"Pool {move.pool} is to move to {move.to}.", partial(_next_stage, move, case)
         )
+    elif move.pool in case.pools:
+        yield Finding("pool-move", "error", move.pool, f"Pool {move.pool} is to move.", blockers=[_UNDECLARED])
     elif move.to not in pools:
         raise InputError(f"The stack has no pool named {move.pool!r}. {suggest(move.pool, pools)}")
 
@@ -87,7 +90,7 @@ def _attempt(check: str, pool: str, message: str, steps: Callable[[], tuple[str,
 def _replace(name: str, case: Case) -> tuple[str, list[str]]:
     draft, spare = case.draft, spare_for(name)
     require(*([] if case.is_adopted else [ADOPT_FIRST]))
-    require(*([] if name in draft.settings["pools"] else ["It is not declared yet."]))
+    require(*([] if name in draft.settings["pools"] else [_UNDECLARED]))
     settings = draft.settings["pools"][name]
     dropped = sorted(settings.keys() - _for_a_new_pool(settings).keys())
     replacing: Changes = {

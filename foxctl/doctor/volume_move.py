@@ -11,7 +11,7 @@ from components.kube.quantity import parse_quantity
 from components.placement.pool import CSI_ZONE_LABEL, required_zone
 from components.rules.catalog import VOLUME_ZONE
 from foxctl.doctor.case import ADOPT_FIRST, Case
-from foxctl.doctor.draft import refusal
+from foxctl.doctor.draft import Changes, refusal
 from foxctl.doctor.finding import BlockedError, Finding, require
 from foxctl.doctor.safety import retain, scw, take_snapshot
 from foxctl.doctor.users import is_idle, stop_users, why_not_stoppable
@@ -75,6 +75,8 @@ def _copy(claim: Live, volume: Volume, case: Case) -> tuple[str, list[str]]:
     if disk is None:
         raise BlockedError(["It is not a Block Storage volume of the cluster's project. Copy its files by hand."])
     require(*_why_not_copyable(claim, volume, case))
+    if case.settings_of(claim):
+        _redeclaration(claim, case, None)  # What would block the last stage must block the first.
 
     source = _final_snapshot(disk, account) if is_idle(claim, case) else None
     if source is None:
@@ -133,21 +135,22 @@ def _wait(kind: str, subject: Disk | Snapshot) -> str:
 
 
 def _redeclare(claim: Live, case: Case, copy: Disk | None) -> list[str]:
+    return [*stop_users(claim, case), *case.draft.deploy(_redeclaration(claim, case, copy))]
+
+
+def _redeclaration(claim: Live, case: Case, copy: Disk | None) -> Changes:
     """A pool that is still in the old zone cannot reach the new volume. That is waived until it has moved too."""
-    settings = case.platform.settings.volumes[claim.name]
-    fields = {"zone": None, "storageClass": None, "disk": copy and f"{copy.zone}/{copy.uuid}"}
+    fields: Json = {"zone": None, "storageClass": None, "disk": copy and f"{copy.zone}/{copy.uuid}"}
+    if case.platform.settings.volumes[claim.name].protected:
+        fields["protect"] = False
     changes = {("volumes", claim.name, key): value for key, value in fields.items()}
-    lifted = {("volumes", claim.name, "protect"): False} if settings.protected else {}
     try:
         errors = case.draft.new_errors(changes)
     except InputError as error:
         raise BlockedError([str(error)]) from None
     require(*(refusal(error) for error in errors if error.rule != VOLUME_ZONE.name))
     waivers = [error.waiver(f"Until its pool has followed {claim.name} to {case.zone}.") for error in errors]
-    return [
-        *stop_users(claim, case),
-        *case.draft.deploy({**changes, **lifted, **case.draft.appending("waivers", waivers)}),
-    ]
+    return {**changes, **case.draft.appending("waivers", waivers)}
 
 
 def _rebind(claim: Live, old: Volume, copy: Disk, case: Case) -> list[str]:

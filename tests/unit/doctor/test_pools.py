@@ -138,6 +138,11 @@ def test_a_move_to_a_new_name_adds_retargets_and_removes(clinic):
     assert in_order(removing.commands, "a.protect=false", "pulumi up", "kubectl drain", "rm-all", "pulumi up")
 
 
+def test_a_hand_made_pool_is_declared_before_it_is_moved(clinic):
+    found = clinic.findings(kapsule_pool("by-hand"), move=Move("by-hand", "b"))
+    assert checks(found) == ["undeclared-pool", "import-ids", "pool-move"] and not found[-1].commands
+
+
 def test_a_removal_that_stopped_halfway_is_not_protected_again(clinic):
     pools = {"a": POOL | {"protect": False}, "b": POOL}
     assert checks(clinic.findings(pools=pools, move=Move("a", "b"))) == ["pool-move"]
