@@ -3,7 +3,7 @@
 from typing import Any
 
 from components.errors import InputError, suggest
-from components.kube.manifest import Json, Manifest, SecretRef
+from components.kube.manifest import Manifest, SecretRef
 from components.platform import Platform
 from foxctl.yaml_writer import dump_yaml
 
@@ -29,13 +29,11 @@ def render_platform(platform: Platform, name: str | None = None) -> str:
 
 
 def _document(manifest: Manifest) -> str:
-    body: Json = _without_secrets(manifest.body)
     if manifest.kind != "Secret":
-        return f"---\n{dump_yaml(body)}"
-    # With a placeholder for each value, applying this output would reset the real ones.
+        return f"---\n{dump_yaml(_without_secrets(manifest.body))}"
+    # Applied, or copied into manifests/, a Secret with placeholders or with no values would replace the real one.
     keys = sorted(key for field in ("data", "stringData") for key in manifest.body.get(field) or ())
-    body = {field: value for field, value in body.items() if field not in ("data", "stringData")}
-    return f"---\n# Values left out: {keys!a}\n{dump_yaml(body)}"
+    return f"# The Secret {manifest.name!a} is left out. Its keys: {keys!a}\n"
 
 
 def _without_secrets(data: Any) -> Any:

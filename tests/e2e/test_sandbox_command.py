@@ -102,7 +102,9 @@ def test_the_api_server_accepts_every_manifest_under_strict_validation(running):
         flags = ["--server-side", "--force-conflicts", "--dry-run=server", "--validate=strict", "--output=name"]
         return running.kubectl("apply", *flags, "--filename=-", stdin=text).split()
 
-    rendered = running.foxctl("render").stdout
+    resources = json.loads(running.foxctl("preview", "--json").stdout)["resources"]
+    secrets = [each["inputs"] for each in resources if each["type"].endswith(":Secret")]  # `render` leaves them out.
+    rendered = "\n---\n".join([running.foxctl("render").stdout, *map(json.dumps, secrets)])
     kinds = {name.partition("/")[0] for name in validate(rendered)}
     assert {"storageclass.storage.k8s.io", "job.batch", "secret", "workflowtemplate.argoproj.io"} <= kinds
     with pytest.raises(SandboxError, match="entrypoynt"):

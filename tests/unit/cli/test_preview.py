@@ -96,11 +96,16 @@ def test_render_prints_every_manifest_and_no_secret_value(tmp_path):
     write_project(tmp_path, manifests={"secret.yaml": theirs})
     text = foxctl("render", cwd=tmp_path).stdout
     rendered = {(each["kind"], each["metadata"]["name"]): each for each in yaml.load_all(text, yaml.CSafeLoader)}
-    assert len(rendered) == len(prod_platform().manifests) + 1
-    assert "planted" not in text
-    assert all("stringData" not in body for body in rendered.values())
+    assert len(rendered) == sum(manifest.kind != "Secret" for manifest in prod_platform().manifests)
+    assert "planted" not in text and "# The Secret 'theirs' is left out. Its keys: ['token']" in text
     for manifest in prod_platform().workflows.manifests:
         assert rendered[manifest.kind, manifest.name] == manifest.body
+
+
+def test_what_render_prints_passes_the_check(tmp_path):
+    (tmp_path / "rendered.yaml").write_text(foxctl("render", cwd=PROD.root).stdout)
+    result = foxctl("check", "--json", tmp_path / "rendered.yaml", cwd=PROD.root)
+    assert json.loads(result.stdout)["findings"] == []
 
 
 def test_render_picks_by_name_or_kind_and_gives_a_releases_values():
