@@ -46,7 +46,8 @@ def references_resolve(survey: Survey) -> Iterator[Finding]:
         if not inventory.has(kind, namespace, name):
             at, key = reference.name.cause.location, None
         elif reference.key_at and reference.key and not _has_key(inventory, namespace, reference):
-            at, key = reference.key_at.cause.location, reference.key
+            # An object with no keys at all is one cause, however many are asked of it.
+            at, key = reference.key_at.cause.location, reference.key if inventory.keys(kind, namespace, name) else ""
         else:
             continue
         missing[kind, namespace, name, key, at.file].add(at)
@@ -61,8 +62,10 @@ def references_resolve(survey: Survey) -> Iterator[Finding]:
         setting, outcome = _SETTING_AND_OUTCOME[kind]
         qualified = name if namespace == survey.namespace or kind == "StorageClass" else f"{namespace}/{name}"
         if key is not None:
-            message = f"The {kind} {qualified} has no key {key!r}. {outcome}{also}"
-            fix = suggest(key, inventory.keys(kind, namespace, name) or ())
+            lacks, fix = "keys at all", "Add its keys, or remove it and list it under `external` if others fill it."
+            if key:
+                lacks, fix = f"key {key!r}", suggest(key, inventory.keys(kind, namespace, name) or ())
+            message = f"The {kind} {qualified} has no {lacks}. {outcome}{also}"
             yield rules.MISSING_KEY.about(f"{kind}/{qualified}", first, key, message, fix)
         else:
             meant = nearest(name, inventory.names(kind, namespace))

@@ -96,6 +96,12 @@ def test_a_mounted_key_must_be_in_the_declared_object():
     assert (finding.rule, finding.fix) == ("missing-key", "Did you mean 'run.bash'?")
 
 
+def test_a_secret_with_no_keys_is_one_finding():
+    variables = [{"name": key, "valueFrom": {"secretKeyRef": {"name": "empty", "key": key}}} for key in "AB"]
+    [finding] = findings(pod(container(env=variables)), kube("Secret", "empty"))
+    assert "has no keys at all" in finding.message and finding.fix.startswith("Add its keys")
+
+
 def test_an_external_claim_needs_a_zone():
     assert rules_broken(pod(claim="theirs"), external={"claims": ["theirs"]}) == ["zoneless-claim"]
     assert findings(pod(claim="theirs"), external={"claims": [{"name": "theirs", "accessMode": "ReadWriteMany"}]}) == []
