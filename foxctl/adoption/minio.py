@@ -12,7 +12,9 @@ from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Workload
 from foxctl.shell import copy_secret
 
-_COMMENT = "MinIO as it ran at adoption. `foxctl doctor` says when and how to move it to the stack's own manifests."
+_COMMENT = (
+    "MinIO as it ran at adoption. Do not edit it: it may not survive a restart. `foxctl doctor` says how to move it."
+)
 
 
 def adopt_minio(plan: Plan, cluster: Inventory, image: str | None) -> None:

@@ -8,6 +8,7 @@ from components.catalog.node_types import catalog, region_of
 from components.errors import InputError, suggest
 from components.kube.manifest import Json, without_empty
 from components.kube.quantity import parse_quantity
+from components.minio.spec import NAME as MINIO
 from components.rules.check import check
 from components.site import NAMESPACE
 from foxctl.adoption.claims import adopt_claims, adopt_namespace
@@ -44,7 +45,9 @@ def plan_adoption(cluster: Inventory, account: Account, stack: str, earlier: Jso
         findings = check(plan.describe())
     except InputError as error:
         raise InputError(f"The cluster cannot be described by a stack file. Nothing was written.\n{error}") from None
-    waivers = {json.dumps(waiver := each.waiver(WAIVER_REASON)): waiver for each in findings if each.is_error}
+    # A warning about MinIO would invite an edit, and so a restart.
+    waived = [each for each in findings if each.is_error or each.object == f"Deployment/{MINIO}"]
+    waivers = {json.dumps(waiver := each.waiver(WAIVER_REASON)): waiver for each in waived}
     plan.settings = without_empty(plan.settings | {"waivers": list(waivers.values())})
     _list_the_rest(plan, cluster)
     return plan

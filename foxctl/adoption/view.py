@@ -6,13 +6,14 @@ from foxctl.adoption.plan import Plan
 from foxctl.shell import chained, command
 
 
-def print_adoption(plan: Plan, folder: Path, written: list[Path], *, is_known_empty: bool) -> None:
+def print_adoption(plan: Plan, folder: Path, written: list[Path], preamble: list[str], *, is_known_empty: bool) -> None:
     settings, stack = plan.settings, f"--stack={plan.stack}"
     counts = ", ".join(f"{len(settings.get(key, ()))} {key}" for key in ("pools", "volumes", "runners", "waivers"))
     print(f"The stack {plan.stack} belongs in {settings['zone']}, and has {counts}.")
     # `up` deletes whatever a stack holds and the file lacks. Unlike `select`, `init` refuses one that exists.
     opening = ["select", "--create"] if is_known_empty else ["init"]
     next_steps = [
+        *preamble,
         command("cd", folder),
         command("pulumi", "stack", *opening, plan.stack),
         *plan.secret_commands,

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -10,6 +10,7 @@ from tempfile import NamedTemporaryFile
 from components.errors import InputError
 from components.kube.charts import values_of
 from components.kube.field import Field, Source
+from components.kube.loading import manifest_files
 from components.kube.manifest import Json
 from components.kube.release import Bundle
 from components.kube.text_file import TextFile, display_name
@@ -18,6 +19,7 @@ from components.kube.yaml_reader import parse_yaml
 from components.placement.pairing import PoolSelector, pool_selectors
 from components.placement.pool import POOL_LABEL, Pool
 from components.placement.zone_lines import add_zone_lines
+from components.platform import Platform
 from components.rules.shapes import KINDS
 
 
@@ -37,6 +39,12 @@ def coverage(paths: Iterable[Path], team: Bundle) -> list[Coverage]:
     for body in (*map(Field.of, team.manifests), *map(values_of, team.releases)):
         paired[body.source.origin.file] += [each.is_paired for each in _selectors_in(body)]
     return [Coverage(file, len(found), sum(found)) for file, found in paired.items()]
+
+
+def fixable(paths: Sequence[Path], platform: Platform) -> list[Path]:
+    """Not an adopted MinIO's files: a new selector would restart it, and its image may be gone from the registry."""
+    adopted = {each.origin.file for each in platform.minio.manifests if platform.settings.minio.adopted}
+    return [file for file in manifest_files(paths) if display_name(file) not in adopted]
 
 
 def add_zones(path: Path, pools: Mapping[str, Pool]) -> bool:

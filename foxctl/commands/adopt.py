@@ -29,7 +29,7 @@ def adopt(
     from foxctl.adoption.writing import write_adoption
     from foxctl.live.connection import connect
     from foxctl.live.inventory import Inventory
-    from foxctl.live.sources import NO_KEYS, announce_commands, find_account
+    from foxctl.live.sources import NO_KEYS, find_account, preamble
 
     stack, earlier = _earlier_settings(stack, config)
     is_known_empty = _require_empty_stack(stack, out, sandbox)
@@ -39,8 +39,8 @@ def adopt(
         if account is None:
             raise InputError(f"Only Scaleway knows the ids to import, and {NO_KEYS}.")
         plan = plan_adoption(cluster, account, stack, earlier, zone)
-    print_adoption(plan, out, write_adoption(plan, out, force=force), is_known_empty=is_known_empty)
-    announce_commands(sandbox=sandbox)
+    written = write_adoption(plan, out, force=force)
+    print_adoption(plan, out, written, preamble(sandbox=sandbox), is_known_empty=is_known_empty)
 
 
 def _earlier_settings(stack: str, config: Path | None) -> "tuple[str, Json]":

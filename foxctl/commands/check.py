@@ -31,14 +31,14 @@ def check(
     from components.project import Project
     from components.rules.check import check as run_rules
     from foxctl.checking.view import print_coverage, print_findings
-    from foxctl.checking.zones import add_zones, coverage
+    from foxctl.checking.zones import add_zones, coverage, fixable
 
     project = Project.locate(stack, config)
     given = paths or []
     kept = [project.manifests_dir] if project.manifests_dir.is_dir() else []
     stack_config, team = load_config(project), read_team_files(project, given)
     platform = platform_of(stack_config, team)
-    if fix and (fixed := [file for file in manifest_files(given or kept) if add_zones(file, platform.pools)]):
+    if fix and (fixed := [file for file in fixable(given or kept, platform) if add_zones(file, platform.pools)]):
         for file in fixed:
             progress(f"Added zone lines to {display_name(file)}")
         team = read_team_files(project, given)

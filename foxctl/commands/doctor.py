@@ -1,4 +1,3 @@
-import json
 from functools import partial
 from typing import Annotated
 
@@ -31,9 +30,8 @@ def doctor(
     from components.project import Project
     from foxctl.doctor.examine import examine, examine_drain
     from foxctl.doctor.pool_move import Move
-    from foxctl.doctor.view import print_report
+    from foxctl.doctor.view import print_json, print_report
     from foxctl.doctor.visit import visit
-    from foxctl.live.sources import announce_commands
 
     if (move or to or node_type) and not (move and to):
         raise InputError("A move needs both --move POOL and --to NEW_POOL.")
@@ -41,17 +39,8 @@ def doctor(
     checks = partial(examine_drain, pool=can_drain) if can_drain else partial(examine, move=wanted)
     report = visit(Project.locate(stack, config), checks, sandbox=sandbox, leave=leave or ())
     if report.findings or not report.failure:
-        if as_json:
-            print(
-                json.dumps(
-                    {"findings": [each.to_json() for each in report.findings], "leftOut": report.left_out}, indent=2
-                )
-            )
-        else:
-            print_report(report.findings, report.left_out)
+        (print_json if as_json else print_report)(report)
     if report.failure:
         raise report.failure
-    if any(finding.commands for finding in report.findings):
-        announce_commands(sandbox=sandbox)
     if any(finding.severity == "error" for finding in report.findings):
         raise typer.Exit(EXIT_NO)

@@ -1,15 +1,21 @@
 """The report of `foxctl doctor`. Each step's commands are printed whole, as one block to paste."""
 
+import json
 import textwrap
-from collections.abc import Sequence
 
 from foxctl.doctor.finding import Finding
+from foxctl.doctor.visit import Report
 from foxctl.shell import chained
 
 _WIDTH = 116
 
 
-def print_report(findings: Sequence[Finding], left_out: Sequence[str]) -> None:
+def print_json(report: Report) -> None:
+    print(json.dumps({"findings": [each.to_json() for each in report.findings], "leftOut": report.left_out}, indent=2))
+
+
+def print_report(report: Report) -> None:
+    findings, left_out = report.findings, report.left_out
     steps = [finding for finding in findings if finding.severity != "note"]
     for number, finding in enumerate(steps, 1):
         _print(f"{number}. {finding.severity} [{finding.check}]", finding)

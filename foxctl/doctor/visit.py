@@ -1,7 +1,7 @@
 """Gathers what doctor can read, and says what it could not."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from components.errors import InputError, suggest
 from components.kube.loading import read_manifests
@@ -15,7 +15,7 @@ from foxctl.doctor.draft import Draft
 from foxctl.doctor.finding import Finding
 from foxctl.live.connection import connect
 from foxctl.live.inventory import Inventory
-from foxctl.live.sources import NO_KEYS, find_account, find_backend
+from foxctl.live.sources import NO_KEYS, find_account, find_backend, preamble
 from foxctl.live.state import State, read_state
 from foxctl.stack_data import read_settings
 
@@ -45,9 +45,14 @@ def visit(
         if state:  # An `up` can be interrupted before there is a cluster.
             report.findings += [*interruption.locks(state, draft), *interruption.pending_operations(state, draft)]
         report.failure = error
-        return report
-    if account is None:
-        report.left_out.append(f"empty pools, pools' own settings, snapshots and copying volumes, as {NO_KEYS}.")
+    else:
+        if account is None:
+            report.left_out.append(f"empty pools, pools' own settings, snapshots and copying volumes, as {NO_KEYS}.")
+    if any(each.commands for each in report.findings):
+        first = preamble(sandbox=sandbox)
+        report.findings = [
+            replace(each, commands=each.commands and [*first, *each.commands]) for each in report.findings
+        ]
     return report
 
 

@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Mapping
 
 from components.project import Project
-from foxctl.console import progress
 from foxctl.live.account import Account
 from foxctl.live.connection import Connection
 from foxctl.live.inventory import Inventory
@@ -39,11 +38,12 @@ def find_backend(project: Project, *, sandbox: bool) -> tuple[str | None, Mappin
     return backend_url(project, os.environ), os.environ
 
 
-def announce_commands(*, sandbox: bool) -> None:
-    """Printed commands would otherwise reach whichever cluster and account the user's own tools point at."""
-    if sandbox:
-        from foxctl.sandbox.rehearsal import install_commands
-        from foxctl.sandbox.state import State
+def preamble(*, sandbox: bool) -> list[str]:
+    """What printed commands need before them, lest a rehearsal's reach the user's own cluster and account."""
+    if not sandbox:
+        return []
+    from foxctl.sandbox.rehearsal import install_commands
+    from foxctl.sandbox.state import State
 
-        folder = shlex.quote(str(install_commands(State.current())))
-        progress(f"\nTo run these commands against the sandbox, and nothing else, first: export PATH={folder}:$PATH")
+    folder = str(install_commands(State.current()))
+    return [f'export PATH={shlex.quote(folder)}:"$PATH"']

@@ -50,8 +50,8 @@ def adopted(incident, tmp_path_factory):
     printed = operator.run(f"foxctl adopt --out {out}")
     untouched = observe(bench)
     bench.project = Project(out, "prod", out / "Pulumi.prod.yaml")
-    *commands, then = printed.stdout.rpartition(":\n")[2].split(" &&\n")
-    assert then.split() == ["foxctl", "doctor", "--stack=prod"]
+    first, *commands, then = printed.stdout.rpartition(":\n")[2].split(" &&\n")
+    assert (first.strip(), then.strip()) == (operator.preamble, "foxctl doctor --stack=prod")
     for command in commands:
         operator.run(command.strip())
     return SimpleNamespace(

@@ -1,7 +1,6 @@
 """An operator in a sandbox, who runs exactly what `foxctl adopt` and `foxctl doctor` print."""
 
 import json
-import os
 import shlex
 import subprocess
 import time
@@ -14,7 +13,7 @@ from tests.support.sandbox import succeeded, wait_until
 class Operator:
     def __init__(self, bench):
         self.bench = bench
-        self.path = f"{install_commands(bench.state)}:{os.environ['PATH']}"
+        self.preamble = f'export PATH={install_commands(bench.state)}:"$PATH"'
         self.commands = []
         self.ups = []
 
@@ -23,8 +22,7 @@ class Operator:
         print(f"{time.strftime('%X')} $ {command}")
         if command.startswith("pulumi up "):
             return self.up(*shlex.split(command)[2:])
-        environment = {**self.bench.environment, "PATH": self.path}
-        shell = ["sh", "-c", command]
+        shell, environment = ["sh", "-c", f"{self.preamble} && {command}"], self.bench.environment
         done = subprocess.run(shell, cwd=self.bench.project.root, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
         return done
@@ -45,6 +43,8 @@ class Operator:
         report = json.loads(done.stdout)
         assert report["leftOut"] == []
         assert done.returncode == any(each["severity"] == "error" for each in report["findings"])
+        for finding in report["findings"]:
+            assert not finding["commands"] or finding["commands"].pop(0) == self.preamble
         return report["findings"]
 
     def follow(self, findings):

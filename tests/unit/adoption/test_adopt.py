@@ -145,6 +145,13 @@ def test_minio_is_declared_exactly_as_it_runs_and_no_bucket_gets_an_expiry(adopt
     assert "pulumi config set --secret --stack prod minioRootPassword" in printed
 
 
+def test_check_neither_suggests_nor_makes_an_edit_that_would_restart_minio(adopted, out):
+    adopted(minio_objects(), bound_claim("minio-data-new"), template("build"))
+    before = contents(out)
+    assert "Deployment/minio" not in foxctl("check", "--fix", cwd=out).stdout
+    assert [file.name for file in before if file.read_bytes() != before[file]] == ["workflowtemplate-build.yaml"]
+
+
 def test_a_release_is_held_at_its_version_and_values(adopted):
     _, platform = adopted(runner({"list": [], "text": "on"}))
     [held] = platform.releases
