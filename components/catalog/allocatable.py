@@ -8,8 +8,6 @@ from dataclasses import dataclass
 
 from components.catalog.node_types import NodeType
 
-GIB = 2**30
-
 
 @dataclass(frozen=True)
 class Allocatable:

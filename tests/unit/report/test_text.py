@@ -72,9 +72,9 @@ def test_names_and_values_stay_text(text):
 
 def test_a_name_cannot_leave_its_label_in_the_picture():
     platform, name = prod_platform(), '"]\n```\n/merge @all <img> %%{init}'
-    use = PoolUse("platform", platform.settings.zone, (name,), 1, 1, True)
+    use = PoolUse("platform", platform.settings.zone, (name,), is_default=True)
 
-    chart = picture(platform, [WorkloadLanding(name, (use,), 1, False)])
+    chart = picture(platform, [WorkloadLanding(name, (use,))])
 
     assert chart.count("/merge #64;all") == 2
     assert not re.search(r"[`@%]|<img|^/", chart, re.MULTILINE)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from components.kube.argo.expression import UNKNOWN, decide, evaluate
+from components.kube.plan import crowds
 from components.placement.pool import GPU, POOL_LABEL
 from components.rules.check import check_submission, secrets_needed
 from components.rules.landings import landings
@@ -39,13 +40,14 @@ BY_INPUT = task(inputs=parameters({"pool": None}), **on("{{inputs.parameters.poo
 BY_PARAMETER = task(**on("{{workflow.parameters.pool}}"))
 
 
-def landing(*documents):
-    [found] = [each for each in landings(Survey(small_platform(*documents))) if each.workload.endswith("/it")]
-    return found
+def pods_at_once(document):
+    [workload] = [each for each in Survey(small_platform(document)).workloads if each.name.endswith("/it")]
+    return crowds(lambda _: True, surely=False)(workload.plans[0]).size
 
 
 def pools_of(*documents):
-    return sorted(use.pool for use in landing(*documents).pools)
+    [found] = [each for each in landings(Survey(small_platform(*documents))) if each.workload.endswith("/it")]
+    return sorted(use.pool for use in found.pools)
 
 
 def resource(body, **fields):
@@ -276,12 +278,11 @@ class TestSize:
     def test_huge_loops_are_counted_and_not_unrolled(self):
         outer = steps(step("inner", withSequence={"count": str(10**12)}), parallelism=3)
         inner = steps(step(withItems=list(range(200))), name="inner")
-        found = landing(workflow(outer, inner, task(main=container(gpus=1), **on("gpu"))))
-        assert (found.peak_pods, found.pools[0].peak_nodes) == (600, 2)
+        assert pods_at_once(workflow(outer, inner, task(main=container(gpus=1), **on("gpu")))) == 600
 
     def test_templates_that_double_at_each_level_are_read_once(self):
         chain = [steps([step(f"t{n + 1}", "a"), step(f"t{n + 1}", "b")], name=f"t{n}") for n in range(25)]
-        assert landing(workflow(*chain, task("t25"))).peak_pods == 2**25
+        assert pods_at_once(workflow(*chain, task("t25"))) == 2**25
 
     def test_a_parameter_that_doubles_at_each_level_is_cut_off(self):
         twice = {"pool": "{{inputs.parameters.pool}}" * 2}
