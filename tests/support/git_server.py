@@ -52,6 +52,7 @@ def serving_git(folder):
         while data := await git.stdout.read(2**16):
             session.stdout.write(data)
         session.exit(await git.wait())
+        await session.wait_closed()
 
     async def listen():
         return await asyncssh.listen(
