@@ -43,7 +43,7 @@ def forward_service(connection: Connection, namespace: str, name: str, port: int
                 ) as session:
                     _relay(self.request, session, tunnel, closing)
             except WebSocketUpgradeError as error:
-                tunnel.failures.append(f"the cluster answered {error.response.status_code} to port-forwarding to {pod}")
+                tunnel.failures.append(_refusal(error.response.status_code, pod))
             except httpx2.TransportError as error:
                 tunnel.failures.append(f"the cluster cannot be reached ({error})")
 
@@ -56,6 +56,11 @@ def forward_service(connection: Connection, namespace: str, name: str, port: int
         finally:
             closing.set()
             server.shutdown()
+
+
+def _refusal(status: int, pod: str) -> str:
+    hint = ". A sandbox does that: it runs no container" if status == httpx2.codes.NOT_IMPLEMENTED else ""
+    return f"the cluster answered {status} to port-forwarding to {pod}{hint}"
 
 
 def _ready_pod(connection: Connection, namespace: str, name: str, port: int) -> tuple[str, int]:
