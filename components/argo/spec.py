@@ -1,6 +1,7 @@
 """Argo Workflows: its Helm release, with logs and artifacts in MinIO, and the account that steps run as."""
 
 from components.kube.manifest import Json, Manifest, kube_object, without_empty
+from components.kube.rbac import REPORT_RESULTS, granted_role
 from components.kube.release import Bundle, Chart, HelmRelease
 from components.settings.argo import ArgoSettings
 from components.settings.minio import LOG_BUCKET
@@ -9,7 +10,6 @@ from components.site import Site
 CHART = Chart("argo-workflows", "https://argoproj.github.io/argo-helm", "1.0.18")
 """Installs Argo 4.0.6, the first 4.0 release without CVE-2026-54526."""
 ACCOUNT = "argo-workflow"
-RBAC = "rbac.authorization.k8s.io"
 
 
 def describe_argo(settings: ArgoSettings, site: Site, *, cluster_templates: bool) -> Bundle:
@@ -31,22 +31,9 @@ def describe_argo(settings: ArgoSettings, site: Site, *, cluster_templates: bool
 
 
 def _account(site: Site) -> list[Json]:
-    role = f"{ACCOUNT}-results"
-    report_results = {"apiGroups": ["argoproj.io"], "resources": ["workflowtaskresults"], "verbs": ["create", "patch"]}
-    return [
-        without_empty(
-            kube_object("v1", "ServiceAccount", ACCOUNT, site.namespace, imagePullSecrets=site.image_pull_secrets)
-        ),
-        kube_object(f"{RBAC}/v1", "Role", role, site.namespace, rules=[report_results]),
-        kube_object(
-            f"{RBAC}/v1",
-            "RoleBinding",
-            role,
-            site.namespace,
-            roleRef={"apiGroup": RBAC, "kind": "Role", "name": role},
-            subjects=[{"kind": "ServiceAccount", "name": ACCOUNT, "namespace": site.namespace}],
-        ),
-    ]
+    account = kube_object("v1", "ServiceAccount", ACCOUNT, site.namespace, imagePullSecrets=site.image_pull_secrets)
+    role = granted_role(f"{ACCOUNT}-results", site.namespace, [REPORT_RESULTS], accounts=[ACCOUNT])
+    return [without_empty(account), *role]
 
 
 def _values(settings: ArgoSettings, site: Site, cluster_templates: bool) -> Json:

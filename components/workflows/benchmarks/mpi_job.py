@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from components.kube.manifest import Json, kube_object, without_empty
+from components.kube.rbac import REPORT_RESULTS, granted_role, rule
 from components.placement.pool import NO_SCALE_DOWN
 from components.site import Site
 from components.workflows.benchmarks.queue import QUEUE_LABEL
@@ -19,7 +20,6 @@ JOB = "nccl-{{workflow.uid}}"
 ACCOUNT = "nccl-test"
 """Whoever creates an MPIJob can run any pod, so the account that runs the team's code does not get that right."""
 
-_RBAC = "rbac.authorization.k8s.io"
 _PARAMETER_AS_NUMBER = re.compile(r"^( *(?:replicas|slotsPerWorker): )'(\{\{.*\}\})'$", re.MULTILINE)
 
 
@@ -87,26 +87,15 @@ class MpiJob:
 
 
 def describe_account(site: Site) -> list[Json]:
-    rights = [
-        ("argoproj.io", ["workflowtaskresults"], ["create", "patch"]),
-        ("kubeflow.org", ["mpijobs"], ["create", "get", "list", "watch", "delete"]),
-        ("kueue.x-k8s.io", ["localqueues", "workloads"], ["get", "list"]),
-        ("", ["pods", "events"], ["get", "list"]),
-        ("", ["pods/log"], ["get"]),
+    rules = [
+        REPORT_RESULTS,
+        rule("kubeflow.org", ["mpijobs"], ["create", "get", "list", "watch", "delete"]),
+        rule("kueue.x-k8s.io", ["localqueues", "workloads"], ["get", "list"]),
+        rule("", ["pods", "events"], ["get", "list"]),
+        rule("", ["pods/log"], ["get"]),
     ]
-    rules = [{"apiGroups": [group], "resources": resources, "verbs": verbs} for group, resources, verbs in rights]
-    return [
-        kube_object("v1", "ServiceAccount", ACCOUNT, site.namespace),
-        kube_object(f"{_RBAC}/v1", "Role", ACCOUNT, site.namespace, rules=rules),
-        kube_object(
-            f"{_RBAC}/v1",
-            "RoleBinding",
-            ACCOUNT,
-            site.namespace,
-            roleRef={"apiGroup": _RBAC, "kind": "Role", "name": ACCOUNT},
-            subjects=[{"kind": "ServiceAccount", "name": ACCOUNT, "namespace": site.namespace}],
-        ),
-    ]
+    account = kube_object("v1", "ServiceAccount", ACCOUNT, site.namespace)
+    return [account, *granted_role(ACCOUNT, site.namespace, rules, accounts=[ACCOUNT])]
 
 
 class _Dumper(yaml.CSafeDumper):
