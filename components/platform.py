@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from components.argo.spec import ACCOUNT, describe_argo
-from components.cluster.spec import ClusterSpec, describe_cluster, describe_namespace
+from components.cluster.spec import ClusterSpec, cluster_notes, describe_cluster, describe_namespace
 from components.kube.imports import Imports
 from components.kube.manifest import Manifest, SecretRef, kube_object
+from components.kube.names import require_own_names
 from components.kube.origin import Origin
 from components.kube.release import Bundle, HelmRelease
 from components.minio.spec import describe_minio, object_store
@@ -61,7 +62,11 @@ class Platform:
     def notes(self) -> list[str]:
         """What a reader of the preview should know, and no rule objects to."""
         workflows, benchmarks = self.settings.workflows, self.settings.benchmarks
-        return workflow_notes(workflows, self.site) + benchmark_notes(benchmarks, workflows, self.site)
+        return [
+            *cluster_notes(self.cluster),
+            *workflow_notes(workflows, self.site),
+            *benchmark_notes(benchmarks, workflows, self.site),
+        ]
 
     @property
     def _bundles(self) -> list[Bundle]:
@@ -121,6 +126,7 @@ def describe(settings: Settings, team: Bundle, stack_file: Origin, secret_keys: 
         team_values=team.releases,
     )
     imports.require_all_found(platform.manifests)
+    require_own_names(platform.manifests, platform.releases)
     return platform
 
 

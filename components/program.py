@@ -11,9 +11,10 @@ from components.cluster.component import Cluster
 from components.declare import Secrets
 from components.errors import InputError
 from components.kube.origin import Origin
+from components.kube.yaml_reader import PULUMI, read_yaml
 from components.loader import load_platform
 from components.platform import Platform
-from components.project import STACK_FILE_VARIABLE, Project
+from components.project import PROJECT, STACK_FILE_VARIABLE, Project
 from components.rules.check import check
 from components.rules.finding import Finding
 from components.rules.survey import Survey
@@ -47,6 +48,7 @@ def checked_stack(program_file: str) -> CheckedStack:
     root, name = Path(program_file).parent.resolve(), pulumi.get_stack()
     project = Project(root, name, Path(os.environ.get(STACK_FILE_VARIABLE) or root / f"Pulumi.{name}.yaml"))
     try:
+        _require_project_name(root / "Pulumi.yaml")
         config = parse(_engine_bag(project.stack_file), name)
         platform = load_platform(project, config=config)
         _require_names(platform)
@@ -88,6 +90,15 @@ def _engine_bag(stack_file: Path) -> ConfigBag:
     secret_keys = {*engine_config.get_config_secret_keys_env(), *filter(engine_config.is_config_secret, values)}
     origin = read_stack_file(stack_file).origin if stack_file.is_file() else Origin(stack_file.name)
     return ConfigBag(values, frozenset(secret_keys), origin)
+
+
+def _require_project_name(file: Path) -> None:
+    for document in read_yaml(file, PULUMI) if file.is_file() else ():
+        if not isinstance(document.data, dict) or document.data.get("name") != PROJECT:
+            raise InputError(
+                f"{document.origin.at('name')}: The project must have `name: {PROJECT}`. Under another name, "
+                "`pulumi config set` writes keys that nothing reads. Tell platforms apart by their stack's name."
+            )
 
 
 def _require_names(platform: Platform) -> None:

@@ -17,6 +17,7 @@ class Claim:
     zone: str
     size: str
     disposable: bool
+    takes_one_pod: bool
 
 
 @dataclass(frozen=True)

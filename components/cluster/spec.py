@@ -1,5 +1,6 @@
 """The private network, the Kapsule cluster, its pools and the namespace."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from components.catalog.allocatable import estimate_allocatable
@@ -9,7 +10,7 @@ from components.kube.origin import Origin
 from components.kube.quantity import parse_quantity
 from components.kube.release import Bundle
 from components.placement.pool import CSI_ZONE_LABEL, GPU, Pool, Taint
-from components.settings.cluster import ClusterSettings, NamespaceSettings
+from components.settings.cluster import NEWEST_KNOWN_MINOR, ClusterSettings, NamespaceSettings
 from components.settings.pools import PoolSettings
 from components.settings.stack import Settings
 from components.site import NAMESPACE
@@ -45,6 +46,22 @@ def describe_cluster(settings: Settings) -> ClusterSpec:
 def describe_namespace(settings: NamespaceSettings, origin: Origin) -> Bundle:
     lifecycle = Lifecycle(protect=settings.protect, import_id=settings.import_id)
     return Bundle((Manifest(kube_object("v1", "Namespace", NAMESPACE, None), origin, lifecycle),))
+
+
+def cluster_notes(spec: ClusterSpec) -> Iterator[str]:
+    """What Scaleway may refuse at `up`. None is an error, since each can be right for what exists already."""
+    if int(spec.settings.version.split(".")[1]) > NEWEST_KNOWN_MINOR:
+        yield f"Kubernetes {spec.settings.version} is newer than foxhunt knows: see `scw k8s version list`."
+    for each in spec.pools:
+        name, settings = each.pool.name, each.settings
+        if settings.import_id:
+            continue
+        if settings.root_volume_type == "b_ssd":
+            yield f"Scaleway makes no new pool on b_ssd. Unless {name} exists already, use sbs_5k."
+        if settings.root_volume_type == "l_ssd":
+            yield f"The pool {name} asks for a local root volume, which not every node type offers."
+        if not settings.public_ip:
+            yield f"Nodes of {name} join the cluster only if its network has a Public Gateway. The stack makes none."
 
 
 def _pool(name: str, pool: PoolSettings, stack: Settings) -> Pool:

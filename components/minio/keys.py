@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from components.kube.manifest import Json, SecretRef
-from components.settings.minio import BucketSettings, MinioSettings
+from components.settings.minio import BucketSettings, MinioSettings, scoped_user_name
 from components.settings.secrets import MINIO_PASSWORD
 from components.site import StoreKey
 
@@ -30,7 +30,7 @@ class User:
 
     @property
     def name(self) -> str:
-        return f"foxhunt-{self.role}"
+        return scoped_user_name(self.role)
 
     @property
     def secret_data(self) -> Json:

@@ -19,7 +19,9 @@ def pools_hold_their_pods(survey: Survey) -> Iterator[Finding]:
         pod, pools = placed.pod, placed.landing.pools
         if not pools or pod.unknown_patch is not None:
             continue
-        if finding := _gang_too_large(placed, survey):
+        if not placed.landing.max_nodes:
+            yield from _never_has_a_node(placed)
+        elif finding := _gang_too_large(placed, survey):
             yield finding
         # A priority decides who gives way, as it does for a placeholder that keeps a node warm.
         elif len(pools) == 1 and pod.lifetime != "daemon" and not pod.spec["priorityClassName"]:
@@ -31,6 +33,14 @@ def pools_hold_their_pods(survey: Survey) -> Iterator[Finding]:
 def _count(placed: Placed) -> int:
     gang = placed.pod.gang
     return 1 if gang is None or gang.integer is None else gang.integer
+
+
+def _never_has_a_node(placed: Placed) -> Iterator[Finding]:
+    pod, pools = placed.pod, listing(sorted(placed.landing.names))
+    if pod.lifetime != "daemon" and _count(placed):
+        rule = rules.RUNNER_OVERRIDE if pod.chosen_by else rules.TOO_MANY_PODS
+        message = f"{pod.name} would stay Pending: with a `min` of 0 and no autoscaling, {pools} never has a node."
+        yield rule.at(pod.chosen_by or pod.at, pools, message, "Turn on the pool's `autoscaling`, or use another pool.")
 
 
 def _gang_too_large(placed: Placed, survey: Survey) -> Finding | None:

@@ -14,6 +14,7 @@ from components.kube.workload import Workload, kind_of
 from components.rules import catalog as rules
 from components.rules.finding import Finding
 from components.rules.survey import Survey
+from components.settings.minio import DEFAULT_IMAGE
 
 _WITHDRAWN = re.compile(r"((index\.|registry-1\.)?docker\.io/|quay\.io/)?minio/(minio|mc)([:@].*)?")
 
@@ -31,7 +32,9 @@ def images_can_be_pulled(survey: Survey) -> Iterator[Finding]:
                 message = (
                     f"The image {name} has been withdrawn. The pod would fail with ImagePullBackOff at its next start."
                 )
-                fix = f"Use {survey.platform.site.store.image}, which has mc too. Start its server by `args` alone."
+                ours = survey.platform.site.store.image
+                usable = DEFAULT_IMAGE if is_withdrawn(ours) else ours
+                fix = f"Use {usable}, which has mc too. Start its server by `args` alone."
                 yield rules.WITHDRAWN_IMAGE.at(image.cause, name, message, fix)
             elif tag in ("", "latest") and not image.is_open:
                 message = f"The image {name} has no fixed tag, so two runs may get different code."

@@ -47,6 +47,8 @@ class Jobs:
     @property
     def concurrent(self) -> int:
         """How many jobs can all start at once, whichever pool each chooses and however much each requests."""
+        if any(self.site.claims[name].takes_one_pod for name in self.settings.volumes):
+            return 1
         if self.settings.volumes:
             # Jobs share the one node that their volumes attach to, and two that chose different pools could not.
             room = self._per_node(self.pools[0]) if len(self.pools) == 1 else 1
@@ -142,6 +144,13 @@ class Jobs:
         return {
             "node_selector": default.selector,
             "node_selector_overwrite_allowed": choice,
-            "node_tolerations": {taint.key: taint.effect for pool in self.pools for taint in pool.taints},
+            "node_tolerations": self._tolerations(),
             "affinity": affinity,
         }
+
+    def _tolerations(self) -> dict[str, str]:
+        """The runner takes one effect for a key, and an empty one stands for all."""
+        effects: dict[str, str] = {}
+        for taint in (taint for pool in self.pools for taint in pool.taints):
+            effects[taint.key] = taint.effect if effects.get(taint.key, taint.effect) == taint.effect else ""
+        return effects

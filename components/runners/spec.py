@@ -1,5 +1,6 @@
 """A GitLab runner: a release of the official chart, whose manager starts one pod for each job."""
 
+from components.errors import InputError
 from components.kube.manifest import PART_OF, Json, Manifest, SecretRef, kube_object, without_empty
 from components.kube.release import Bundle, Chart, HelmRelease
 from components.runners.jobs import RUNNER_LABEL, Jobs
@@ -29,7 +30,10 @@ def describe_runner(name: str, settings: RunnerSettings, site: Site) -> Bundle:
     jobs = Jobs(name, settings, site, account=f"gitlab-runner-{name}-jobs")
 
     values = settings.final_values(_values(jobs, token, token_secret))
-    if not (values.get("runners") or {}).get("secret"):
+    job_values = values.get("runners") or {}
+    if not isinstance(job_values, dict):
+        raise InputError(f"{origin.at()}: runners.{name}: The Helm value `runners` must be a map.")
+    if not job_values.get("secret"):
         values["runnerToken"] = SecretRef(token)  # An adopted release that was given its token with --set.
     release = HelmRelease(
         name=settings.release or f"gitlab-runner-{name}",

@@ -21,6 +21,7 @@ from components.errors import suggest
 from components.kube.quantity import parse_quantity
 
 T = TypeVar("T")
+_CRON_FIELDS = (("minute", 0, 59), ("hour", 0, 23), ("day", 1, 31), ("month", 1, 12), ("weekday", 0, 6))
 
 
 @dataclass
@@ -103,7 +104,7 @@ def matching(pattern: str, expected: str) -> AfterValidator:
     """Like pydantic's `pattern`, with a message for people."""
 
     def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
+        if not re.fullmatch(pattern, text, re.ASCII):
             raise ValueError(f"{text!r} is not {expected}.")
         return text
 
@@ -122,16 +123,41 @@ def _positive_quantity(text: str) -> str:
     return text
 
 
+def with_a_unit(text: str) -> str:
+    if parse_quantity(text) < 2**20:
+        raise ValueError(
+            f"{text!r} is less than 1Mi: a bare number counts bytes, and m means a thousandth. Write 512Mi or 4Gi."
+        )
+    return text
+
+
+def _within_the_calendar(schedule: str) -> str:
+    for written, (unit, least, most) in zip(schedule.split(), _CRON_FIELDS, strict=True):
+        if any(not least <= int(number) <= most for number in re.findall(r"(?<![/\d])\d+", written)):
+            raise ValueError(f"The {unit} in {schedule!r} must be from {least} to {most}.")
+    return schedule
+
+
 PoolRef = Annotated[str, AfterValidator(_names_a("pool"))]
 VolumeRef = Annotated[str, AfterValidator(_names_a("volume"))]
 BucketRef = Annotated[str, AfterValidator(_names_a("bucket"))]
 Quantity = Annotated[str, BeforeValidator(_not_a_bare_number), AfterValidator(_positive_quantity)]
+Bytes = Annotated[Quantity, AfterValidator(with_a_unit)]
+Schedule = Annotated[
+    str,
+    matching(r"[\w*/,-]+( [\w*/,-]+){4}", 'five cron fields, such as "30 8 * * *"'),
+    AfterValidator(_within_the_calendar),
+]
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(gt=0)]
 Name = Annotated[
     str, matching(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", "a name of at most 63 lower-case letters, digits and hyphens")
 ]
 ObjectName = Annotated[
-    str, matching(r"[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?", "a name of lower-case letters, digits, dots and hyphens")
+    str,
+    matching(
+        r"(?!.*(\.[.-]|-\.))[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?",
+        "a name of lower-case letters, digits, dots and hyphens",
+    ),
 ]
 Image = Annotated[str, matching(r"[a-zA-Z0-9][\w.:/@-]*", "an image such as registry.example.org/team/name:tag")]

@@ -6,12 +6,14 @@ from pydantic import Field
 
 from components.settings.base import (
     BucketRef,
+    Bytes,
     Image,
     Model,
     Name,
     PoolRef,
     Positive,
     Quantity,
+    Schedule,
     Switchable,
     VolumeRef,
     matching,
@@ -22,7 +24,6 @@ from components.settings.workflows import Command, Line, RelativePath, Variable
 MESSAGE_SIZE_PATTERN = r"[1-9][0-9]{0,11}[KMG]?"
 
 MessageSize = Annotated[str, matching(MESSAGE_SIZE_PATTERN, "a number of bytes, with K, M or G for powers of 1024")]
-Schedule = Annotated[str, matching(r"[\w*/,-]+( [\w*/,-]+){4}", "five cron fields, such as 30 8 * * *")]
 Properties = dict[Annotated[str, matching(r"\w[\w.-]*", "the name of a Presto property")], Line]
 
 
@@ -63,7 +64,7 @@ class NcclSettings(Benchmark):
     """More environment variables for every rank, such as NCCL_SOCKET_NTHREADS."""
     cpu: Quantity = "4"
     """The CPU that each node's pod requests."""
-    memory: Quantity = "16Gi"
+    memory: Bytes = "16Gi"
     """The memory that each node's pod requests."""
     start_minutes: Positive = 30
     """How long an admitted job may take to get its nodes and its image."""
@@ -91,7 +92,7 @@ class CoordinatorSettings(ServerSettings):
     """Runs the coordinator, where `{etc}` is its configuration, `{state}` a scratch folder and `{port}` its port."""
     cpu: Quantity = "1"
     """The CPU that the coordinator requests."""
-    memory: Quantity = "8Gi"
+    memory: Bytes = "8Gi"
     """The coordinator's memory, of which three quarters are its heap."""
 
 
@@ -102,7 +103,7 @@ class WorkerSettings(ServerSettings):
     """How many workers there are; each takes one GPU of the same node."""
     cpu: Quantity = "5"
     """The CPU that each worker requests."""
-    memory: Quantity = "64Gi"
+    memory: Bytes = "64Gi"
     """Each worker's memory."""
     env: dict[Variable, Line] = {"KVIKIO_TASK_SIZE": "16MiB", "KVIKIO_NTHREADS": "16"}
     """The workers' environment, unless a run replaces it; KvikIO's sizes may have a unit."""

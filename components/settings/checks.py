@@ -65,5 +65,5 @@ class Waiver(Model):
     """The object that the finding is about, such as WorkflowTemplate/nightly; `*` stands for any text."""
     subject: str | None = None
     """The template, image or key within the object; when left out, all of them."""
-    reason: Annotated[str, matching(r"(?s).*\w.*", "a reason: say why the finding is acceptable")]
+    reason: Annotated[str, matching(r"(?s).*(?u:\w).*", "a reason: say why the finding is acceptable")]
     """Why the finding is acceptable."""

@@ -1,15 +1,16 @@
 """The network, the Kapsule cluster, the namespace and the private registry in the stack file."""
 
 from ipaddress import ip_network
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from components.settings.base import Count, Model, Name, Switchable, matching, section
 from components.settings.resource import KubernetesId, Protected, RegionalId
 
 OLDEST_SUPPORTED_MINOR = 35
 """Scaleway ended support for 1.34 on 2026-11-29."""
+NEWEST_KNOWN_MINOR = 37
 
 Duration = Annotated[str, matching(r"(\d+[hms])+", "a duration such as 10m")]
 Weekday = Literal["any", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -91,11 +92,19 @@ class ClusterSettings(Protected):
             raise ValueError(f'Scaleway no longer supports {version}. Use "1.{OLDEST_SUPPORTED_MINOR}" or later.')
         return version
 
+    @model_validator(mode="before")
+    @classmethod
+    def _emptied_allow_list_is_not_open(cls, raw: Any) -> Any:
+        """Commenting out the last address leaves null, which must not open the API to all."""
+        return raw | {"allowedIps": []} if isinstance(raw, dict) and raw.get("allowedIps", ...) is None else raw
+
     @field_validator("allowed_ips")
     @classmethod
     def _admits_someone(cls, ranges: list[str] | None) -> list[str] | None:
         if ranges == []:
-            raise ValueError("An empty list would lock Pulumi out too. List an address, or remove the key.")
+            raise ValueError(
+                "An empty list would lock Pulumi out too. List an address, or remove the key to admit all."
+            )
         return ranges
 
 

@@ -6,12 +6,14 @@ from pydantic import Field, field_validator
 
 from components.settings.base import (
     BucketRef,
+    Bytes,
     Image,
     Model,
     ObjectName,
     PoolRef,
     Positive,
     Quantity,
+    Schedule,
     Switchable,
     VolumeRef,
     matching,
@@ -23,8 +25,16 @@ Access = Literal["none", "read", "write"]
 BucketName = Annotated[
     str,
     matching(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]", "a bucket name of 3 to 63 lower-case letters, digits, '-' or '.'"),
+    matching(
+        r"(?!minio$|(\d+\.){3}\d+$|.*(\.[.-]|-\.)).*",
+        "a name that MinIO takes: it refuses 'minio', an IP address, and a dot beside a dot or a hyphen",
+    ),
 ]
 
+DEFAULT_IMAGE = (
+    "docker.io/pgsty/silo:RELEASE.2026-11-12T00-00-00Z"
+    "@sha256:c20d112390b9a9ce8c11b8af95ad35bcaa62f4759663c09c936cd8d2b511f329"
+)
 LOG_BUCKET = "argo-logs"
 CACHE_BUCKET = "foxhunt-sccache"
 STANDARD_BUCKETS: dict[str, Any] = {
@@ -38,6 +48,10 @@ STANDARD_BUCKETS: dict[str, Any] = {
 }
 
 
+def scoped_user_name(role: str) -> str:
+    return f"foxhunt-{role}"
+
+
 class BucketSettings(Model):
     versioning: bool | None = None
     """True keeps old versions, which no scoped key can erase. False suspends that. Unset leaves the bucket as it is."""
@@ -45,7 +59,7 @@ class BucketSettings(Model):
     """Deletes objects this many days after they were written."""
     expire_versions_after_days: Positive | None = None
     """Deletes old versions this many days after they were replaced."""
-    quota: Quantity | None = None
+    quota: Bytes | None = None
     """Refuses writes past this size, so that one bucket cannot fill the disk that all share."""
     workflows: Access = "write"
     """What the workflows' key may do."""
@@ -64,7 +78,7 @@ class BackupSettings(Model):
     """A Secret with the `access-key` and `secret-key` for that bucket."""
     buckets: Annotated[list[BucketRef], Field(min_length=1)]
     """The buckets to copy."""
-    schedule: Annotated[str, matching(r"([\w*/,-]+ ){4}[\w*/,-]+", 'a cron schedule such as "0 2 * * *"')] = "0 2 * * *"
+    schedule: Schedule = "0 2 * * *"
     """When to copy, in UTC."""
 
 
@@ -73,16 +87,13 @@ class MinioSettings(Switchable):
     """Where MinIO and its Jobs run."""
     volume: VolumeRef = "minio-data-new"
     """The volume that holds the objects."""
-    image: Image = (
-        "docker.io/pgsty/silo:RELEASE.2026-11-12T00-00-00Z"
-        "@sha256:c20d112390b9a9ce8c11b8af95ad35bcaa62f4759663c09c936cd8d2b511f329"
-    )
+    image: Image = DEFAULT_IMAGE
     """The server, with a shell and `mc`. MinIO's own images were withdrawn; Silo is a maintained fork. Mirror it."""
     root_user: Annotated[str, matching(r"\w[\w.@+-]{2,}", "a user name of three or more characters")] = "foxhunt-minio"
     """The administrator's name. The password is the secret minioRootPassword."""
     cpu: Quantity = "500m"
     """CPU requested for the server. It has no limit."""
-    memory: Quantity = "4Gi"
+    memory: Bytes = "4Gi"
     """Memory requested for the server, and its limit."""
     buckets: dict[BucketName, BucketSettings] = section()
     """More buckets, and changes to the seven standard ones. Removing an entry never deletes a bucket."""
@@ -100,4 +111,13 @@ class MinioSettings(Switchable):
     @field_validator("buckets", mode="before")
     @classmethod
     def _with_standard_buckets(cls, buckets: Any) -> Any:
-        return merged(STANDARD_BUCKETS, buckets) if isinstance(buckets, dict) else buckets
+        if not isinstance(buckets, dict):
+            return buckets
+        return merged(STANDARD_BUCKETS, {name: {} if bucket is None else bucket for name, bucket in buckets.items()})
+
+    @field_validator("root_user")
+    @classmethod
+    def _is_no_scoped_user(cls, name: str) -> str:
+        if name in map(scoped_user_name, ("workflows", "runners", "engineers")):
+            raise ValueError(f"{name} is one of the scoped users. The administrator needs a name of its own.")
+        return name

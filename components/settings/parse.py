@@ -13,6 +13,7 @@ from components.kube.origin import Origin
 from components.project import PROJECT
 from components.settings.bag import ConfigBag
 from components.settings.base import Declared
+from components.settings.conflicts import conflicts
 from components.settings.minio import STANDARD_BUCKETS
 from components.settings.mistakes import Mistake, SettingsError, explain
 from components.settings.secrets import secret_keys, set_secret_command
@@ -50,7 +51,7 @@ def parse(bag: ConfigBag, stack: str) -> StackConfig:
         settings = Settings.model_validate(plain, context=_declared(raw))
     except ValidationError as error:
         raise SettingsError([*mistakes, *explain(error, Settings, allowed_secrets)], bag.origin) from None
-    if mistakes:
+    if mistakes := mistakes or list(conflicts(settings)):
         raise SettingsError(mistakes, bag.origin)
     return StackConfig(settings, bag.origin, secrets)
 

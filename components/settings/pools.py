@@ -6,13 +6,13 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from components.placement.pool import is_scaleway_label
 from components.settings.base import Count, Positive, matching
-from components.settings.resource import LabelKey, Labels, Protected, RegionalId
+from components.settings.resource import LABEL_VALUE, LabelKey, Labels, Protected, RegionalId
 from components.settings.zones import NodeTypeName, Zone
 
 TaintValue = Annotated[
     str,
     matching(
-        r"[\w.-]{0,63}(:(NoSchedule|PreferNoSchedule|NoExecute))?",
+        rf"{LABEL_VALUE}(:(NoSchedule|PreferNoSchedule|NoExecute))?",
         "a taint's value, optionally followed by :NoSchedule, :PreferNoSchedule or :NoExecute",
     ),
 ]

@@ -9,6 +9,7 @@ from components.kube.release import Chart
 from components.settings.base import Model, Name, Switchable, matching
 
 UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+LABEL_VALUE = r"([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?"
 Uuid = Annotated[str, matching(UUID, "a UUID")]
 RegionalId = Annotated[str, matching(rf"[a-z]+-[a-z]+/{UUID}", "an id of the form REGION/UUID")]
 KubernetesId = Annotated[str, matching(r"([a-z0-9-]+/)?[a-z0-9.-]+", "an id of the form NAMESPACE/NAME")]
@@ -17,9 +18,7 @@ Url = Annotated[str, matching(r"https?://[\w.:/~%@-]+", "an http:// or https:// 
 LabelKey = Annotated[
     str, matching(r"([a-z0-9.-]{1,253}/)?[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?", "a key such as example.org/name")
 ]
-LabelValue = Annotated[
-    str, matching(r"([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?", "a value of at most 63 letters, digits, '-', '_' or '.'")
-]
+LabelValue = Annotated[str, matching(LABEL_VALUE, "a value of at most 63 letters, digits, '-', '_' or '.'")]
 Labels = dict[LabelKey, LabelValue]
 
 
@@ -46,7 +45,7 @@ class ChartSettings(Model):
 
 
 class ReleaseSettings(Switchable):
-    release: Name | None = None
+    release: Annotated[Name, matching(r".{1,53}", "a name that Helm takes: it allows 53 characters")] | None = None
     """The name of the Helm release."""
     chart: ChartSettings = ChartSettings()
     """Where the chart comes from."""

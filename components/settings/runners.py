@@ -5,7 +5,18 @@ from typing import Annotated
 from pydantic import Field, ValidationInfo, field_validator
 
 from components.kube.quantity import parse_quantity
-from components.settings.base import Count, Image, Model, Name, PoolRef, Positive, Quantity, VolumeRef, matching
+from components.settings.base import (
+    Count,
+    Image,
+    Model,
+    Name,
+    PoolRef,
+    Positive,
+    Quantity,
+    VolumeRef,
+    matching,
+    with_a_unit,
+)
 from components.settings.resource import ReleaseSettings, Url
 
 RunnerName = Annotated[
@@ -61,3 +72,9 @@ class RunnerSettings(ReleaseSettings):
     """How long a job waits for its node, volumes and image."""
     longest_job_hours: Positive = 24
     """How long the old manager waits for its running jobs after an upgrade."""
+
+    @field_validator("memory")
+    @classmethod
+    def _memory_has_a_unit(cls, memory: Allowance) -> Allowance:
+        with_a_unit(memory.request)
+        return memory

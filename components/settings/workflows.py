@@ -6,6 +6,7 @@ from pydantic import Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapVa
 
 from components.settings.base import (
     BucketRef,
+    Bytes,
     Image,
     Model,
     ObjectName,
@@ -75,7 +76,7 @@ class BuildSettings(Model):
     """More environment variables for the build; changing them changes which kept binary is used."""
     cpu: Quantity = "8"
     """The CPU that a build requests; it may use more."""
-    memory: Quantity = "16Gi"
+    memory: Bytes = "16Gi"
     """The memory that a build requests; it may use more."""
     timeout_minutes: Positive = 90
     """How long a build may take once it has a node."""
@@ -93,7 +94,7 @@ class DataSettings(Model):
         "FOXHUNT_TRADES_DATA": "futures-baseline-trades",
     }
     """The directories of the claim or the bucket that must hold data, by the variable that points a run at each."""
-    staged_size: Quantity = "50Gi"
+    staged_size: Bytes = "50Gi"
     """The room on the node's root volume that a pod requests for its copy of the data."""
 
 
@@ -124,7 +125,7 @@ class GpuRunSettings(Switchable):
     """The GPU pool, unless a run names another."""
     cpu: Quantity = "4"
     """The CPU that a GPU pod requests."""
-    memory: Quantity = "32Gi"
+    memory: Bytes = "32Gi"
     """The memory that a GPU pod requests; it may use twice as much."""
     env: dict[Variable, Line] = {}
     """More environment variables for the GPU pod; nsys writes them into its report, so no secrets."""

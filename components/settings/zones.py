@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, ValidationInfo
 
 from components.catalog.node_types import NodeType, canonical, catalog, region_of
 from components.errors import suggest
-from components.settings.base import Count, Model, Positive, Quantity, matching
+from components.settings.base import Bytes, Count, Model, Positive, Quantity, matching
 
 
 def _zone_in_region(zone: str, info: ValidationInfo) -> str:
@@ -53,7 +53,7 @@ class NodeTypeSettings(Model):
     """The price of a node-hour by zone, or null if unknown. Listing a zone says that it offers the type."""
     allocatable_cpu: Quantity | None = None
     """CPU that pods can request on one node, as measured, in place of the estimate."""
-    allocatable_memory: Quantity | None = None
+    allocatable_memory: Bytes | None = None
     """Memory that pods can request on one node, as measured, in place of the estimate."""
 
     def node_type(self, name: str) -> NodeType:

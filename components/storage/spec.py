@@ -21,7 +21,10 @@ def class_name(zone: str) -> str:
 
 
 def describe_claims(volumes: Mapping[str, VolumeSettings], zone: str) -> dict[str, Claim]:
-    return {name: Claim(name, volume.zone or zone, volume.size, volume.disposable) for name, volume in volumes.items()}
+    return {
+        name: Claim(name, volume.zone or zone, volume.size, volume.disposable, volume.access_mode == "ReadWriteOncePod")
+        for name, volume in volumes.items()
+    }
 
 
 def describe_storage(

@@ -9,6 +9,7 @@ from urllib.request import url2pathname
 from components.catalog.node_types import catalog
 from components.errors import InputError, suggest
 from components.settings.schema import stack_file_schema
+from foxctl.launch import stray_components
 from foxctl.options import DISTRIBUTION
 
 FILES = Path(__file__).with_name("files")
@@ -20,10 +21,13 @@ _GUARD = "import foxctl.guard  # noqa: F401  # Names a stray components/ folder,
 def create_project(folder: Path, zone: str | None = None, requirement: str | None = None) -> list[str]:
     """Writes every file or none, and returns their names."""
     files = _project_files(zone) | _requirements(requirement)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder.")
+    for needed in sorted({(folder / name).parent for name in files}):
+        if needed.exists() and not needed.is_dir():
+            raise InputError(f"{needed} is a file, and must be a folder. Nothing was written.")
     if taken := sorted(name for name in files if (folder / name).exists()):
         raise InputError(f"{folder} already has {', '.join(taken)}. Nothing was written.")
+    if problem := stray_components(folder):
+        raise InputError(problem)
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())

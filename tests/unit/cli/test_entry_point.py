@@ -8,7 +8,7 @@ import yaml
 from components.kube.yaml_reader import KUBECTL, PULUMI, parse_yaml
 from foxctl.yaml_writer import dump_yaml
 from tests.support.cli import foxctl
-from tests.support.stacks import ROOT
+from tests.support.stacks import ROOT, write_project
 
 
 def test_version():
@@ -41,11 +41,26 @@ def test_a_new_project_has_no_finding_in_the_zone_asked_for(tmp_path):
     assert {each["inputs"]["zone"] for each in document["resources"] if each["type"].endswith(":Pool")} == {"pl-waw-2"}
 
 
-def test_init_writes_nothing_if_one_file_is_in_the_way(tmp_path):
-    (tmp_path / "requirements.txt").write_text("mine")
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [
+        ("requirements.txt", "already has requirements.txt"),
+        ("manifests", "manifests is a file"),
+        ("components.py", "is not foxhunt's `components`"),
+    ],
+)
+def test_init_writes_nothing_if_one_file_is_in_the_way(tmp_path, name, problem):
+    (tmp_path / name).write_text("mine")
     result = foxctl("init", tmp_path)
-    assert result.status == 2 and "already has requirements.txt" in result.stderr
-    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"requirements.txt": "mine"}
+    assert result.status == 2 and problem in result.stderr
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {name: "mine"}
+
+
+def test_a_renamed_project_is_refused_since_pulumi_would_set_keys_that_nothing_reads(tmp_path):
+    file = write_project(tmp_path).root / "Pulumi.yaml"
+    file.write_text(file.read_text().replace("name: foxhunt", "name: my-platform"))
+    result = foxctl("preview", cwd=tmp_path)
+    assert result.status == 2 and "Pulumi.yaml:1: The project must have `name: foxhunt`" in result.stderr
 
 
 def test_the_pre_commit_hook_runs_a_command_that_passes_here():

@@ -83,7 +83,7 @@ def test_what_exists_already_is_imported_by_its_id(declare):
         | {
             "namespace.importId": "foxhunt",
             "volumes.bin-cache.importId": "foxhunt/bin-cache",
-            "argo.importId": "foxhunt/argo",
+            "argo": {"release": "argo", "importId": "foxhunt/argo"},
             "imports": ["Service/minio"],
         }
     )
@@ -91,7 +91,7 @@ def test_what_exists_already_is_imported_by_its_id(declare):
         **dict.fromkeys(["cluster", "network", "gitlab"], f"fr-par/{UUID}"),
         "foxhunt": "foxhunt",
         "foxhunt/bin-cache": "foxhunt/bin-cache",
-        "foxhunt/argo-workflows": "foxhunt/argo",
+        "foxhunt/argo": "foxhunt/argo",
         "foxhunt/minio": "foxhunt/minio",
     }
 

@@ -6,6 +6,7 @@ import pytest
 
 from components.kube.manifest import SecretRef
 from components.kube.quantity import parse_quantity
+from components.rules.check import check
 from components.settings.secrets import required_secrets
 from tests.support.stacks import find, prod_platform
 
@@ -163,3 +164,14 @@ def test_chart_locations_and_values_are_settings():
     [argo] = prod_platform(changes).argo.releases
     assert (argo.chart.name, argo.chart.repository, argo.chart.version) == ("./charts/argo", None, None)
     assert (argo.values["server"]["replicas"], argo.values["server"]["authModes"]) == (2, ["client"])
+
+
+def test_a_claim_that_takes_one_pod_allows_one_job():
+    one_pod = prod_platform({"volumes.sccache-main.accessMode": "ReadWriteOncePod"})
+    assert [values(platform, "gitlab-runner-main")["concurrent"] for platform in (PROD, one_pod)] == [2, 1]
+
+
+def test_jobs_tolerate_a_key_that_their_pools_give_different_effects():
+    platform = prod_platform({"pools.ci-training-l40s.taints": {"nvidia.com/gpu": "true:NoExecute"}})
+    assert runner(platform, "rl")["kubernetes"]["node_tolerations"] == {"nvidia.com/gpu": ""}
+    assert check(platform) == []

@@ -65,6 +65,16 @@ def line_of(text, fragment):
         ("pool: ci-compile", "pool: ci-compil", "runners.main.pool", "Did you mean 'ci-compile'?"),
         ("sccache-main: {path", "scache-main: {path", "runners.main.volumes.scache-main", "'sccache-main'?"),
         ("/mnt/sccache", '"/mnt/{{ .Values }}"', "runners.main.volumes.sccache-main.path", "not an absolute path"),
+        ('version: "1.36"', "allowedIps:", "cluster.allowedIps", "or remove the key to admit all"),
+        ('gitlab: "true"', "gitlab: réservé", "pools.gitlab.taints.gitlab", "not a taint's value"),
+        ('gitlab: "true"', "gitlab: -x", "pools.gitlab.taints.gitlab", "not a taint's value"),
+        ("request: 16Gi", "request: 512m", "runners.main.memory", "m means a thousandth"),
+        ("quota: 10Gi", 'quota: "10"', "minio.buckets.argo-logs.quota", "a bare number counts bytes"),
+        ("argo-logs: {", "minio: {", "minio.buckets.minio", "a name that MinIO takes"),
+        ("argo-logs: {", "a.-b: {", "minio.buckets.a.-b", "a name that MinIO takes"),
+        ("argo-logs: {", "10.0.0.1: {", "minio.buckets.10.0.0.1", "a name that MinIO takes"),
+        ("bin-cache: {", "bin..cache: {", "volumes.bin..cache", "not a name"),
+        ("pool: ci-compile", f"release: {'r' * 54}\n      pool: ci-compile", "runners.main.release", "53 characters"),
         ("PRO2-S,", "PRO2-S, labels: {k8s.scaleway.com/x: a},", "pools.gitlab.labels", "Scaleway sets"),
     ],
 )
@@ -132,8 +142,9 @@ def test_a_file_as_people_save_it_gives_the_same_settings(load, saved):
         ("otherPools: [ci-training-l40s]", "otherPools:", "otherPools: []"),
         ("sccache-main: {path: /mnt/sccache}", "# sccache-main", "{}"),
         ("argo-logs: {expireAfterDays: 90, quota: 10Gi}", "reports:", "reports: {}"),
+        ("foxhunt-sccache: {expireAfterDays: 30, quota: 30Gi}", "foxhunt-sccache:", "foxhunt-sccache: {}"),
     ],
-    ids=["section", "list", "list-of-references", "map", "entry"],
+    ids=["section", "list", "list-of-references", "map", "entry", "standard-bucket"],
 )
 def test_a_section_whose_last_entry_is_gone_is_an_empty_one(load, old, emptied, explicit):
     assert load(edited((old, emptied))).settings == load(edited((old, explicit))).settings
