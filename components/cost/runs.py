@@ -9,7 +9,7 @@ from components.cost.amount import Amount, total
 from components.cost.rates import Rates
 from components.kube.argo.library import REUSABLE_KINDS, calls_in
 from components.kube.field import Field
-from components.kube.plan import UNBOUNDED, Plan, crowds
+from components.kube.plan import UNBOUNDED, Plan, crowds, locks_held
 from components.kube.workload import Workload
 from components.placement.pool import Pool
 from components.rules.survey import Survey
@@ -33,31 +33,27 @@ def run_costs(survey: Survey, rates: Rates) -> Iterator[RunCost]:
     autoscaler = survey.platform.settings.cluster.autoscaler
     for workload in survey.workloads:
         if workload.at["kind"].text in REUSABLE_KINDS and workload.pods:
-            ways = [_nodes(plan, workload, survey) for plan in (*workload.plans, *workload.other_plans)]
+            widest = _widest_loop(workload.at["spec"])
+            ways = [_nodes(plan, widest, survey) for plan in (*workload.plans, *workload.other_plans)]
             costs = [_cost(workload, nodes, autoscaler, rates) for nodes in ways]
             yield max(costs, key=lambda cost: (bool(cost.hourly.lacks), (cost.most or cost.hourly).at_least))
 
 
-def _nodes(plan: Plan, workload: Workload, survey: Survey) -> list[tuple[Pool, int]]:
+def _nodes(plan: Plan, widest: int, survey: Survey) -> list[tuple[Pool, int]]:
     """At worst, each pod has a node to itself."""
-    spec = workload.at["spec"]
-    pools = {pool.name: pool for pod in workload.pods for pool in survey.placed[pod].landing.pools}
     nodes = []
-    for name, pool in sorted(pools.items()):
-        here = {pod for pod in workload.pods if name in survey.placed[pod].landing.names}
-        pods = crowds(here.__contains__, surely=False)(plan).size
-        if pods and _user_sets_a_count(spec):
-            pods = max(pods, spec["parallelism"].integer or UNBOUNDED)
-        if added := min(pods, pool.max_nodes - pool.min_nodes):
+    for name, here in sorted(survey.by_pool(locks_held([plan])).items()):
+        pool, pods = survey.pools.by_name[name], crowds(here.__contains__, surely=False)(plan).size
+        if pods and (added := min(max(pods, widest), pool.max_nodes - pool.min_nodes)):
             nodes.append((pool, added))
     return nodes
 
 
-def _user_sets_a_count(spec: Field) -> bool:
-    """The plans count such a loop by its default, which a run may raise."""
-    return any(
-        part.is_open for call in calls_in(spec) for key in ("withSequence", "withParam") for part in call[key].walk()
-    )
+def _widest_loop(spec: Field) -> int:
+    """The plans count a loop whose length is a parameter by its default, which a run may raise. 0 with no such loop."""
+    lengths = (call[key] for call in calls_in(spec) for key in ("withSequence", "withParam"))
+    is_open = any(part.is_open for length in lengths for part in length.walk())
+    return (spec["parallelism"].integer or UNBOUNDED) if is_open else 0
 
 
 def _cost(workload: Workload, nodes: list[tuple[Pool, int]], autoscaler: AutoscalerSettings, rates: Rates) -> RunCost:

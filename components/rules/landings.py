@@ -28,10 +28,7 @@ def landings(survey: Survey) -> list[WorkloadLanding]:
 
 
 def _landing(workload: Workload, survey: Survey) -> WorkloadLanding:
-    by_pool: dict[str, set[Pod]] = {}
-    for pod in workload.pods:
-        for pool in survey.placed[pod].landing.pools:
-            by_pool.setdefault(pool.name, set()).add(pod)
+    by_pool = survey.by_pool(workload.pods)
     return WorkloadLanding(workload.name, tuple(_use(name, pods, workload, survey) for name, pods in by_pool.items()))
 
 

@@ -74,6 +74,14 @@ class Survey:
                 self.pools.reserve(placed[pod].demand)
         return placed
 
+    def by_pool(self, pods: Iterable[Pod]) -> dict[str, set[Pod]]:
+        """The pods that can land on each pool."""
+        found: dict[str, set[Pod]] = {}
+        for pod in pods:
+            for pool in self.placed[pod].landing.pools:
+                found.setdefault(pool.name, set()).add(pod)
+        return found
+
     def place(self, pod: Pod) -> Placed:
         known = [mount for mount in pod.mounts if not mount.name.is_open]
         volumes = [(mount, self.inventory.volume_of(mount, pod.namespace)) for mount in known]
