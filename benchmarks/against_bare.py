@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.measure import FOXCTL, Row, Start, command, prod_project, side_by_side
+from benchmarks.measure import FOXCTL, Command, Row, Start, prod_project, seconds_of
 from components.project import Project
 from foxctl.preview.offline import offline_preview
 from foxctl.sandbox.sandbox import Sandbox
@@ -34,16 +34,16 @@ def previews(folder: Path) -> Iterator[Row]:
         def unchanged_preview(program: Project) -> Start:
             return lambda log: sandbox.engine.start(program, "preview", "--expect-no-changes", stdout=log, stderr=log)
 
-        on_engine = side_by_side(unchanged_preview(project), unchanged_preview(bare))
+        on_engine = seconds_of(unchanged_preview(project), unchanged_preview(bare))
     finally:
         sandbox.down()
-    on_mocks = side_by_side(
-        command(FOXCTL, "preview", cwd=project.root), command(sys.executable, "__main__.py", "--mocks", cwd=bare.root)
+    on_mocks = seconds_of(
+        Command(FOXCTL, "preview", cwd=project.root), Command(sys.executable, "__main__.py", "--mocks", cwd=bare.root)
     )
     for work, target, (full, floor) in [
         ("foxctl preview", 1.25, on_mocks),
         ("unchanged pulumi preview", 1.15, on_engine),
     ]:
-        ratio = full.seconds / floor.seconds
-        figures = (f"{full.seconds:.2f} s", f"bare program: {floor.seconds:.2f} s", f"{ratio:.2f} times")
+        ratio = full / floor
+        figures = (f"{full:.2f} s", f"bare program: {floor:.2f} s", f"{ratio:.2f} times")
         yield Row(work, *figures, f"{target} times", ratio <= target)

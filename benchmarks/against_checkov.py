@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.faults import CLEAN, faulty_files
-from benchmarks.measure import FOXCTL, ROOT, Row, command, prod_project, side_by_side
+from benchmarks.measure import FOXCTL, ROOT, Command, Row, figures_of, prod_project
 from components.loader import load_platform
 from foxctl.rendering import render_platform
 
@@ -21,9 +21,9 @@ _OPTIONS = ("--framework", "kubernetes", "--skip-download", "--soft-fail", "--qu
 def speed(folder: Path) -> Iterator[Row]:
     project = prod_project(folder)
     (folder / "rendered.yaml").write_text(render_platform(load_platform(project)))
-    ours, theirs = side_by_side(
-        command(FOXCTL, "check", "rendered.yaml", cwd=folder),
-        command(_checkov(), *_OPTIONS, "--file", "rendered.yaml", cwd=folder, **_OFFLINE),
+    ours, theirs = figures_of(
+        Command(FOXCTL, "check", "rendered.yaml", cwd=folder),
+        Command(_checkov(), *_OPTIONS, "--file", "rendered.yaml", cwd=folder, **_OFFLINE),
     )
     ratio = theirs.seconds / ours.seconds
     met = ratio >= 6 and ours.megabytes < 100

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import FOXCTL, Row, command, prod_project, side_by_side
+from benchmarks.measure import FOXCTL, Command, Row, figures_of, prod_project
 from components.kube.yaml_reader import PULUMI, read_yaml
 from components.loader import load_platform
 from foxctl.yaml_writer import dump_yaml
@@ -13,7 +13,7 @@ from foxctl.yaml_writer import dump_yaml
 def growth(folder: Path) -> Iterator[Row]:
     projects = [_multiplied(folder / f"times-{factor}", factor) for factor in (1, 10, 100)]
     for name in ("check", "preview"):
-        figures = side_by_side(*(command(FOXCTL, name, cwd=project) for project in projects), rounds=3)
+        figures = figures_of(*(Command(FOXCTL, name, cwd=project) for project in projects), rounds=3)
         # Against the size before, which is stricter than against the prod stack: there, starting Python dominates.
         for factor, smaller, larger in zip((10, 100), figures, figures[1:], strict=False):
             time, memory = larger.seconds / smaller.seconds, larger.megabytes / smaller.megabytes
