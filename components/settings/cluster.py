@@ -54,7 +54,7 @@ class AutoscalerSettings(Model):
 
 
 class ClusterSettings(Protected):
-    name: str = "foxhunt"
+    name: Annotated[str, matching(r".+", "a name")] = "foxhunt"
     """The cluster's name. Renaming redeploys the control plane, which can disturb workloads for two hours."""
     version: Annotated[str, matching(r"1\.\d+(\.\d+)?", 'a Kubernetes version such as "1.36"')] = "1.36"
     """With x.y, Scaleway applies patch releases in the maintenance window. With x.y.z it applies none."""

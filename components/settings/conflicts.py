@@ -91,6 +91,10 @@ def _minio(settings: Settings) -> Iterator[Mistake]:
     if settings.volumes[minio.volume].disposable:
         problem = "This volume holds MinIO's objects, and a disposable one may be deleted and recreated empty."
         yield Mistake(("volumes", minio.volume, "disposable"), problem)
+    if minio.adopted and minio.backup:
+        yield Mistake(
+            ("minio", "backup"), "An adopted MinIO gets no backup Job. `foxctl doctor` says how to move it first."
+        )
     if minio.adopted or minio.workflows_use_root_key:
         return
     for bucket, (needed, purpose) in _bucket_uses(settings).items():

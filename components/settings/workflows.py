@@ -42,7 +42,9 @@ def _unless_staged(raw: Any, handler: ValidatorFunctionWrapHandler, info: Valida
 
 
 class GitSettings(Model):
-    url: Line = "ssh://git@gitlab-gitlab-shell.foxhunt.svc.cluster.local:2222/root/foxhunt.git"
+    url: Annotated[Line, matching(r".+", "a repository's address")] = (
+        "ssh://git@gitlab-gitlab-shell.foxhunt.svc.cluster.local:2222/root/foxhunt.git"
+    )
     """The repository that the templates build."""
     key_secret: ObjectName = "argo-git-ssh-key"
     """The Secret whose `ssh-privatekey` may read the repository."""

@@ -8,6 +8,7 @@ from components.settings.minio import DEFAULT_IMAGE
 from tests.support.stacks import prod_platform
 
 UUID = "11111111-1111-1111-1111-111111111111"
+BACKUP = {"endpoint": "https://s3.example.org", "bucket": "copies", "secret": "key", "buckets": ["foxhunt-models"]}
 ARM = "BASIC2-A16C-64G"
 
 
@@ -40,6 +41,9 @@ def mounted(claim):
         ({"runners.main.extraValues.runners": "x"}, "`runners` must be a map"),
         ({"pools.ci-compile.nodeType": ARM}, "is arm64, so what it compiles cannot run on ci-training-l40s"),
         ({"volumes.minio-data-new.disposable": True}, "holds MinIO's objects"),
+        ({"minio.adopted": True, "minio.backup": BACKUP}, "An adopted MinIO gets no backup Job"),
+        ({"cluster.name": ""}, "is not a name"),
+        ({"workflows.git.url": ""}, "is not a repository's address"),
         ({"minio.rootUser": "foxhunt-runners"}, "one of the scoped users"),
         ({"minio.memory": "4"}, "less than 1Mi"),
         ({"workflows.build.memory": "16"}, "less than 1Mi"),
