@@ -1,6 +1,5 @@
 """The Role that is enough for `foxctl run`, `fetch` and `compare`."""
 
-
 from components.kube.manifest import Manifest
 from components.kube.rbac import granted_role, rule
 from components.settings.workflows import WorkflowSettings
