@@ -1,5 +1,6 @@
 """Turns plain data into Pulumi resources. Only here are secrets, protection, imports and ignored fields applied."""
 
+import gc
 import hashlib
 import hmac
 from collections import defaultdict
@@ -12,6 +13,10 @@ from pulumi_kubernetes.helm import v3 as helm
 from components.kube.manifest import Lifecycle, Manifest, SecretRef
 from components.kube.release import Bundle, HelmRelease
 from components.kube.stages import Stage, stage_of
+
+# A program loads this module first, and then only builds what lives until it ends: the SDKs' classes and the resources.
+# Scanning those for garbage again and again would add a tenth to each `pulumi preview`.
+gc.set_threshold(1_000_000)
 
 # The API server refuses to change these, yet the provider would plan an update.
 _ALSO_IMMUTABLE = {
