@@ -95,8 +95,8 @@ def test_the_offline_preview_reads_the_stack_file_as_the_engine_does(deployed):
     ("changes", "resource"),
     [
         (
-            {"volumes.test-data-pvc": REMOVE, "workflows.loadData.claims": ["training-data-pvc"]},
-            "PersistentVolumeClaim::foxhunt/test-data-pvc",
+            {"volumes.training-data-l4-pvc": REMOVE, "runners.rl.volumes.training-data-l4-pvc": REMOVE},
+            "PersistentVolumeClaim::foxhunt/training-data-l4-pvc",
         ),
         ({"pools.ci-compile-hm.zone": "fr-par-1"}, "Pool::ci-compile-hm"),
     ],

@@ -19,7 +19,7 @@ from foxctl.sandbox.toolchain.conda import conda_environment
 PINS = Path(__file__).with_name("pins")
 PROGRESS_SECONDS = 30
 # The first build is the longest wait that a user has. No debug data, no inlining outside the standard library, and a
-# compiler that collects its garbage less often, together save about two fifths of it.
+# compiler that collects its garbage less often, together save about a third of it.
 _QUICK_BUILD_FLAGS = ("-gcflags=all=-dwarf=false -l", "-gcflags=std=-dwarf=false")
 _QUICK_BUILD_VARIABLES = {"GOGC": "400", "GOMEMLIMIT": "3GiB"}
 

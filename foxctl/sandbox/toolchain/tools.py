@@ -25,7 +25,7 @@ PULUMI = GoProgram(
     pins="pulumi",
     module="github.com/pulumi/pulumi/pkg/v3",
     package="github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
-    minutes=6,
+    minutes=4,
     linker_flags="-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v3.277.0",
 )
 KUBERNETES_PLUGIN = GoProgram(
@@ -33,7 +33,7 @@ KUBERNETES_PLUGIN = GoProgram(
     pins="kubernetes",
     module="github.com/pulumi/pulumi-kubernetes/provider/v4",
     package=".",
-    minutes=10,
+    minutes=6,
     files={"schema.json": "cmd/pulumi-resource-kubernetes/schema.json"},
 )
 ARGO_CRDS = "crds.yaml"
@@ -42,7 +42,7 @@ ARGO_CONTROLLER = GoProgram(
     pins="argo",
     module="github.com/argoproj/argo-workflows/v4",
     package="github.com/argoproj/argo-workflows/v4/cmd/workflow-controller",
-    minutes=4,
+    minutes=3,
     files={ARGO_CRDS: "manifests/base/crds/full/argoproj.io_*.yaml"},
 )
 
