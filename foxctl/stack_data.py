@@ -9,7 +9,7 @@ from components.kube.release import Bundle
 from components.platform import Platform, describe
 from components.project import PROJECT
 from components.settings.bag import ConfigBag, read_stack_file
-from components.settings.parse import parse
+from components.settings.parse import decoded, parse
 
 _PREFIX = f"{PROJECT}:"
 
@@ -18,17 +18,10 @@ def read_settings(stack_file: Path) -> Json:
     """By key without the project's name, as written and not yet validated. Secrets are left out."""
     bag = read_stack_file(stack_file)
     own = {key: text for key, text in bag.values.items() if key.startswith(_PREFIX) and key not in bag.secret_keys}
-    return {key.removeprefix(_PREFIX): _decoded(text) for key, text in own.items() if text}
+    return {key.removeprefix(_PREFIX): decoded(text) for key, text in own.items() if text}
 
 
 def describe_settings(settings: Json, team: Bundle, stack: str) -> Platform:
     values = {_PREFIX + key: value if isinstance(value, str) else json.dumps(value) for key, value in settings.items()}
     config = parse(ConfigBag(values, frozenset(), Origin(f"Pulumi.{stack}.yaml")), stack)
     return describe(config.settings, team, config.origin)
-
-
-def _decoded(text: str) -> object:
-    try:
-        return json.loads(text) if text[0] in "{[" else text
-    except ValueError:
-        return text

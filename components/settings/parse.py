@@ -31,7 +31,7 @@ def parse(bag: ConfigBag, stack: str) -> StackConfig:
     prefix = f"{PROJECT}:"
     own = {key.removeprefix(prefix): text for key, text in bag.values.items() if key.startswith(prefix) and text}
     encrypted = {key for key in own if prefix + key in bag.secret_keys}
-    raw = {key: _decoded(text) for key, text in own.items()}
+    raw = {key: decoded(text) for key, text in own.items()}
     allowed_secrets = secret_keys(_map(raw.get("runners")))
     secrets = {key: own[key] for key in allowed_secrets & own.keys()}
 
@@ -56,7 +56,7 @@ def parse(bag: ConfigBag, stack: str) -> StackConfig:
     return StackConfig(settings, bag.origin, secrets)
 
 
-def _decoded(text: str) -> Any:
+def decoded(text: str) -> Any:
     """Maps and lists arrive as JSON, in any order. Every other top-level setting is text."""
     if text[0] in "{[":
         try:
