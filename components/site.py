@@ -71,3 +71,7 @@ class Site:
     @property
     def image_pull_secrets(self) -> list[Json]:
         return [{"name": name} for name in self.pull_secrets]
+
+    def usable_nodes(self, pool: Pool) -> int:
+        """The pool's maximum, or the account's quota if that is lower."""
+        return min(pool.max_nodes, self.gpu_quota.get(pool.node_type.name, pool.max_nodes))

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from components.catalog.node_types import canonical
+from components.kube.manifest import value_at
 
 CLUSTER = "scaleway:kubernetes/cluster:Cluster"
 POOL = "scaleway:kubernetes/pool:Pool"
@@ -65,7 +66,9 @@ def replacing_fields(
         paths = ["metadata.name", "metadata.namespace", *paths]
     if mutable_content and not old.get("immutable"):
         paths = [path for path in paths if path not in _CONTENT]
-    changed = [path for path in paths if not same_value(path, _at(old, path), _at(new, path))]
+    changed = [
+        path for path in paths if not same_value(path, value_at(old, *path.split(".")), value_at(new, *path.split(".")))
+    ]
     if type_token == VOLUME and _shrinks(old.get("sizeInGb"), new.get("sizeInGb")):
         changed.append("sizeInGb")
     return changed
@@ -79,9 +82,3 @@ def same_value(path: str, old: Any, new: Any) -> bool:
 
 def _shrinks(old: Any, new: Any) -> bool:
     return isinstance(old, int | float) and isinstance(new, int | float) and new < old
-
-
-def _at(inputs: Any, path: str) -> Any:
-    for key in path.split("."):
-        inputs = inputs.get(key) if isinstance(inputs, Mapping) else None
-    return inputs

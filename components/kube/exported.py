@@ -1,9 +1,8 @@
 """Takes out of `kubectl get -o yaml` output what the cluster added, and would refuse or fight over on its return."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from components.kube.manifest import Json
+from components.kube.manifest import Json, map_at
 
 _METADATA = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink")
 _ANNOTATIONS = (
@@ -21,29 +20,23 @@ _JOB_LABELS = ("controller-uid", "job-name", "batch.kubernetes.io/controller-uid
 
 
 def drop_server_fields(body: Json) -> None:
-    metadata, spec = body["metadata"], _map_at(body, "spec")
+    metadata, spec = body["metadata"], map_at(body, "spec")
     was_live = "uid" in metadata or "resourceVersion" in metadata
     body.pop("status", None)
     _drop(metadata, _METADATA)
     _drop_inside(metadata, "annotations", _ANNOTATIONS)
-    _drop(_map_at(spec, "template", "metadata"), ["creationTimestamp"])
+    _drop(map_at(spec, "template", "metadata"), ["creationTimestamp"])
     if not was_live:
         return
     match body["kind"]:
         case "Job" if not spec.get("manualSelector"):
             _drop(spec, ["selector"])
             _drop_inside(metadata, "labels", _JOB_LABELS)
-            _drop_inside(_map_at(spec, "template", "metadata"), "labels", _JOB_LABELS)
+            _drop_inside(map_at(spec, "template", "metadata"), "labels", _JOB_LABELS)
         case "Service" if spec.get("clusterIP") != "None":
             _drop(spec, ["clusterIP", "clusterIPs"])
         case "Pod":
             _drop(spec, ["nodeName"])
-
-
-def _map_at(value: Any, *path: str) -> Json:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
 
 
 def _drop(mapping: Json, keys: Iterable[str]) -> None:
@@ -52,6 +45,6 @@ def _drop(mapping: Json, keys: Iterable[str]) -> None:
 
 
 def _drop_inside(parent: Json, name: str, keys: Iterable[str]) -> None:
-    _drop(_map_at(parent, name), keys)
+    _drop(map_at(parent, name), keys)
     if not parent.get(name):
         parent.pop(name, None)

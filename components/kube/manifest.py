@@ -1,5 +1,6 @@
 """A Kubernetes object as plain data. Generated and hand-written objects are the same kind of thing."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -99,3 +100,16 @@ def annotated(manifest: Manifest, annotations: Json) -> Manifest:
 def without_empty(fields: Json) -> Json:
     """Leaves out what is unset. The API server drops it too, and Pulumi would report the difference."""
     return {key: value for key, value in fields.items() if value not in (None, [], {})}
+
+
+def value_at(data: Any, *path: str) -> Any:
+    """None if a key is missing, or if anything on the way is no map."""
+    for key in path:
+        data = data.get(key) if isinstance(data, Mapping) else None
+    return data
+
+
+def map_at(data: Any, *path: str) -> Json:
+    """Empty if there is no map there."""
+    value = value_at(data, *path)
+    return value if isinstance(value, dict) else {}

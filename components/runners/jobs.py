@@ -53,7 +53,7 @@ class Jobs:
             # Jobs share the one node that their volumes attach to, and two that chose different pools could not.
             room = self._per_node(self.pools[0]) if len(self.pools) == 1 else 1
         else:
-            room = min(self._per_node(pool) * self._nodes(pool) for pool in self.pools)
+            room = min(self._per_node(pool) * self.site.usable_nodes(pool) for pool in self.pools)
         return max(1, min(room, self.settings.max_jobs or room))
 
     def _per_node(self, pool: Pool) -> int:
@@ -61,9 +61,6 @@ class Jobs:
         by_cpu = free.millicpus // (self.most_millicpus + HELPER_MILLICPUS)
         by_memory = free.memory_bytes // 2**20 // (self.most_mebibytes + HELPER_MEBIBYTES)
         return min(by_cpu, by_memory, free.gpus // self.gpus if self.gpus else free.pods)
-
-    def _nodes(self, pool: Pool) -> int:
-        return min(pool.max_nodes, self.site.gpu_quota.get(pool.node_type.name, pool.max_nodes))
 
     def config_toml(self) -> str:
         runner = {

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from components.catalog.node_types import canonical, catalog
 from components.errors import nearest
+from components.kube.manifest import map_at
 from components.kube.origin import Origin
 from components.project import PROJECT
 from components.settings.bag import ConfigBag
@@ -32,7 +33,7 @@ def parse(bag: ConfigBag, stack: str) -> StackConfig:
     own = {key.removeprefix(prefix): text for key, text in bag.values.items() if key.startswith(prefix) and text}
     encrypted = {key for key in own if prefix + key in bag.secret_keys}
     raw = {key: decoded(text) for key, text in own.items()}
-    allowed_secrets = secret_keys(_map(raw.get("runners")))
+    allowed_secrets = secret_keys(map_at(raw, "runners"))
     secrets = {key: own[key] for key in allowed_secrets & own.keys()}
 
     mistakes = [*_misspelt_prefixes(bag), *_no_always_on_pool(raw)]
@@ -66,21 +67,17 @@ def decoded(text: str) -> Any:
     return text
 
 
-def _map(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
 def _declared(raw: dict[str, Any]) -> Declared:
     offered = {name: set(node_type.hourly_eur) for name, node_type in catalog().node_types.items()}
-    for name, facts in _map(raw.get("nodeTypes")).items():
-        offered.setdefault(canonical(name), set()).update(_map(_map(facts).get("hourlyEur")))
+    for name, facts in map_at(raw, "nodeTypes").items():
+        offered.setdefault(canonical(name), set()).update(map_at(facts, "hourlyEur"))
     zone = raw.get("zone")
-    pools = _map(raw.get("pools"))
+    pools = map_at(raw, "pools")
     return Declared(
         names={
             "pool": pools,
-            "volume": _map(raw.get("volumes")),
-            "bucket": {*STANDARD_BUCKETS, *_map(_map(raw.get("minio")).get("buckets"))},
+            "volume": map_at(raw, "volumes"),
+            "bucket": {*STANDARD_BUCKETS, *map_at(raw, "minio", "buckets")},
         },
         zone=zone if isinstance(zone, str) and any(zone in zones for zones in offered.values()) else None,
         node_type_zones=offered,
@@ -98,5 +95,5 @@ def _misspelt_prefixes(bag: ConfigBag) -> Iterator[Mistake]:
 
 def _no_always_on_pool(raw: dict[str, Any]) -> Iterator[Mistake]:
     pools = raw.get("pools")
-    if isinstance(pools, dict) and all(_map(pool).get("min") == 0 for pool in pools.values()):
+    if isinstance(pools, dict) and all(map_at(pool).get("min") == 0 for pool in pools.values()):
         yield Mistake(("pools",), "No pool is always on. Kapsule needs one: give a pool a min of 1 or more.")

@@ -52,7 +52,7 @@ def fan_out(settings: WorkflowSettings, site: Site) -> FanOut:
             f"{settings.data.claim} is a block volume, which one {pool.name} node has at a time. "
             "To use the whole pool, set workflows.data.source to bucket",
         )
-    nodes = min(pool.max_nodes, site.gpu_quota.get(pool.node_type.name, pool.max_nodes))
+    nodes = site.usable_nodes(pool)
     limit = "its maximum" if nodes == pool.max_nodes else "the GPU quota"
     return FanOut(
         max(1, nodes * per_node),

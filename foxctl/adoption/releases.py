@@ -9,7 +9,7 @@ import tomllib
 from contextlib import suppress
 from typing import Any
 
-from components.kube.manifest import Json, without_empty
+from components.kube.manifest import Json, value_at, without_empty
 from components.kube.quantity import parse_quantity
 from components.placement.pool import POOL_LABEL
 from components.settings.secrets import runner_token
@@ -35,7 +35,7 @@ def adopt_releases(plan: Plan, cluster: Inventory) -> None:
         if release.chart["name"] == RUNNER:
             _adopt_runner(plan, release, pinned)
         else:
-            pool = _pool(plan, _at(release.values, "controller", "nodeSelector"))
+            pool = _pool(plan, value_at(release.values, "controller", "nodeSelector"))
             plan.settings["argo"] = {"pool": pool, **pinned, "values": release.values}
         plan.adopted.add(str(release))
 
@@ -72,7 +72,7 @@ def _adopt_runner(plan: Plan, release: Release, pinned: Json) -> None:
     runners, values, jobs = plan.settings["runners"], _without_token(release), _job_settings(release)
     stem = re.sub(r"^[^a-z]+|[^a-z0-9-]", "", release.name.replace(RUNNER, ""))[:26].strip("-") or "main"
     name = next(each for each in [stem, *(f"{stem}-{number}" for number in range(2, 999))] if each not in runners)
-    mounts = [each for each in _at(jobs, "volumes", "pvc") or [] if each.get("name") in plan.settings["volumes"]]
+    mounts = [each for each in value_at(jobs, "volumes", "pvc") or [] if each.get("name") in plan.settings["volumes"]]
     runners[name] = without_empty(
         {
             "gitlabUrl": values.get("gitlabUrl"),
@@ -103,24 +103,18 @@ def _without_token(release: Release) -> Json:
 
 
 def _token_secret(release: Release) -> str:
-    made = [each["metadata"]["name"] for each in release.objects if _at(each, "data", "runner-token")]
-    if existing := _at(release.values, "runners", "secret"):
+    made = [each["metadata"]["name"] for each in release.objects if value_at(each, "data", "runner-token")]
+    if existing := value_at(release.values, "runners", "secret"):
         return "" if release.values.get("runnerToken") else str(existing)
     return str(made[0]) if made else ""
 
 
 def _pool(plan: Plan, selector: Any) -> str:
     """The pool that the selector names, or else one that is always on."""
-    pools, named = plan.settings["pools"], _at(selector, POOL_LABEL)
+    pools, named = plan.settings["pools"], value_at(selector, POOL_LABEL)
     return str(
         named if named in pools else max(pools, key=lambda name: (pools[name]["min"] > 0, "taints" not in pools[name]))
     )
-
-
-def _at(data: Any, *path: str) -> Any:
-    for key in path:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
 
 
 def _holds_null(data: Any) -> bool:
@@ -131,7 +125,7 @@ def _holds_null(data: Any) -> bool:
 def _within(rendered: Any, live: Any) -> bool:
     """Whether the live value has all that Helm gave it. The API server adds defaults and drops what is empty."""
     if isinstance(rendered, dict):
-        return all(_within(value, _at(live, key)) for key, value in rendered.items())
+        return all(_within(value, value_at(live, key)) for key, value in rendered.items())
     if isinstance(rendered, list):
         return all(any(_within(item, each) for each in live or []) for item in rendered)
     if rendered is None or (not rendered and not live):

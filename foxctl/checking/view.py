@@ -6,6 +6,7 @@ import typer
 
 from components.rules.finding import Finding
 from foxctl.checking.zones import Coverage
+from foxctl.tables import printable
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 
@@ -14,9 +15,9 @@ def print_findings(findings: Sequence[Finding]) -> None:
     """Each finding, then a line that sums them up. Colour is used only on a terminal."""
     for finding in findings:
         label = typer.style(f"{finding.severity} [{finding.rule}]", fg=_COLOURS[finding.severity], bold=True)
-        typer.echo(f"{typer.style(_printable(str(finding.location)), bold=True)}: {label}")
-        typer.echo(f"  {_printable(finding.message)}")
-        typer.echo(f"  {typer.style('fix:', fg='green')} {_printable(finding.fix)}\n")
+        typer.echo(f"{typer.style(printable(str(finding.location)), bold=True)}: {label}")
+        typer.echo(f"  {printable(finding.message)}")
+        typer.echo(f"  {typer.style('fix:', fg='green')} {printable(finding.fix)}\n")
     typer.echo(summary(findings))
 
 
@@ -34,10 +35,5 @@ def print_coverage(files: Sequence[Coverage]) -> None:
     typer.echo("Pool selectors, and those with a zone beside them:")
     width = max(len(each.file) for each in files)
     for each in files:
-        typer.echo(f"  {_printable(each.file):{width}}  pool={each.pool} paired={each.paired}")
+        typer.echo(f"  {printable(each.file):{width}}  pool={each.pool} paired={each.paired}")
     typer.echo()
-
-
-def _printable(text: str) -> str:
-    """Names come from users' files, and must not reach the terminal as control codes."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)

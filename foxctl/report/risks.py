@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, get_args
 
+from components.kube.manifest import value_at
 from components.kube.quantity import parse_quantity
 from components.storage.spec import CONTENT_LABEL
 from foxctl.replacement import ACL, CLUSTER, POOL
@@ -126,7 +127,4 @@ def _size(state: State) -> Fraction | None:
 
 
 def _at(state: State | None, *path: str) -> Any:
-    value: Any = state and state.inputs
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+    return value_at(state and state.inputs, *path)

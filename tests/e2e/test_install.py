@@ -10,18 +10,10 @@ from pathlib import Path
 import pytest
 
 from foxctl.sandbox.state import FOLDER_VARIABLE
-from tests.support.stacks import ROOT
+from tests.support.stacks import ROOT, STRANDED
 
 UV = Path(sys.executable).with_name("uv")
 NOT_INHERITED = ("PYTHONPATH", "VIRTUAL_ENV", "PYTHONDONTWRITEBYTECODE")
-STRANDED = """\
-apiVersion: v1
-kind: Pod
-metadata: {name: stranded}
-spec:
-  nodeSelector: {k8s.scaleway.com/pool-name: nowhere}
-  containers: [{name: main, image: "busybox:1.37"}]
-"""
 
 
 def run(*command, cwd, status=0, **variables):

@@ -18,6 +18,14 @@ from foxctl.yaml_writer import dump_yaml
 ROOT = Path(__file__).parents[2]
 PROD = Project(ROOT / "tests/prod", "prod", ROOT / "tests/prod/Pulumi.prod.yaml")
 REMOVE = object()
+STRANDED = """\
+apiVersion: v1
+kind: Pod
+metadata: {name: stranded}
+spec:
+  nodeSelector: {k8s.scaleway.com/pool-name: nowhere}
+  containers: [{name: main, image: "busybox:1.37"}]
+"""
 
 
 @cache

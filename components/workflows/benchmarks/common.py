@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from components.kube.manifest import Json
-from components.placement.pool import Pool
 from components.site import Site
 from components.workflows.steps import OUT
 from components.workflows.store import upload
@@ -19,8 +18,3 @@ def results_key(template: str) -> str:
 def results(site: Site, bucket: str, template: str) -> Json:
     """Stores all that a step leaves in `OUT`."""
     return upload(site.store, "results", OUT.path, bucket, results_key(template))
-
-
-def usable_nodes(pool: Pool, site: Site) -> int:
-    """How many nodes the pool can really have."""
-    return min(pool.max_nodes, site.gpu_quota.get(pool.node_type.name, pool.max_nodes))

@@ -11,7 +11,7 @@ from components.placement.pool import GPU, Pool
 from components.settings.benchmarks import MESSAGE_SIZE_PATTERN, BenchmarkSettings, NcclSettings
 from components.settings.workflows import WorkflowSettings
 from components.site import Site
-from components.workflows.benchmarks.common import COUNT_PATTERN, SCRIPTS, results, results_key, usable_nodes
+from components.workflows.benchmarks.common import COUNT_PATTERN, SCRIPTS, results, results_key
 from components.workflows.benchmarks.mpi_job import ACCOUNT, JOB, MPI_API, MpiJob, describe_account
 from components.workflows.benchmarks.queue import KUEUE_API, describe_queue
 from components.workflows.gpu_pools import GpuPools
@@ -198,7 +198,7 @@ class NcclTest:
 
     @property
     def _check(self) -> Json:
-        room = (f"{pool.name} {usable_nodes(pool, self.site)} {pool.node_type.gpus}" for pool in self.pools.choices)
+        room = (f"{pool.name} {self.site.usable_nodes(pool)} {pool.node_type.gpus}" for pool in self.pools.choices)
         env = {
             "POOLS": lines(room),
             "MOST_ADMISSION_SECONDS": str(self.own.kueue.admission_minutes * 60),

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from components.kube.manifest import Json, kube_object
 from components.placement.pool import GPU, Pool
 from components.site import Site
-from components.workflows.benchmarks.common import usable_nodes
 
 KUEUE_API = "kueue.x-k8s.io/v1beta2"
 QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
@@ -33,7 +32,7 @@ def describe_queue(name: str, pools: Sequence[Pool], site: Site) -> list[Json]:
 
 
 def _quota(pool: Pool, site: Site) -> list[Json]:
-    nodes, node = usable_nodes(pool, site), pool.allocatable
+    nodes, node = site.usable_nodes(pool), pool.allocatable
     # Whole cores and GiB, which Kueue writes back as they are.
     amounts = {
         "cpu": f"{nodes * node.millicpus // 1000}",

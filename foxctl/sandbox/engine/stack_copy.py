@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from components.kube.manifest import Json
+from components.kube.manifest import Json, map_at
 from components.kube.text_file import TextFile
 from components.kube.yaml_reader import PULUMI, parse_yaml
 from components.project import PROJECT, Project
@@ -41,14 +41,14 @@ class StackCopy:
         self._root = project.root
         file = TextFile.read(project.stack_file)
         documents = parse_yaml(file.text, file.name, PULUMI)
-        self._config = _map(_map(documents[0].data).get("config")) if documents else {}
+        self._config = map_at(documents[0].data, "config") if documents else {}
         self._text = file.text
 
     def secret_keys(self, chosen: Collection[str]) -> list[str]:
         """The secrets that the stack needs or holds, and the optional ones among `chosen`, with their namespace."""
         tokens = [runner_token(name) for name, runner in self._runners().items() if runner.get("enabled") is not False]
         ours = [MINIO_PASSWORD, *tokens, *([GIT_KEY] if qualified(GIT_KEY) in chosen else [])]
-        in_file = {qualified(key): "secure" in _map(value) for key, value in self._config.items()}
+        in_file = {qualified(key): "secure" in map_at(value) for key, value in self._config.items()}
         return [key for key, is_secret in (dict.fromkeys(map(qualified, ours), True) | in_file).items() if is_secret]
 
     def text(self, salt: str, ciphertexts: Mapping[str, str]) -> str:
@@ -68,8 +68,8 @@ class StackCopy:
     def _charts(self) -> Iterator[tuple[list[str], Json]]:
         runners, argo = self._spelling(qualified("runners")), self._spelling(qualified("argo"))
         releases = [([runners, name], "gitlab-runner", runner) for name, runner in self._runners().items()]
-        for path, stand_in, settings in [*releases, ([argo], "argo-workflows", _map(self._config.get(argo)))]:
-            chart = _map(settings.get("chart"))
+        for path, stand_in, settings in [*releases, ([argo], "argo-workflows", map_at(self._config, argo))]:
+            chart = map_at(settings, "chart")
             given = chart.get("path")
             if isinstance(given, str) and not given.startswith("oci://"):
                 yield path, {**chart, "path": str(self._root / given)}
@@ -77,8 +77,8 @@ class StackCopy:
                 yield path, {"path": str(CHARTS / stand_in)}
 
     def _runners(self) -> dict[str, Json]:
-        runners = _map(self._config.get(self._spelling(qualified("runners"))))
-        return {name: _map(runner) for name, runner in runners.items()}
+        runners = map_at(self._config, self._spelling(qualified("runners")))
+        return {name: map_at(runner) for name, runner in runners.items()}
 
     def _spelling(self, key: str) -> str:
         """A stack file may leave the project's name off its keys."""
@@ -87,11 +87,6 @@ class StackCopy:
 
 def qualified(key: str) -> str:
     return key if ":" in key else f"{PROJECT}:{key}"
-
-
-def _map(value: Any) -> Json:
-    """What is no map is left for the program to report."""
-    return value if isinstance(value, dict) else {}
 
 
 def _node(value: Json | str) -> yaml.Node:

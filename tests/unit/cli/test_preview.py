@@ -5,16 +5,8 @@ import pytest
 import yaml
 
 from tests.support.cli import foxctl
-from tests.support.stacks import PROD, prod_platform, write_project
+from tests.support.stacks import PROD, STRANDED, prod_platform, write_project
 
-STRANDED = """\
-apiVersion: v1
-kind: Pod
-metadata: {name: stranded}
-spec:
-  nodeSelector: {k8s.scaleway.com/pool-name: nowhere}
-  containers: [{name: main, image: "busybox:1.37"}]
-"""
 ESCAPED = """
 import pulumi_kubernetes as k8s
 k8s.core.v1.Pod("sneaked", spec={"containers": [{"name": "main", "image": "busybox:1.37"}]}, opts=cluster.after())
