@@ -1,8 +1,6 @@
-"""What is registered is what was checked, in an order that works, under names that never change."""
+"""What is registered is what was checked, in an order that works."""
 
 import json
-import os
-from pathlib import Path
 
 import pytest
 
@@ -13,7 +11,6 @@ from foxctl.preview.offline import offline_preview
 from foxctl.preview.recorder import plain
 from tests.support.stacks import write_project
 
-GOLDEN_URNS = Path(__file__).with_name("urns.txt")
 SECRETS = {key: f"planted-{key}" for key in ("minioRootPassword", "mainRunnerToken", "rlRunnerToken", "gitSshKey")}
 TEAM = """
 apiVersion: v1
@@ -111,14 +108,6 @@ def test_every_pod_selects_its_pool_and_its_zone(prod):
             for selector in found:
                 assert selector.keys() == {"k8s.scaleway.com/pool-name", "topology.kubernetes.io/zone"}
                 assert selector["topology.kubernetes.io/zone"] == "fr-par-2"
-
-
-def test_urns_do_not_change(prod):
-    """A changed URN is a delete and a create. Give it an alias, then rerun with UPDATE_GOLDEN=1."""
-    urns = "".join(f"{resource.urn}\n" for resource in prod.resources)
-    if os.environ.get("UPDATE_GOLDEN"):
-        GOLDEN_URNS.write_text(urns)
-    assert urns == GOLDEN_URNS.read_text()
 
 
 def test_a_team_file_replaces_our_object_under_the_same_urn_wherever_the_file_is(prod, declare):

@@ -1,0 +1,558 @@
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:apps/v1:Deployment::foxhunt/minio
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+dependencies:
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners
+- foxhunt:index:Minio$kubernetes:networking.k8s.io/v1:NetworkPolicy::foxhunt/minio
+inputs:
+  apiVersion: apps/v1
+  kind: Deployment
+  metadata:
+    labels:
+      app.kubernetes.io/name: minio
+      app.kubernetes.io/part-of: foxhunt
+    name: minio
+    namespace: foxhunt
+  spec:
+    replicas: 1
+    selector:
+      matchLabels:
+        app.kubernetes.io/name: minio
+    strategy:
+      type: Recreate
+    template:
+      metadata:
+        annotations:
+          cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+          foxhunt.io/password-fingerprint: '[secret]'
+          prometheus.io/path: /minio/v2/metrics/cluster
+          prometheus.io/port: "9000"
+          prometheus.io/scrape: 'true'
+        labels:
+          app.kubernetes.io/name: minio
+          app.kubernetes.io/part-of: foxhunt
+      spec:
+        automountServiceAccountToken: false
+        containers:
+        - args:
+          - server
+          - /data
+          - --console-address
+          - 127.0.0.1:9001
+          env:
+          - name: HOME
+            value: /tmp
+          - name: MINIO_ROOT_USER
+            valueFrom:
+              secretKeyRef:
+                key: root-user
+                name: minio-credentials
+          - name: MINIO_ROOT_PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: root-password
+                name: minio-credentials
+          - name: MINIO_PROMETHEUS_AUTH_TYPE
+            value: public
+          image: docker.io/pgsty/silo:RELEASE.2026-11-12T00-00-00Z@sha256:c20d112390b9a9ce8c11b8af95ad35bcaa62f4759663c09c936cd8d2b511f329
+          livenessProbe:
+            failureThreshold: 5
+            httpGet:
+              path: /minio/health/live
+              port: 9000
+            periodSeconds: 15
+            timeoutSeconds: 5
+          name: minio
+          ports:
+          - containerPort: 9000
+            name: api
+          readinessProbe:
+            httpGet:
+              path: /minio/health/cluster
+              port: 9000
+            periodSeconds: 10
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 4Gi
+            requests:
+              cpu: 500m
+              memory: 4Gi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+          startupProbe:
+            failureThreshold: 120
+            httpGet:
+              path: /minio/health/cluster
+              port: 9000
+            periodSeconds: 5
+            timeoutSeconds: 5
+          volumeMounts:
+          - mountPath: /data
+            name: data
+          - mountPath: /tmp
+            name: home
+        enableServiceLinks: false
+        imagePullSecrets:
+        - name: scw-registry
+        - name: gitlab-registry
+        initContainers:
+        - command:
+          - /bin/sh
+          - -c
+          - |
+            #!/bin/sh
+            # Hands a volume that root wrote to the server's user: own-volume.sh DIRECTORY UID
+            #
+            # fsGroup is not enough, since MinIO can read only files that it owns. On a half-changed volume it reports healthy and
+            # lists buckets as empty, so the top directory changes last: its owner marks the work as done.
+            set -eu
+            volume=$1
+            owner=$2
+
+            if [ "$(stat -c %u "$volume")" = "$owner" ]; then
+              exit 0
+            fi
+            echo "Changing the owner of $volume to $owner. If this is interrupted, the next start resumes it."
+            for entry in "$volume"/* "$volume"/.[!.]* "$volume"/..?*; do
+              if [ -e "$entry" ] || [ -L "$entry" ]; then
+                chown -R -h "$owner:$owner" "$entry"
+              fi
+            done
+            sync
+            chown "$owner:$owner" "$volume"
+          - own-volume
+          - /data
+          - "1000"
+          image: docker.io/pgsty/silo:RELEASE.2026-11-12T00-00-00Z@sha256:c20d112390b9a9ce8c11b8af95ad35bcaa62f4759663c09c936cd8d2b511f329
+          name: own-volume
+          resources:
+            requests:
+              cpu: 100m
+              memory: 64Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              add:
+              - CHOWN
+              - DAC_OVERRIDE
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+            runAsNonRoot: false
+            runAsUser: 0
+          volumeMounts:
+          - mountPath: /data
+            name: data
+        nodeSelector:
+          k8s.scaleway.com/pool-name: platform
+          topology.kubernetes.io/zone: fr-par-2
+        securityContext:
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+          seccompProfile:
+            type: RuntimeDefault
+        volumes:
+        - emptyDir: {}
+          name: home
+        - name: data
+          persistentVolumeClaim:
+            claimName: minio-data-new
+secrets:
+  spec.template.metadata.annotations.foxhunt.io/password-fingerprint: ca573d1dec936e07e5eaf7c53a443751d9249f25
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:batch/v1:Job::foxhunt/minio-init-buckets
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  replaceOnChanges:
+  - spec.podFailurePolicy
+dependencies:
+- foxhunt:index:Minio$kubernetes:apps/v1:Deployment::foxhunt/minio
+- foxhunt:index:Minio$kubernetes:core/v1:Service::foxhunt/minio
+inputs:
+  apiVersion: batch/v1
+  kind: Job
+  metadata:
+    annotations:
+      pulumi.com/replaceUnready: 'true'
+    labels:
+      app.kubernetes.io/name: minio
+      app.kubernetes.io/part-of: foxhunt
+    name: minio-init-buckets-d5a1d9de
+    namespace: foxhunt
+  spec:
+    activeDeadlineSeconds: 540
+    backoffLimit: 3
+    podFailurePolicy:
+      rules:
+      - action: FailJob
+        onExitCodes:
+          operator: In
+          values:
+          - 3
+    template:
+      metadata:
+        annotations:
+          foxhunt.io/password-fingerprint: '[secret]'
+        labels:
+          app.kubernetes.io/name: minio-init
+          app.kubernetes.io/part-of: foxhunt
+      spec:
+        automountServiceAccountToken: false
+        containers:
+        - command:
+          - /bin/sh
+          - -c
+          - |-
+            #!/bin/sh
+            # The start of each script that uses mc.
+            set -eu
+
+            # connect ALIAS URL ACCESS_KEY SECRET_KEY
+            # Keys go through stdin: as arguments they show in the process list, and one that starts with a hyphen is a flag.
+            connect() {
+              printf '%s\n%s\n' "$3" "$4" | mc alias set --api s3v4 "$1" "$2" >/dev/null
+            }
+
+            # Exit status 3 ends the Job at once, since no retry can mend a wrong password.
+            connect_as_root() {
+              connect store "$MINIO_URL" "$MINIO_ROOT_USER" "$MINIO_ROOT_PASSWORD"
+              if ! timeout "$MINIO_WAIT_SECONDS" mc ready store >/dev/null; then
+                echo "MinIO at $MINIO_URL was not ready within $MINIO_WAIT_SECONDS seconds." >&2
+                exit 1
+              fi
+              if ! refusal=$(mc ls --json store); then
+                echo "$refusal" >&2
+                case $refusal in
+                *SignatureDoesNotMatch* | *InvalidAccessKeyId*)
+                  echo "MinIO refused the root user or password in the Secret minio-credentials." >&2
+                  exit 3
+                  ;;
+                esac
+                exit 1
+              fi
+            }
+
+            #!/bin/sh
+            # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
+
+            bucket() {
+              mc mb --ignore-existing "store/$1"
+            }
+
+            # versioning BUCKET enable|suspend
+            versioning() {
+              mc version "$2" "store/$1"
+            }
+
+            # expiry BUCKET [RULES]. Importing replaces the rules, where adding would repeat them on each run.
+            # With none given only ours are removed: an adopted bucket keeps those that it came with.
+            expiry() {
+              if [ $# -gt 1 ]; then
+                printf '%s' "$2" | mc ilm rule import "store/$1"
+                return
+              fi
+              for rule in expire-objects expire-versions; do
+                case $(mc ilm rule export "store/$1" 2>/dev/null) in
+                *"\"$rule\""*) mc ilm rule rm --id "$rule" "store/$1" ;;
+                esac
+              done
+            }
+
+            # quota BUCKET [BYTES]
+            quota() {
+              if [ $# -gt 1 ]; then
+                mc quota set "store/$1" --size "$2"
+              else
+                mc quota clear "store/$1" >/dev/null
+              fi
+            }
+
+            # user NAME SECRET_KEY POLICY
+            user() {
+              printf '%s' "$3" >"$MC_CONFIG_DIR/policy.json"
+              mc admin policy create store "$1" "$MC_CONFIG_DIR/policy.json"
+              printf '%s\n%s\n' "$1" "$2" | mc admin user add store
+              mc admin policy attach store "$1" --user "$1"
+            }
+
+            connect_as_root
+
+            bucket argo-logs
+            expiry argo-logs '{"Rules": [{"ID": "expire-objects", "Status": "Enabled", "Expiration": {"Days": 90}}]}'
+            quota argo-logs 10737418240
+            bucket foxhunt-binaries
+            expiry foxhunt-binaries
+            quota foxhunt-binaries
+            bucket foxhunt-models
+            versioning foxhunt-models enable
+            expiry foxhunt-models '{"Rules": [{"ID": "expire-versions", "Status": "Enabled", "NoncurrentVersionExpiration": {"NoncurrentDays": 90}, "Expiration": {"ExpiredObjectDeleteMarker": true}}]}'
+            quota foxhunt-models
+            bucket foxhunt-sccache
+            expiry foxhunt-sccache '{"Rules": [{"ID": "expire-objects", "Status": "Enabled", "Expiration": {"Days": 30}}]}'
+            quota foxhunt-sccache 32212254720
+            bucket foxhunt-training-artifacts
+            expiry foxhunt-training-artifacts
+            quota foxhunt-training-artifacts
+            bucket foxhunt-training-data
+            expiry foxhunt-training-data
+            quota foxhunt-training-data
+            bucket foxhunt-training-results
+            expiry foxhunt-training-results
+            quota foxhunt-training-results
+            user foxhunt-workflows "$WORKFLOWS_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket"], "Resource": ["arn:aws:s3:::foxhunt-training-data"]}, {"Effect": "Allow", "Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::foxhunt-training-data/*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket", "s3:ListBucketMultipartUploads"], "Resource": ["arn:aws:s3:::argo-logs", "arn:aws:s3:::foxhunt-binaries", "arn:aws:s3:::foxhunt-models", "arn:aws:s3:::foxhunt-sccache", "arn:aws:s3:::foxhunt-training-artifacts", "arn:aws:s3:::foxhunt-training-results"]}, {"Effect": "Allow", "Action": ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload", "s3:ListMultipartUploadParts"], "Resource": ["arn:aws:s3:::argo-logs/*", "arn:aws:s3:::foxhunt-binaries/*", "arn:aws:s3:::foxhunt-models/*", "arn:aws:s3:::foxhunt-sccache/*", "arn:aws:s3:::foxhunt-training-artifacts/*", "arn:aws:s3:::foxhunt-training-results/*"]}]}'
+            user foxhunt-runners "$RUNNERS_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket", "s3:ListBucketMultipartUploads"], "Resource": ["arn:aws:s3:::foxhunt-sccache"]}, {"Effect": "Allow", "Action": ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload", "s3:ListMultipartUploadParts"], "Resource": ["arn:aws:s3:::foxhunt-sccache/*"]}]}'
+            user foxhunt-engineers "$ENGINEERS_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket"], "Resource": ["arn:aws:s3:::argo-logs", "arn:aws:s3:::foxhunt-models", "arn:aws:s3:::foxhunt-training-artifacts", "arn:aws:s3:::foxhunt-training-results"]}, {"Effect": "Allow", "Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::argo-logs/*", "arn:aws:s3:::foxhunt-models/*", "arn:aws:s3:::foxhunt-training-artifacts/*", "arn:aws:s3:::foxhunt-training-results/*"]}]}'
+          env:
+          - name: HOME
+            value: /tmp
+          - name: MINIO_ROOT_USER
+            valueFrom:
+              secretKeyRef:
+                key: root-user
+                name: minio-credentials
+          - name: MINIO_ROOT_PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: root-password
+                name: minio-credentials
+          - name: MINIO_URL
+            value: http://minio.foxhunt.svc.cluster.local:9000
+          - name: MINIO_WAIT_SECONDS
+            value: "120"
+          - name: MC_CONFIG_DIR
+            value: /tmp/mc
+          - name: WORKFLOWS_KEY
+            valueFrom:
+              secretKeyRef:
+                key: secret-key
+                name: minio-credentials
+          - name: RUNNERS_KEY
+            valueFrom:
+              secretKeyRef:
+                key: secretkey
+                name: minio-runners
+          - name: ENGINEERS_KEY
+            valueFrom:
+              secretKeyRef:
+                key: secret-key
+                name: minio-reader
+          image: docker.io/pgsty/silo:RELEASE.2026-11-12T00-00-00Z@sha256:c20d112390b9a9ce8c11b8af95ad35bcaa62f4759663c09c936cd8d2b511f329
+          name: mc
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 100m
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+          volumeMounts:
+          - mountPath: /tmp
+            name: home
+        enableServiceLinks: false
+        imagePullSecrets:
+        - name: scw-registry
+        - name: gitlab-registry
+        nodeSelector:
+          k8s.scaleway.com/pool-name: platform
+          topology.kubernetes.io/zone: fr-par-2
+        restartPolicy: Never
+        securityContext:
+          runAsGroup: 1000
+          runAsNonRoot: true
+          runAsUser: 1000
+          seccompProfile:
+            type: RuntimeDefault
+        volumes:
+        - emptyDir: {}
+          name: home
+secrets:
+  spec.template.metadata.annotations.foxhunt.io/password-fingerprint: ca573d1dec936e07e5eaf7c53a443751d9249f25
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  additionalSecretOutputs:
+  - data
+  - stringData
+dependencies: []
+inputs:
+  apiVersion: v1
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/name: minio
+      app.kubernetes.io/part-of: foxhunt
+    name: minio-credentials
+    namespace: foxhunt
+  stringData:
+    access-key: '[secret]'
+    root-password: '[secret]'
+    root-user: '[secret]'
+    secret-key: '[secret]'
+  type: Opaque
+secrets:
+  stringData.access-key: foxhunt-workflows
+  stringData.root-password: stand-in-for-minioRootPassword
+  stringData.root-user: foxhunt-minio
+  stringData.secret-key: ce4a8b4de46fd2010bafb1a1a8225e6c00f944f5
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  additionalSecretOutputs:
+  - data
+  - stringData
+dependencies: []
+inputs:
+  apiVersion: v1
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/name: minio
+      app.kubernetes.io/part-of: foxhunt
+    name: minio-reader
+    namespace: foxhunt
+  stringData:
+    access-key: '[secret]'
+    secret-key: '[secret]'
+  type: Opaque
+secrets:
+  stringData.access-key: foxhunt-engineers
+  stringData.secret-key: 74edf8649ee45034cd99e35905116fbfe89ce63c
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  additionalSecretOutputs:
+  - data
+  - stringData
+dependencies: []
+inputs:
+  apiVersion: v1
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/name: minio
+      app.kubernetes.io/part-of: foxhunt
+    name: minio-runners
+    namespace: foxhunt
+  stringData:
+    accesskey: '[secret]'
+    secretkey: '[secret]'
+  type: Opaque
+secrets:
+  stringData.accesskey: foxhunt-runners
+  stringData.secretkey: b38101ccfc765e384c2da3370a74226279120c0f
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:Service::foxhunt/minio
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  ignoreChanges:
+  - spec.clusterIP
+  - spec.clusterIPs
+dependencies:
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners
+- foxhunt:index:Minio$kubernetes:networking.k8s.io/v1:NetworkPolicy::foxhunt/minio
+inputs:
+  apiVersion: v1
+  kind: Service
+  metadata:
+    labels:
+      app.kubernetes.io/name: minio
+      app.kubernetes.io/part-of: foxhunt
+    name: minio
+    namespace: foxhunt
+  spec:
+    ports:
+    - name: api
+      port: 9000
+      targetPort: 9000
+    selector:
+      app.kubernetes.io/name: minio
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:networking.k8s.io/v1:NetworkPolicy::foxhunt/minio
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+dependencies: []
+inputs:
+  apiVersion: networking.k8s.io/v1
+  kind: NetworkPolicy
+  metadata:
+    labels:
+      app.kubernetes.io/name: minio
+      app.kubernetes.io/part-of: foxhunt
+    name: minio
+    namespace: foxhunt
+  spec:
+    ingress:
+    - from:
+      - podSelector:
+          matchExpressions:
+          - key: workflows.argoproj.io/workflow
+            operator: Exists
+      - podSelector:
+          matchLabels:
+            app.kubernetes.io/part-of: foxhunt
+      - podSelector:
+          matchLabels:
+            app.kubernetes.io/part-of: foxhunt-ci
+      - podSelector:
+          matchLabels:
+            app.kubernetes.io/part-of: argo-workflows
+      - namespaceSelector:
+          matchLabels:
+            kubernetes.io/metadata.name: foxhunt
+        podSelector:
+          matchLabels:
+            app.kubernetes.io/name: prometheus
+      ports:
+      - port: 9000
+        protocol: TCP
+    podSelector:
+      matchLabels:
+        app.kubernetes.io/name: minio
+    policyTypes:
+    - Ingress
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::minio
+options:
+  providers:
+    kubernetes: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+dependencies:
+- foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes
+- foxhunt:index:Cluster$scaleway:kubernetes/cluster:Cluster::cluster
+- foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::ci-compile
+- foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::ci-compile-hm
+- foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::ci-training
+- foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::ci-training-l40s
+- foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::gitlab
+- foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::platform
+- foxhunt:index:Cluster$scaleway:network/privateNetwork:PrivateNetwork::network
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/bin-cache
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/cargo-target-cuda
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/cargo-target-cuda-test
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/feature-cache-pvc
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/minio-data-new
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/sccache-l4-pvc
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/sccache-main
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/test-data-pvc
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/training-data-l4-pvc
+- foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/training-data-pvc
+- foxhunt:index:Storage$kubernetes:storage.k8s.io/v1:StorageClass::foxhunt-bssd-fr-par-2
+inputs: {}
