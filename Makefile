@@ -31,7 +31,7 @@ sandbox: $(READY) ## A real `pulumi up` against a control plane on this machine
 	@$(BIN)/foxctl sandbox up
 
 docs: $(READY) ## Rewrites the pages that come from the code
-	$(BIN)/python -m docs.generate
+	$(BIN)/python -m tools.generate
 
 bench: $(READY) ## The figures of docs/performance.md
 	$(BIN)/python -m benchmarks

@@ -6,9 +6,9 @@ import shlex
 import pytest
 import typer
 
-from docs.generate import generated_files
 from foxctl.cli import app
 from tests.support.stacks import ROOT
+from tools.generate import generated_files
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

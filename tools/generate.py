@@ -7,9 +7,9 @@ from pathlib import Path
 from components.kube.manifest import Json
 from components.settings.minio import STANDARD_BUCKETS, BucketSettings
 from components.settings.schema import stack_file_schema
-from docs.rules_page import rules_page
+from tools.rules_page import rules_page
 
-DOCS = Path(__file__).parent
+DOCS = Path(__file__).parents[1] / "docs"
 _TYPES = {"string": "text", "integer": "integer", "number": "number", "boolean": "true or false"}
 _INTRODUCTION = """\
 # Settings
