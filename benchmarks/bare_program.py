@@ -1,5 +1,6 @@
 """Registers the resources of resources.json, a stack's exported state, with the SDK classes that foxhunt uses."""
 
+import gc
 import json
 import re
 import sys
@@ -61,6 +62,7 @@ def register() -> None:
             made[state["urn"]] = pulumi.CustomResource(kind, name, inputs, options)
 
 
+gc.set_threshold(1_000_000)  # As foxhunt's program does, so that the two differ only in their work.
 if "--mocks" in sys.argv:
     pulumi.runtime.set_mocks(Echo(), preview=True)
     pulumi.runtime.test(register)()  # type: ignore[no-untyped-call]
