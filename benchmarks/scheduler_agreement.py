@@ -5,17 +5,22 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.support.sandbox import bench_in
-from tests.support.scheduler import compare
+from foxctl.sandbox.sandbox import Sandbox
+from foxctl.sandbox.state import State
+from tools.scheduler import compare
 
 FIRST_SEED = 1000
 """Past the seeds that the end-to-end test uses."""
 
 
 def main(cases: int) -> int:
-    with TemporaryDirectory() as folder, bench_in(Path(folder)) as bench:
-        bench.start(simulator=False)
-        verdicts = list(compare(bench, range(FIRST_SEED, FIRST_SEED + cases)))
+    with TemporaryDirectory() as folder:
+        sandbox = Sandbox(State(Path(folder) / "sandbox"))
+        try:
+            sandbox.start(simulator=False)
+            verdicts = list(compare(sandbox, range(FIRST_SEED, FIRST_SEED + cases)))
+        finally:
+            sandbox.stop()
     disagreements = [verdict for verdict in verdicts if not verdict.agrees]
     refused = sum(verdict.node is None for verdict in verdicts)
     print(f"{len(verdicts)} cases, {refused} unschedulable, {len(disagreements)} disagreements")

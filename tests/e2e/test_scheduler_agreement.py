@@ -1,6 +1,6 @@
 from collections import Counter
 
-from tests.support.scheduler import compare
+from tools.scheduler import compare
 
 CASES = 300
 

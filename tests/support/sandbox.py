@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
 from components.kube.manifest import kube_object
@@ -16,17 +15,9 @@ from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.state import FOLDER_VARIABLE, State
 from foxctl.yaml_writer import dump_yaml
 from tests.support.stacks import REMOVE, write_project
+from tools.waiting import wait_until  # noqa: F401  # Tests take it from here, with the bench.
 
 FOXCTL = [sys.executable, "-m", "foxctl"]
-
-
-def wait_until(condition, timeout=300, interval=0.3):
-    """Returns the condition's first true value."""
-    deadline = time.monotonic() + timeout
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"Not true after {timeout} s: {condition.__code__}"
-        time.sleep(interval)
-    return value
 
 
 def succeeded(run):

@@ -1,65 +1,27 @@
-"""A small stack with no workloads of its own, and builders of valid manifests for a test to break in one place."""
+"""Builders of valid manifests, for a test to break in one place and check against the small stack."""
 
 import json
-from functools import lru_cache
 
-import yaml
-
-from components.kube.loading import bundle_of
-from components.kube.origin import Origin
-from components.kube.yaml_reader import parse_yaml
 from components.placement.pool import GPU, POOL_LABEL, ZONE_LABEL
-from components.platform import describe
 from components.rules.check import check
-from components.settings.bag import ConfigBag
-from components.settings.parse import parse
+from tools.small_stack import (  # noqa: F401  # Tests take every builder from here.
+    ELSEWHERE,
+    FAR_POOL,
+    HERE,
+    IMAGE,
+    POOLS,
+    REQUIRED,
+    as_yaml,
+    claim,
+    claim_volume,
+    container,
+    kube,
+    pod,
+    pod_spec,
+    small_platform,
+)
 
-HERE, ELSEWHERE = "fr-par-2", "fr-par-1"
-IMAGE = "example.org/tool:1.0"
 GPU_TOLERATION = {"key": GPU, "operator": "Exists"}
-REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-POOLS = {
-    "small": {"nodeType": "PRO2-XS", "min": 1, "max": 2},
-    "single": {"nodeType": "POP2-HM-16C-128G", "min": 0, "max": 1},
-    "tainted": {"nodeType": "PRO2-S", "min": 0, "max": 1, "taints": {"team": "ci"}, "labels": {"tier": "3"}},
-    "gpu": {"nodeType": "L40S-1-48G", "min": 0, "max": 2},
-}
-FAR_POOL = {"pools": POOLS | {"far": {"nodeType": "PRO2-XS", "min": 0, "max": 2, "zone": ELSEWHERE}}}
-_STACK = {
-    "zone": HERE,
-    "pools": POOLS,
-    "volumes": {"data": {"size": "10Gi"}, "cache": {"size": "10Gi"}},
-    "argo": {"pool": "small"},
-    "minio": {"enabled": False},
-    "workflows": {"enabled": False},
-    "registry": {"enabled": False},
-    "external": {"secrets": ["minio-credentials", "minio-workflows"]},
-}
-
-
-@lru_cache(maxsize=8)
-def _config(settings):
-    values = {
-        f"foxhunt:{key}": each if isinstance(each, str) else json.dumps(each)
-        for key, each in json.loads(settings).items()
-    }
-    return parse(ConfigBag(values, frozenset(), Origin("Pulumi.test.yaml")), "test")
-
-
-def small_platform(*documents, **settings):
-    """Each document is an object or YAML text. They are read as the one file team.yaml."""
-    settings["external"] = settings.get("external", {}).copy()
-    settings["external"]["secrets"] = [*_STACK["external"]["secrets"], *settings["external"].get("secrets", [])]
-    config = _config(json.dumps(_STACK | settings))
-    return describe(config.settings, bundle_of(parse_yaml(as_yaml(*documents), "team.yaml"), "foxhunt"), config.origin)
-
-
-def as_yaml(*documents):
-    texts = (
-        each if isinstance(each, str) else yaml.dump(each, Dumper=yaml.CSafeDumper, sort_keys=False)
-        for each in documents
-    )
-    return "---\n".join(texts)
 
 
 def findings(*documents, **settings):
@@ -76,34 +38,12 @@ def on(pool, zone=HERE):
     return {"nodeSelector": {POOL_LABEL: pool, ZONE_LABEL: zone}, **tolerations}
 
 
-def container(name="main", gpus=None, **fields):
-    resources = {"resources": {"limits": {GPU: gpus}}} if gpus is not None else {}
-    return {"name": name, "image": IMAGE, **resources, **fields}
-
-
 def requesting(name="main", **requests):
     return container(name, resources={"requests": requests})
 
 
 def patch_requesting(name="main", **requests):
     return {"podSpecPatch": json.dumps({"containers": [{"name": name, "resources": {"requests": requests}}]})}
-
-
-def claim_volume(claim, name="volume"):
-    return {"name": name, "persistentVolumeClaim": {"claimName": claim}}
-
-
-def pod_spec(*containers, claim=None, **fields):
-    volumes = {"volumes": [claim_volume(claim)]} if claim else {}
-    return {"containers": list(containers) or [container()], **volumes, **fields}
-
-
-def kube(kind, name="it", api_version="v1", **fields):
-    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, **fields}
-
-
-def pod(*containers, name="it", **fields):
-    return kube("Pod", name, spec=pod_spec(*containers, **fields))
 
 
 def controller(kind, spec, name="it", labels=None, **fields):
@@ -120,18 +60,13 @@ def mpi_job(workers, worker_spec):
     return kube("MPIJob", api_version="kubeflow.org/v2beta1", spec={"mpiReplicaSpecs": roles})
 
 
-def claim(name, storage_class, mode="ReadWriteOnce", **fields):
-    spec = {"accessModes": [mode], "storageClassName": storage_class, "resources": {"requests": {"storage": "1Gi"}}}
-    return kube("PersistentVolumeClaim", name, spec=spec | fields)
-
-
 def node_rule(kind, **labels):
     """A required podAffinity or podAntiAffinity on the node."""
     term = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": labels}}
     return {"affinity": {kind: {REQUIRED: [term]}}}
 
 
-def task(name="work", main=None, claim=None, **fields):
+def task(name="work", main=None, claim=None, **fields):  # noqa: F811
     """An Argo template that runs one container."""
     main = main or container()
     if claim:

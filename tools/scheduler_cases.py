@@ -3,13 +3,16 @@
 Each case's pools carry a label that its pod selects, so that many cases can share one cluster.
 """
 
-import random
+from collections.abc import Sequence
 from dataclasses import dataclass
+from random import Random
+from typing import Any
 
 from components.catalog.allocatable import estimate_allocatable
 from components.catalog.node_types import catalog
+from components.kube.manifest import Json
 from components.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, ZONE_LABEL, required_zone
-from tests.support.workloads import ELSEWHERE, HERE, REQUIRED, claim, claim_volume, container, kube, pod
+from tools.small_stack import ELSEWHERE, HERE, REQUIRED, claim, claim_volume, container, kube, pod
 
 ZONES = (HERE, ELSEWHERE)
 ROOT_VOLUME_GB = 100
@@ -22,18 +25,19 @@ _EFFECTS = ["NoSchedule", "NoExecute", "PreferNoSchedule"]
 @dataclass
 class Case:
     name: str
-    pools: dict
+    pools: dict[str, Json]
     """As the stack file has them."""
-    storage: list
-    pod: dict
+    storage: list[Json]
+    pod: Json
 
 
-def make_case(seed):
-    chance, name = random.Random(seed), f"case-{seed}"
+def make_case(seed: int) -> Case:
+    chance, name = Random(seed), f"case-{seed}"
     pools = {f"{name}-{letter}": _pool(chance, name) for letter in "abc"[: chance.randint(1, 3)]}
     # The pod is aimed at one pool, and each part of it misses now and then.
     aim = chance.choice(list(pools))
-    storage, claims = [], [f"{name}-{number}" for number in range(chance.choice([0, 0, 1, 1, 2]))]
+    storage: list[Json] = []
+    claims = [f"{name}-{number}" for number in range(chance.choice([0, 0, 1, 1, 2]))]
     for claim_name in claims:
         storage += _storage(chance, claim_name, pools[aim]["zone"] if chance.random() < 0.75 else chance.choice(ZONES))
     body = pod(
@@ -41,13 +45,14 @@ def make_case(seed):
         nodeSelector={"case": name, **_selector(chance, aim, pools)},
         tolerations=_tolerations(chance, pools[aim]),
         volumes=[claim_volume(claim_name, claim_name) for claim_name in claims],
-        **({"affinity": _affinity(chance, pools)} if chance.random() < 0.35 else {}),
     )
+    if chance.random() < 0.35:
+        body["spec"]["affinity"] = _affinity(chance, pools)
     body["spec"] |= _containers(chance, pools[aim])
     return Case(name, pools, storage, body)
 
 
-def _pool(chance, case):
+def _pool(chance: Random, case: str) -> Json:
     zone = chance.choice(ZONES)
     labels = {key: chance.choice(values) for key, values in _LABELS.items() if chance.random() < 0.7}
     taints = {
@@ -65,7 +70,7 @@ def _pool(chance, case):
     }
 
 
-def _storage(chance, name, zone):
+def _storage(chance: Random, name: str, zone: str) -> list[Json]:
     if chance.random() < 0.4:
         return [claim(name, f"foxhunt-bssd-{zone}")]
     disk = {
@@ -77,9 +82,9 @@ def _storage(chance, name, zone):
     return [kube("PersistentVolume", name, spec=disk), claim(name, "", volumeName=name)]
 
 
-def _selector(chance, aim, pools):
+def _selector(chance: Random, aim: str, pools: dict[str, Json]) -> dict[str, str]:
     known = {POOL_LABEL: aim, ZONE_LABEL: pools[aim]["zone"], **pools[aim]["labels"]}
-    others = {POOL_LABEL: [*pools, "none"], ZONE_LABEL: ZONES, **_LABELS}
+    others: dict[str, Sequence[str]] = {POOL_LABEL: [*pools, "none"], ZONE_LABEL: ZONES, **_LABELS}
     return {
         key: chance.choice(values) if chance.random() < 0.15 else known[key]
         for key, values in others.items()
@@ -87,13 +92,15 @@ def _selector(chance, aim, pools):
     }
 
 
-def _affinity(chance, pools):
-    def expression():
-        key, values = chance.choice([(POOL_LABEL, list(pools)), (ZONE_LABEL, ZONES), *_LABELS.items()])
+def _affinity(chance: Random, pools: dict[str, Json]) -> Json:
+    labels: dict[str, Sequence[str]] = {POOL_LABEL: list(pools), ZONE_LABEL: ZONES, **_LABELS}
+
+    def expression() -> Json:
+        key, values = chance.choice(list(labels.items()))
         operator = chance.choice(["In", "In", "NotIn", "Exists", "DoesNotExist", *(["Gt", "Lt"] * (key in _LABELS))])
         listed = {"In": chance.sample(values, chance.randint(1, len(values))), "NotIn": [chance.choice(values)]}
-        bounds = dict.fromkeys(["Gt", "Lt"], (chance.choice(["1", "2", "9"]),))
-        return {"key": key, "operator": operator, "values": list((listed | bounds).get(operator, []))}
+        bound = chance.choice(["1", "2", "9"])
+        return {"key": key, "operator": operator, "values": (listed | {"Gt": [bound], "Lt": [bound]}).get(operator, [])}
 
     terms = [
         {"matchExpressions": [expression() for _ in range(chance.choice([0, 1, 1, 1, 2]))]}
@@ -102,7 +109,7 @@ def _affinity(chance, pools):
     return {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": terms}}}
 
 
-def _tolerations(chance, pool):
+def _tolerations(chance: Random, pool: Json) -> list[Json]:
     tolerations = [{"operator": "Exists"}] if chance.random() < 0.05 else []
     for key, taint in (*pool["taints"].items(), (GPU, "true:NoSchedule")):
         value, effect = taint.split(":")
@@ -112,7 +119,7 @@ def _tolerations(chance, pool):
     return tolerations
 
 
-def _containers(chance, pool):
+def _containers(chance: Random, pool: Json) -> Json:
     """One resource comes to just what the node has, or one unit to either side, by some rule of the arithmetic."""
     free = estimate_allocatable(catalog().node_types[pool["nodeType"]], ROOT_VOLUME_GB)
     amounts = {
@@ -125,13 +132,13 @@ def _containers(chance, pool):
     total = max(0, amounts[resource] + chance.choice([-1, 0, 0, 0, 1]))
     part = chance.randint(0, total)
 
-    def asking(name, amount, **fields):
+    def asking(name: str, amount: int, **fields: Any) -> Json:
         quantity = {resource: _spelt(chance, resource, amount)}
         bounds = ["limits"] if resource == GPU else chance.choice([["requests"], ["limits"], ["requests", "limits"]])
         return container(name, resources={bound: dict(quantity) for bound in bounds}, **fields)
 
     sidecar = asking("side", part, restartPolicy="Always")
-    shapes = [
+    shapes: list[Json] = [
         {"containers": [asking("a", total)]},
         {"containers": [asking("a", part), asking("b", total - part)]},
         {"containers": [asking("a", part)], "initContainers": [asking("first", total), asking("second", part)]},
@@ -150,10 +157,12 @@ def _containers(chance, pool):
     return chance.choice(shapes)
 
 
-def _spelt(chance, resource, amount):
+def _spelt(chance: Random, resource: str, amount: int) -> int | str:
     if resource == "cpu":
         return chance.choice(
             [f"{amount}m", f"{amount // 1000}.{amount % 1000:03}", f"{amount}e-3", f"{amount * 1000}u"]
         )
     in_kibibytes = [f"{amount // 1024}Ki"] if amount % 1024 == 0 and resource != GPU else []
-    return chance.choice([amount, str(amount), f"{amount}000m", f"{amount // 1000}.{amount % 1000:03}k", *in_kibibytes])
+    in_thousands = f"{amount // 1000}.{amount % 1000:03}k"
+    spellings: list[int | str] = [amount, str(amount), f"{amount}000m", in_thousands, *in_kibibytes]
+    return chance.choice(spellings)
