@@ -73,6 +73,27 @@ def test_no_claim_is_bound_to_an_unfinished_copy(clinic, status):
     assert "Stage 3 of 4" in found.message and "pulumi" not in str(found.commands)
 
 
+@pytest.mark.parametrize(
+    ("made", "failed", "again"),
+    [
+        ([], SOURCE, "snapshot create"),
+        ([SOURCE], IMPORTED, "import-from-object-storage"),
+        ([SOURCE, IMPORTED], COPY, "volume create"),
+    ],
+    ids=["snapshot", "import", "disk"],
+)
+def test_what_failed_is_made_again_and_nothing_uses_it_or_waits_for_it(clinic, made, failed, again):
+    commands = stage(clinic, DATA, DISK, *made, replace(failed, status="error")).commands
+    assert again in commands[-1] and failed.uuid not in str(commands)
+
+
+@pytest.mark.parametrize("volumes", [DECLARED, {}], ids=["declared", "of others"])
+def test_a_claim_is_bound_to_the_copy_that_worked_and_not_to_an_earlier_one_that_failed(clinic, volumes):
+    failed = replace(COPY, uuid=uuid("failed"), status="error")
+    commands = str(stage(clinic, DATA, DISK, SOURCE, IMPORTED, failed, COPY, volumes=volumes).commands)
+    assert f"{RIGHT}/{COPY.uuid}" in commands and failed.uuid not in commands
+
+
 @pytest.mark.parametrize(("volumes", "swap"), [(DECLARED, "pulumi up"), ({}, "replace --force")])
 def test_the_step_that_deletes_a_claim_retains_its_volume_itself(clinic, volumes, swap):
     erasable = bound_claim("data", WRONG, policy="Delete")

@@ -5,6 +5,7 @@ import pytest
 from components.errors import InputError
 from components.kube.yaml_reader import PULUMI, read_yaml
 from tests.support.stacks import ROOT
+from tests.support.workloads import as_yaml, kube
 
 UUID = "11111111-2222-3333-4444-555555555555"
 
@@ -111,3 +112,54 @@ def test_the_registry_is_private_and_its_key_only_reads(declare):
     assert secret.inputs["stringData"] == {".dockerconfigjson": "[secret]"}
     assert {"name": "foxhunt-registry"} in minio.inputs["spec"]["template"]["spec"]["imagePullSecrets"]
     assert secret.urn in declared.waits_for(minio)
+
+
+def test_each_option_of_a_pool_reaches_that_pool_and_no_other(declare):
+    options = [
+        ("publicIp", False, "publicIpDisabled", True),
+        ("autohealing", False, "autohealing", False),
+        ("autoscaling", True, "autoscaling", True),
+        ("rootVolumeType", "sbs_15k", "rootVolumeType", "sbs_15k"),
+        ("rootVolumeGb", 300, "rootVolumeSizeInGb", 300),
+        ("kubeletArgs", {"maxPods": "200"}, "kubeletArgs", {"maxPods": "200"}),
+        ("tags", ["team=ci"], "tags", ["team=ci"]),
+    ]
+    base = {"nodeType": "PRO2-S", "min": 1, "max": 1}
+    pools = {f"pools.{key.lower()}": base | {key: value} for key, value, _, _ in options}
+    declared = declare({"pools.plain": base, **pools}).all("Pool")
+    plain = declared["plain"].inputs
+    assert "publicIpDisabled" not in plain
+    for key, _, field, sent in options:
+        assert plain.get(field) != sent
+        assert declared[key.lower()].inputs == plain | {"name": key.lower(), field: sent}
+
+
+def test_a_team_object_that_replaces_ours_inherits_its_import_and_protection(declare):
+    claim = {"accessModes": ["ReadWriteOnce"], "storageClassName": "foxhunt-bssd-fr-par-2"}
+    claim["resources"] = {"requests": {"storage": "500Gi"}}
+    theirs = [
+        kube("Namespace", "foxhunt"),
+        kube("PersistentVolumeClaim", "test-data-pvc", spec=claim),
+        kube("PersistentVolumeClaim", "bin-cache", spec=claim),
+        kube("PersistentVolumeClaim", "sccache-main", spec=claim),
+        kube("Service", "minio", spec={"ports": [{"port": 9000}]}),
+    ]
+    for body in theirs:
+        body["metadata"]["labels"] = {"author": "team"}
+    imports = {
+        "namespace.importId": "foxhunt",
+        "volumes.test-data-pvc.importId": "foxhunt/test-data-pvc",
+        "volumes.bin-cache.importId": "foxhunt/bin-cache",
+        "imports": ["Service/minio"],
+    }
+    assert {
+        each.name: (each.import_id or None, each.protect)
+        for each in declare(imports, {"team.yaml": as_yaml(*theirs)}).resources
+        if each.inputs.get("metadata", {}).get("labels", {}).get("author") == "team"
+    } == {
+        "foxhunt": ("foxhunt", True),
+        "foxhunt/test-data-pvc": ("foxhunt/test-data-pvc", True),
+        "foxhunt/bin-cache": ("foxhunt/bin-cache", False),
+        "foxhunt/sccache-main": (None, False),
+        "foxhunt/minio": ("foxhunt/minio", False),
+    }

@@ -1,3 +1,7 @@
+import json
+import shlex
+from fnmatch import fnmatch
+
 import pytest
 
 from foxctl.preview.recorder import plain
@@ -81,3 +85,69 @@ def test_a_new_password_reruns_the_job_and_restarts_whatever_holds_a_key(declare
         ("Release", "foxhunt/gitlab-runner-main"),
         ("Release", "foxhunt/gitlab-runner-rl"),
     }
+
+
+def test_each_variable_of_the_jobs_reads_its_own_key():
+    def keys_read(job_spec):
+        [client] = job_spec["template"]["spec"]["containers"]
+        references = {each["name"]: each["valueFrom"]["secretKeyRef"] for each in client["env"] if "valueFrom" in each}
+        return {variable: f"{reference['name']}/{reference['key']}" for variable, reference in references.items()}
+
+    backup = {"endpoint": "https://s3.example.org", "bucket": "copies", "secret": "offsite", "buckets": ["argo-logs"]}
+    platform = prod_platform({"minio.backup": backup})
+    root = {
+        "MINIO_ROOT_USER": "minio-credentials/root-user",
+        "MINIO_ROOT_PASSWORD": "minio-credentials/root-password",
+    }
+    assert keys_read(find(platform, "CronJob", "minio-backup")["spec"]["jobTemplate"]["spec"]) == root | {
+        "BACKUP_ACCESS_KEY": "offsite/access-key",
+        "BACKUP_SECRET_KEY": "offsite/secret-key",
+    }
+    assert keys_read(job(platform)["spec"]) == root | {
+        "WORKFLOWS_KEY": "minio-credentials/secret-key",
+        "RUNNERS_KEY": "minio-runners/secretkey",
+        "ENGINEERS_KEY": "minio-reader/secret-key",
+    }
+
+
+READ = {"s3:GetBucketLocation", "s3:ListBucket"}, {"s3:GetObject"}
+WRITE = (
+    READ[0] | {"s3:ListBucketMultipartUploads"},
+    READ[1] | {"s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload", "s3:ListMultipartUploadParts"},
+)
+GRANTS = {"none": (set(), set()), "read": READ, "write": WRITE}
+
+
+def policies(platform):
+    """By user, as the bucket Job hands them to MinIO."""
+    [client] = job(platform)["spec"]["template"]["spec"]["containers"]
+    calls = [shlex.split(line) for line in client["command"][-1].splitlines() if line.startswith("user foxhunt-")]
+    return {name.removeprefix("foxhunt-"): json.loads(policy)["Statement"] for _, name, _, policy in calls}
+
+
+def actions(statements, effect, resource):
+    return {
+        action
+        for each in statements
+        if each["Effect"] == effect and any(fnmatch(f"arn:aws:s3:::{resource}", arn) for arn in each["Resource"])
+        for action in each["Action"]
+    }
+
+
+@pytest.mark.parametrize(
+    "access",
+    [
+        {"workflows": "read", "runners": "write", "engineers": "none"},
+        {"workflows": "write", "runners": "none", "engineers": "read"},
+        {"workflows": "none", "runners": "read", "engineers": "none"},
+    ],
+    ids=lambda access: "-".join(access.values()),
+)
+def test_each_user_gets_exactly_the_access_that_a_bucket_gives_it(access):
+    by_user = policies(prod_platform({"minio.buckets.reports": access}))
+    assert by_user.keys() == access.keys()
+    for user, statements in by_user.items():
+        granted = actions(statements, "Allow", "reports"), actions(statements, "Allow", "reports/file")
+        assert granted == GRANTS[access[user]], user
+        assert actions(statements, "Deny", "reports/file") == {"s3:DeleteObjectVersion"}
+        assert not actions(statements, "Allow", "reports-unlisted/file")

@@ -1,3 +1,7 @@
+import pytest
+
+from tests.support.stacks import find, prod_platform
+
 DATA = {"minio-data-new", "training-data-pvc", "training-data-l4-pvc", "test-data-pvc"}
 CACHES = {
     "feature-cache-pvc",
@@ -60,3 +64,20 @@ def test_a_volume_in_another_zone_gets_a_class_there_and_may_name_its_disk(decla
     assert claim.inputs["spec"]["volumeName"] == volume.name
     assert volume.inputs["spec"]["csi"]["volumeHandle"] == f"fr-par-1/{DISK}"
     assert volume.protect and volume.urn in declared.waits_for(claim)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"protect": False}, {"disposable": True}, {"storageClass": "scw-bssd"}], ids=str
+)
+def test_a_named_disk_outlives_its_claim_and_is_kept_for_it_in_its_zone(options):
+    moved = {"size": "5Gi", "zone": "fr-par-1", "disk": f"fr-par-1/{DISK}", **options}
+    in_its_zone = {"key": "topology.csi.scaleway.com/zone", "operator": "In", "values": ["fr-par-1"]}
+    assert find(prod_platform({"volumes.moved": moved}), "PersistentVolume", f"disk-{DISK}")["spec"] == {
+        "persistentVolumeReclaimPolicy": "Retain",
+        "claimRef": {"namespace": "foxhunt", "name": "moved"},
+        "csi": {"driver": "csi.scaleway.com", "volumeHandle": f"fr-par-1/{DISK}", "fsType": "ext4"},
+        "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [in_its_zone]}]}},
+        "capacity": {"storage": "5Gi"},
+        "accessModes": ["ReadWriteOnce"],
+        "storageClassName": options.get("storageClass", "foxhunt-bssd-fr-par-1"),
+    }
