@@ -11,7 +11,7 @@ from benchmarks.measure import FOXCTL, Command, Row, Start, prod_project, second
 from components.project import Project
 from foxctl.preview.offline import offline_preview
 from foxctl.sandbox.sandbox import Sandbox
-from foxctl.sandbox.state import State
+from foxctl.sandbox.state import SandboxState
 
 
 def previews(folder: Path) -> Iterator[Row]:
@@ -19,7 +19,7 @@ def previews(folder: Path) -> Iterator[Row]:
     bare = replace(project, root=prod_project(folder / "bare").root)
     shutil.copy(Path(__file__).with_name("bare_program.py"), bare.root / "__main__.py")
 
-    sandbox = Sandbox(State(folder / "sandbox"))
+    sandbox = Sandbox(SandboxState(folder / "sandbox"))
     try:
         sandbox.start()
         if not (up := sandbox.engine.run(project, "up", "--yes", "--skip-preview")).ok:

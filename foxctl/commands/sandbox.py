@@ -99,9 +99,9 @@ def install(argo: ArgoOption = False) -> None:
 def _current() -> Iterator["Sandbox"]:
     from foxctl.sandbox.deploy import FailedError
     from foxctl.sandbox.sandbox import Sandbox
-    from foxctl.sandbox.state import State
+    from foxctl.sandbox.state import SandboxState
 
     try:
-        yield Sandbox(State.current())
+        yield Sandbox(SandboxState.current())
     except FailedError:
         raise typer.Exit(EXIT_NO) from None

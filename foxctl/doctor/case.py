@@ -12,7 +12,7 @@ from foxctl.doctor.draft import Draft
 from foxctl.live.account import Account
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Live, Volume
-from foxctl.live.state import State
+from foxctl.live.state import StackState
 
 ADOPT_FIRST = "The stack does not manage this cluster yet. Adopt it first."
 
@@ -24,7 +24,7 @@ class Case:
     draft: Draft
     cluster: Inventory
     account: Account | None = None
-    state: State | None = None
+    state: StackState | None = None
     leave: Collection[str] = ()
     """Pools and claims that are outside the stack's zone on purpose."""
 

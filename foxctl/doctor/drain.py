@@ -9,7 +9,7 @@ from components.placement.pool import POOL_LABEL, ZONE_LABEL, Pool
 from foxctl.doctor.case import Case
 from foxctl.doctor.users import why_not_restartable
 from foxctl.live.objects import Pod, selects
-from foxctl.live.rooms import demand_of, occupied, when_ready
+from foxctl.live.scheduling import demand_of, occupied, when_ready
 from foxctl.shell import kubectl
 
 

@@ -13,7 +13,7 @@ from foxctl.doctor.draft import Draft
 from foxctl.doctor.finding import Finding
 from foxctl.live.helm import read_releases
 from foxctl.live.objects import Live
-from foxctl.live.state import State
+from foxctl.live.state import StackState
 from foxctl.shell import command, kubectl
 
 
@@ -25,7 +25,7 @@ def is_running_here(lock: Json) -> bool:
         return False
 
 
-def locks(state: State, draft: Draft) -> Iterator[Finding]:
+def locks(state: StackState, draft: Draft) -> Iterator[Finding]:
     if state.locks:
         holders = "; ".join(map(_holder, state.locks))
         if any(map(is_running_here, state.locks)):
@@ -39,7 +39,7 @@ def _holder(lock: Json) -> str:
     return f"{lock.get('username')} on {lock.get('hostname')}, process {lock.get('pid')}, since {lock.get('timestamp')}"
 
 
-def pending_operations(state: State, draft: Draft) -> Iterator[Finding]:
+def pending_operations(state: StackState, draft: Draft) -> Iterator[Finding]:
     if state.pending:
         listed = ", ".join(f"{operation} {resource}" for operation, resource in state.pending)
         message = f"Pulumi never saw the end of: {listed}."
@@ -52,7 +52,7 @@ def pending_operations(state: State, draft: Draft) -> Iterator[Finding]:
 
 def recovery(case: Case) -> Iterator[Finding]:
     """Helm is put right before the state is refreshed from it, and orphans are claimed before `up` meets them."""
-    state = case.state or State()
+    state = case.state or StackState()
     found = [*locks(state, case.draft), *_stuck_releases(case), *pending_operations(state, case.draft)]
     if case.state and case.is_adopted:
         found += _orphans(case, case.state)
@@ -83,7 +83,7 @@ def _stuck_releases(case: Case) -> Iterator[Finding]:
         yield Finding("stuck-release", "error", release.key, message, mend)
 
 
-def _orphans(case: Case, state: State) -> Iterator[Finding]:
+def _orphans(case: Case, state: StackState) -> Iterator[Finding]:
     recorded = {(each.kind, each.id) for each in state.resources}
 
     def orphan(subject: object, changes: dict[KeyPath, str]) -> Finding:

@@ -17,7 +17,7 @@ from foxctl.doctor.draft import Changes, refusal
 from foxctl.doctor.finding import BlockedError, Finding, Severity, require
 from foxctl.doctor.safety import recent_snapshots, take_snapshot
 from foxctl.live.objects import Live, Pod, Workload
-from foxctl.live.rooms import demand_of, occupied, when_ready
+from foxctl.live.scheduling import demand_of, occupied, when_ready
 from foxctl.shell import command, compact, copy_secret, kubectl
 
 COUNTS_FILE = "minio-objects.txt"

@@ -4,7 +4,7 @@ import json
 import textwrap
 
 from foxctl.doctor.finding import Finding
-from foxctl.doctor.visit import Report
+from foxctl.doctor.gather import Report
 from foxctl.shell import chained
 
 _WIDTH = 116

@@ -8,7 +8,7 @@ from lightkube import ApiError
 
 from components.kube.manifest import Json
 from foxctl.live.connection import Connection, is_forbidden
-from foxctl.live.objects import Live, Node, Pod, Volume, Workload
+from foxctl.live.objects import Live, LiveNode, Pod, Volume, Workload
 
 _PAGE = "500"
 L = TypeVar("L", bound=Live)
@@ -24,8 +24,8 @@ class Inventory:
         self._resources: dict[str, list[Json]] = {}
 
     @cached_property
-    def nodes(self) -> list[Node]:
-        return self.all(Node, "v1", "nodes")
+    def nodes(self) -> list[LiveNode]:
+        return self.all(LiveNode, "v1", "nodes")
 
     @cached_property
     def pods(self) -> list[Pod]:
@@ -60,10 +60,10 @@ class Inventory:
     def users_of(self, claim: str) -> list[Pod]:
         return [pod for pod in self.pods if claim in pod.claims]
 
-    def nodes_of(self, pool: str) -> list[Node]:
+    def nodes_of(self, pool: str) -> list[LiveNode]:
         return [node for node in self.nodes if node.pool == pool]
 
-    def pods_on(self, *nodes: Node) -> list[Pod]:
+    def pods_on(self, *nodes: LiveNode) -> list[Pod]:
         names = {node.name for node in nodes}
         return [pod for pod in self.pods if pod.node in names and not pod.is_finished]
 

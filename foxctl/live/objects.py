@@ -167,7 +167,7 @@ class Workload(Live):
         return claim.key in self.pod.claims or (ordinal.isdigit() and stem in own)
 
 
-class Node(Live):
+class LiveNode(Live):
     @property
     def pool(self) -> str | None:
         return self.labels.get(POOL_LABEL)

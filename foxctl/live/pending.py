@@ -14,8 +14,8 @@ from components.placement.landing import node_of
 from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, Pool
 from foxctl.live.connection import Connection
 from foxctl.live.inventory import Inventory
-from foxctl.live.objects import Node, Pod
-from foxctl.live.rooms import demand_of, occupied, when_ready
+from foxctl.live.objects import LiveNode, Pod
+from foxctl.live.scheduling import demand_of, occupied, when_ready
 
 _STARTING = ("ContainerCreating", "PodInitializing")
 
@@ -151,7 +151,7 @@ def _held_up(demand: Demand, cluster: Inventory, pools: Mapping[str, Pool], verd
     return _no_room(demand, suited, cluster, verdict) if suited else None
 
 
-def _no_room(demand: Demand, suited: list[Node], cluster: Inventory, verdict: str) -> Reason:
+def _no_room(demand: Demand, suited: list[LiveNode], cluster: Inventory, verdict: str) -> Reason:
     node = max(suited, key=lambda each: each.is_usable)
     if not node.is_usable:
         state = "cordoned" if node.spec.get("unschedulable") else "not ready"

@@ -20,9 +20,9 @@ def find_account(connection: Connection, cluster: Inventory, *, sandbox: bool) -
     if sandbox:
         from foxctl.sandbox.scaleway.api import simulated_api
         from foxctl.sandbox.scaleway.cloud import Cloud
-        from foxctl.sandbox.state import State
+        from foxctl.sandbox.state import SandboxState
 
-        with simulated_api(Cloud(State.current().folder)) as client:
+        with simulated_api(Cloud(SandboxState.current().folder)) as client:
             return read_account(client, cluster_id(cluster, server))
     client = client_from_environment()
     return read_account(client, cluster_id(cluster, server)) if client else None
@@ -32,9 +32,9 @@ def find_backend(project: Project, *, sandbox: bool) -> tuple[str | None, Mappin
     """The backend's URL, and the environment in which Pulumi would use it."""
     if sandbox:
         from foxctl.sandbox.sandbox import Sandbox
-        from foxctl.sandbox.state import State
+        from foxctl.sandbox.state import SandboxState
 
-        return f"file://{Sandbox(State.current()).engine.backend}", {}
+        return f"file://{Sandbox(SandboxState.current()).engine.backend}", {}
     return backend_url(project, os.environ), os.environ
 
 
@@ -43,7 +43,7 @@ def preamble(*, sandbox: bool) -> list[str]:
     if not sandbox:
         return []
     from foxctl.sandbox.rehearsal import install_commands
-    from foxctl.sandbox.state import State
+    from foxctl.sandbox.state import SandboxState
 
-    folder = str(install_commands(State.current()))
+    folder = str(install_commands(SandboxState.current()))
     return [f'export PATH={shlex.quote(folder)}:"$PATH"']

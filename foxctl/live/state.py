@@ -42,7 +42,7 @@ class Recorded:
 
 
 @dataclass(frozen=True)
-class State:
+class StackState:
     resources: tuple[Recorded, ...] = ()
     pending: tuple[tuple[str, Recorded], ...] = ()
     """Operations that began and were never seen to end, each with its kind, such as `creating`."""
@@ -68,7 +68,7 @@ def backend_url(project: Project, environment: Mapping[str, str]) -> str | None:
         return None
 
 
-def read_state(url: str, project: Project, environment: Mapping[str, str]) -> State | None:
+def read_state(url: str, project: Project, environment: Mapping[str, str]) -> StackState | None:
     """None for a backend other than file:// and s3://. A stack that has had no `up` has an empty state."""
     if url.startswith("file://"):
         files = _folder(project.root / Path(url.removeprefix("file://").partition("?")[0]).expanduser())
@@ -83,7 +83,7 @@ def read_state(url: str, project: Project, environment: Mapping[str, str]) -> St
         for path, content in files(f".pulumi/stacks/{stack}.json"):
             checkpoint = json.loads(gzip.decompress(content) if path.endswith(".gz") else content)["checkpoint"]
             latest = checkpoint.get("latest") or {}
-        return State(
+        return StackState(
             tuple(Recorded.read(each) for each in latest.get("resources") or [] if each.get("custom")),
             tuple((each["type"], Recorded.read(each["resource"])) for each in latest.get("pending_operations") or []),
             tuple(locks),

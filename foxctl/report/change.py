@@ -11,7 +11,7 @@ Op = Literal["create", "import", "update", "replace", "delete", "same"]
 
 
 @dataclass(frozen=True)
-class State:
+class ResourceState:
     inputs: Json
     protect: bool = False
     imported: bool = False
@@ -33,8 +33,8 @@ class FieldChange:
 class Change:
     urn: str
     op: Op
-    old: State | None = None
-    new: State | None = None
+    old: ResourceState | None = None
+    new: ResourceState | None = None
     fields: tuple[FieldChange, ...] = ()
     replaced_by: tuple[str, ...] = ()
 

@@ -54,8 +54,8 @@ def _with_pulumi(project: Project) -> tuple[int, str, str]:
 
 def _in_sandbox(project: Project) -> tuple[int, str, str]:
     from foxctl.sandbox.sandbox import Sandbox
-    from foxctl.sandbox.state import State, running_kubeconfig
+    from foxctl.sandbox.state import SandboxState, running_kubeconfig
 
     running_kubeconfig()
-    run = Sandbox(State.current()).engine.run(project, *_REFRESH)
+    run = Sandbox(SandboxState.current()).engine.run(project, *_REFRESH)
     return run.exit_code, run.stdout, run.stderr

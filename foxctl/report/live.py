@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_camel
 from components.errors import InputError
 from components.kube.manifest import Json
 from foxctl.replacement import HELM_RELEASE
-from foxctl.report.change import Change, FieldChange, Op, State, kind_of, name_of, type_of
+from foxctl.report.change import Change, FieldChange, Op, ResourceState, kind_of, name_of, type_of
 from foxctl.report.fields import field_changes
 from foxctl.report.privacy import scrubbed, words_in
 
@@ -161,8 +161,8 @@ def _change(urn: str, steps: list[_Step]) -> Change | None:
     return Change(urn, op, _state(old), _state(new), fields, tuple(reasons))
 
 
-def _state(state: _State | None) -> State | None:
-    return State(state.inputs, state.protect, bool(state.import_id)) if state else None
+def _state(state: _State | None) -> ResourceState | None:
+    return ResourceState(state.inputs, state.protect, bool(state.import_id)) if state else None
 
 
 def _is_private(step: _Step) -> bool:

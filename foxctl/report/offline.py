@@ -6,7 +6,7 @@ from typing import Any
 
 from components.kube.manifest import Json
 from foxctl.replacement import HELM_RELEASE, replacing_fields
-from foxctl.report.change import Change, Op, State, type_of
+from foxctl.report.change import Change, Op, ResourceState, type_of
 from foxctl.report.fields import Shown, differences, field_changes
 
 _NEW_ID = "[that of its replacement]"
@@ -45,8 +45,8 @@ def compare(base: list[Json], head: list[Json]) -> list[Change]:
     return [change for urn in sorted(before | after) if (change := change_of(urn))]
 
 
-def _state(resource: Json) -> State:
-    return State(resource["inputs"], resource["protect"], bool(resource["importId"]))
+def _state(resource: Json) -> ResourceState:
+    return ResourceState(resource["inputs"], resource["protect"], bool(resource["importId"]))
 
 
 def _shown(urn: str) -> Shown:

@@ -9,7 +9,7 @@ from components.kube.manifest import value_at
 from components.kube.quantity import parse_quantity
 from components.storage.spec import CONTENT_LABEL
 from foxctl.replacement import ACL, CLUSTER, POOL
-from foxctl.report.change import Change, State
+from foxctl.report.change import Change, ResourceState
 from foxctl.report.expiry import Expiry, earlier_expiries
 from foxctl.report.live import Message
 from foxctl.report.text import code, counted
@@ -107,7 +107,7 @@ def _refusal(change: Change) -> str:
     return _STILL_IMPORTED if change.new and change.new.imported and "importId" not in change.replaced_by else ""
 
 
-def _cautions(change: Change, old: State, new: State) -> Iterator[str]:
+def _cautions(change: Change, old: ResourceState, new: ResourceState) -> Iterator[str]:
     changed = {field.path.partition("[")[0] for field in change.fields}
     if old.protect and not new.protect:
         yield "It is no longer protected, so a later change can delete it."
@@ -119,12 +119,12 @@ def _cautions(change: Change, old: State, new: State) -> Iterator[str]:
         yield "Nodes above the new maximum may be removed, and the pods on them stopped."
 
 
-def _size(state: State) -> Fraction | None:
+def _size(state: ResourceState) -> Fraction | None:
     try:
         return parse_quantity(_at(state, "spec", "resources", "requests", "storage"))
     except ValueError:
         return None
 
 
-def _at(state: State | None, *path: str) -> Any:
+def _at(state: ResourceState | None, *path: str) -> Any:
     return value_at(state and state.inputs, *path)

@@ -10,7 +10,7 @@ from http.client import HTTPException, HTTPSConnection
 import yaml
 
 from foxctl.sandbox.processes import Processes
-from foxctl.sandbox.state import State
+from foxctl.sandbox.state import SandboxState
 from foxctl.sandbox.toolchain.tools import tool
 
 ROLES = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager")
@@ -20,7 +20,7 @@ LOOPBACK = "127.0.0.1"
 _ETCD_CLIENTS, _ETCD_PEERS = "unix://etcd.sock:0", "unix://etcd-peers.sock:0"
 
 
-def start_control_plane(state: State, processes: Processes) -> None:
+def start_control_plane(state: SandboxState, processes: Processes) -> None:
     _write_certificate(state, processes)
     token = secrets.token_hex(24)
     (state.folder / "tokens.csv").write_text(f"{token},sandbox-admin,sandbox-admin,system:masters\n")
@@ -74,7 +74,7 @@ def reserved_port(port: int = 0) -> socket.socket:
     return reservation
 
 
-def _api_server_flags(state: State, port: int) -> list[str]:
+def _api_server_flags(state: SandboxState, port: int) -> list[str]:
     return [
         f"--etcd-servers={_ETCD_CLIENTS}",
         f"--bind-address={LOOPBACK}",
@@ -98,7 +98,7 @@ def _api_server_flags(state: State, port: int) -> list[str]:
     ]
 
 
-def _write_certificate(state: State, processes: Processes) -> None:
+def _write_certificate(state: SandboxState, processes: Processes) -> None:
     request = f"req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 365 -subj /CN={CONTEXT}".split()
     extensions = ["-addext", f"subjectAltName=IP:{LOOPBACK}", "-addext", "keyUsage=digitalSignature,keyCertSign"]
     subprocess.run(
@@ -109,7 +109,7 @@ def _write_certificate(state: State, processes: Processes) -> None:
     )
 
 
-def _write_kubeconfig(state: State, port: int, token: str) -> None:
+def _write_kubeconfig(state: SandboxState, port: int, token: str) -> None:
     cluster = {
         "server": f"https://{LOOPBACK}:{port}",
         "certificate-authority-data": base64.b64encode(state.certificate.read_bytes()).decode(),
@@ -126,7 +126,7 @@ def _write_kubeconfig(state: State, port: int, token: str) -> None:
     state.kubeconfig.write_text(yaml.safe_dump(kubeconfig))
 
 
-def _answers(state: State, port: int, token: str, path: str) -> bool:
+def _answers(state: SandboxState, port: int, token: str, path: str) -> bool:
     context = ssl.create_default_context(cafile=state.certificate)
     connection = HTTPSConnection(LOOPBACK, port, context=context, timeout=5)
     try:

@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from foxctl.sandbox.errors import SandboxError
-from foxctl.sandbox.state import State
+from foxctl.sandbox.state import SandboxState
 
 _OWNER = "FOXHUNT_SANDBOX_OWNER"
 _ROLE = "FOXHUNT_SANDBOX_ROLE"
@@ -24,7 +24,7 @@ START_SECONDS = 300
 
 
 class Processes:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: SandboxState) -> None:
         self._state = state
         self._started: dict[str, subprocess.Popen[bytes]] = {}
 

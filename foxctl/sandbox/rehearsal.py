@@ -13,7 +13,7 @@ from components.project import Project
 from foxctl.console import EXIT_BAD_INPUT, progress
 from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.scaleway.scw import run_scw
-from foxctl.sandbox.state import FOLDER_VARIABLE, State
+from foxctl.sandbox.state import FOLDER_VARIABLE, SandboxState
 from foxctl.sandbox.toolchain.tools import pulumi_tools, tool
 
 _ASKS_FIRST = (["up"], ["refresh"], ["cancel"])
@@ -21,7 +21,7 @@ _READ_A_CLUSTER = [(name,) for name in ("adopt", "compare", "doctor", "drift", "
 _NO_EXEC = '[ "$3" = exec ] && echo "[sandbox] No container runs here, so exec shows nothing." >&2 && exit\n'
 
 
-def install_commands(state: State) -> Path:
+def install_commands(state: SandboxState) -> Path:
     """Returns the folder to put first on PATH."""
     folder = state.folder / "bin"
     folder.mkdir(exist_ok=True)
@@ -37,7 +37,7 @@ def install_commands(state: State) -> Path:
 
 
 def main(name: str, *arguments: str) -> int:
-    sandbox = Sandbox(State.current())
+    sandbox = Sandbox(SandboxState.current())
     if name == "foxctl":
         flag = ["--sandbox"] if arguments[:1] in _READ_A_CLUSTER else []
         return subprocess.call([sys.executable, "-m", "foxctl", *arguments, *flag])

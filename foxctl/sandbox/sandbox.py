@@ -14,7 +14,7 @@ from foxctl.sandbox.errors import SandboxError
 from foxctl.sandbox.processes import Processes
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.simulation.controls import Controls
-from foxctl.sandbox.state import State
+from foxctl.sandbox.state import SandboxState
 from foxctl.sandbox.toolchain.tools import tool
 
 SIMULATOR = "simulator"
@@ -22,7 +22,7 @@ SERVERS = (*control_plane.ROLES, SIMULATOR)
 
 
 class Sandbox:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: SandboxState) -> None:
         self.state = state
         self.processes = Processes(state)
         self.engine = Engine(state, self.processes)

@@ -14,7 +14,7 @@ FOLDER_VARIABLE = "FOXHUNT_SANDBOX"
 
 
 @dataclass(frozen=True)
-class State:
+class SandboxState:
     folder: Path
 
     @classmethod
@@ -78,7 +78,7 @@ def running_kubeconfig() -> Path:
     """What `--sandbox` stands for."""
     from foxctl.sandbox.processes import Processes
 
-    state = State.current()
+    state = SandboxState.current()
     if "kube-apiserver" not in Processes(state).roles():
         raise SandboxError("No sandbox is running. Start one: foxctl sandbox up")
     return state.kubeconfig

@@ -8,9 +8,9 @@ from components.loader import load_platform
 from components.placement.pool import CSI_ZONE_LABEL
 from foxctl.doctor.case import Case
 from foxctl.doctor.examine import examine
-from foxctl.doctor.visit import new_draft
+from foxctl.doctor.gather import new_draft
 from foxctl.live.account import Account, Disk, KapsulePool, Snapshot
-from foxctl.live.state import Recorded, State
+from foxctl.live.state import Recorded, StackState
 from foxctl.yaml_writer import dump_yaml
 from tests.support.live import RIGHT, WRONG, cluster_of, node, uuid
 from tests.support.stacks import write_project
@@ -74,7 +74,7 @@ class Clinic:
             *(recorded(*manifest.identity) for manifest in platform.manifests),
             *(recorded("Release", release.logical_name) for release in platform.releases),
         )
-        state = state(State(deployed)) if state else State(deployed)
+        state = state(StackState(deployed)) if state else StackState(deployed)
         return Case(project, platform, new_draft(project), cluster, account if keys else None, state, leave)
 
     def findings(self, *things, move=None, **options):

@@ -12,7 +12,7 @@ from components.placement.pool import GPU, POOL_LABEL
 from components.site import NAMESPACE
 from foxctl.sandbox.incident.scenario import use_claims
 from foxctl.sandbox.sandbox import Sandbox
-from foxctl.sandbox.state import FOLDER_VARIABLE, State
+from foxctl.sandbox.state import FOLDER_VARIABLE, SandboxState
 from foxctl.yaml_writer import dump_yaml
 from tests.support.stacks import REMOVE, write_project
 from tools.waiting import wait_until  # noqa: F401  # Tests take it from here, with the bench.
@@ -41,7 +41,7 @@ class Bench(Sandbox):
     """`project` may be set to another one, such as what `foxctl adopt` wrote."""
 
     def __init__(self, folder):
-        super().__init__(State(folder / "sandbox"))
+        super().__init__(SandboxState(folder / "sandbox"))
         self.project = write_project(folder / "project")
         self.pods = self.controls
         self.set_secret = self.engine.set_secret

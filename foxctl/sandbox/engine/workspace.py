@@ -18,7 +18,7 @@ from foxctl.sandbox.engine.run import Run
 from foxctl.sandbox.engine.stack_copy import StackCopy, qualified
 from foxctl.sandbox.errors import SandboxError
 from foxctl.sandbox.processes import Processes
-from foxctl.sandbox.state import State
+from foxctl.sandbox.state import SandboxState
 from foxctl.sandbox.stored import Stored
 from foxctl.sandbox.toolchain.tools import pulumi_tools
 
@@ -41,7 +41,7 @@ class _Vault(BaseModel):
 
 
 class Engine:
-    def __init__(self, state: State, processes: Processes) -> None:
+    def __init__(self, state: SandboxState, processes: Processes) -> None:
         self._state = state
         self._processes = processes
         self._vault = Stored(state.folder / "secrets.json", _Vault)

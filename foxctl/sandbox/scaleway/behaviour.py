@@ -11,9 +11,9 @@ from foxctl.sandbox.scaleway.model import (
     DEFAULT_ZONE,
     PROJECT_ID,
     Account,
-    Node,
     RefusalError,
     Resource,
+    SimulatedNode,
 )
 
 _REGIONAL = {"region": DEFAULT_REGION, "projectId": PROJECT_ID}
@@ -97,7 +97,7 @@ def _pool(account: Account, pool: Resource, before: Json | None) -> None:
         size = min(max(size, fields["minSize"]), fields["maxSize"])
     else:
         fields["minSize"] = fields["maxSize"] = size
-    pool.nodes = [*pool.nodes, *(Node() for _ in range(size - len(pool.nodes)))][:size]
+    pool.nodes = [*pool.nodes, *(SimulatedNode() for _ in range(size - len(pool.nodes)))][:size]
 
 
 def _new_pool(account: Account, pool: Resource, cluster: Resource) -> None:

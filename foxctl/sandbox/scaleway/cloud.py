@@ -8,7 +8,7 @@ from uuid import uuid4
 from components.kube.manifest import Json
 from foxctl import replacement as types
 from foxctl.sandbox.scaleway.behaviour import DEFAULTS, settle
-from foxctl.sandbox.scaleway.model import Account, Node, NotFoundError, RefusalError, Resource, uuid_of
+from foxctl.sandbox.scaleway.model import Account, NotFoundError, RefusalError, Resource, SimulatedNode, uuid_of
 from foxctl.sandbox.stored import Stored
 
 
@@ -70,7 +70,7 @@ class Cloud:
             pool = account.get(types.POOL, pool_id)
             if len(pool.nodes) >= pool.properties["maxSize"]:
                 raise RefusalError(f"pool {pool.name} is at its maximum")
-            pool.nodes.append(Node())
+            pool.nodes.append(SimulatedNode())
 
     def remove_node(self, node_name: str) -> None:
         """A pool that falls below its minimum gets a new node in its place."""
@@ -78,7 +78,7 @@ class Cloud:
             for pool in account.all(types.POOL):
                 pool.nodes = [node for node in pool.nodes if pool.node_name(node) != node_name]
                 if len(pool.nodes) < pool.properties["minSize"]:
-                    pool.nodes.append(Node())
+                    pool.nodes.append(SimulatedNode())
 
 
 def _given(fields: Json) -> Json:

@@ -22,7 +22,7 @@ class NotFoundError(RefusalError):
     pass
 
 
-class Node(BaseModel):
+class SimulatedNode(BaseModel):
     id: str = Field(default_factory=lambda: str(uuid4()))
 
 
@@ -33,7 +33,7 @@ class Resource(BaseModel):
     """As Pulumi imports it, such as `<region>/<uuid>`."""
     properties: Json
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
-    nodes: list[Node] = []
+    nodes: list[SimulatedNode] = []
     """A pool's nodes."""
     csi_plugin_ready: bool = True
     """False stands for a pool on whose nodes the CSI plugin has not registered, so it has not labelled them."""
@@ -46,7 +46,7 @@ class Resource(BaseModel):
     def name(self) -> str:
         return str(self.properties.get("name", ""))
 
-    def node_name(self, node: Node) -> str:
+    def node_name(self, node: SimulatedNode) -> str:
         return f"sim-{self.name[:48].lower().replace('_', '-')}-{node.id[:6]}"
 
 

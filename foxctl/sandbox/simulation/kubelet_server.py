@@ -15,12 +15,12 @@ from components.kube.manifest import Json
 from foxctl.sandbox.control_plane import LOOPBACK
 from foxctl.sandbox.simulation.controls import Controls, Outcome
 from foxctl.sandbox.simulation.view import is_finished
-from foxctl.sandbox.state import State
+from foxctl.sandbox.state import SandboxState
 
 LOG_LABEL = "[sandbox] This log is simulated: no container ran.\n"
 
 
-def serve_kubelet(state: State, client: Client, controls: Controls) -> int:
+def serve_kubelet(state: SandboxState, client: Client, controls: Controls) -> int:
     """Starts the server, and returns its port."""
 
     class Handler(BaseHTTPRequestHandler):

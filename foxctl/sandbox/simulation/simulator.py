@@ -23,14 +23,14 @@ from foxctl.sandbox.simulation.kubelet_server import serve_kubelet
 from foxctl.sandbox.simulation.nodes import sync_nodes
 from foxctl.sandbox.simulation.view import WATCHED, View, create_if_missing
 from foxctl.sandbox.simulation.volumes import create_kapsule_classes, reclaim, sync_claim
-from foxctl.sandbox.state import State
+from foxctl.sandbox.state import SandboxState
 
 _TICK_SECONDS = 0.1
 _RESYNC_SECONDS = 10.0
 
 
 class Simulator:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: SandboxState) -> None:
         self._state = state
         self._client = connect(state)
         self._cloud = Cloud(state.folder)
@@ -102,4 +102,4 @@ class Simulator:
 
 
 if __name__ == "__main__":
-    Simulator(State(Path(sys.argv[1]))).run()
+    Simulator(SandboxState(Path(sys.argv[1]))).run()

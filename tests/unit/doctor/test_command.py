@@ -8,7 +8,7 @@ from contextlib import nullcontext
 import pytest
 
 from components.errors import InputError
-from foxctl.doctor import visit
+from foxctl.doctor import gather
 from foxctl.shell import chained, copy_secret
 from tests.support.cli import foxctl
 from tests.support.clinic import MISPLACED, disk, snapshot
@@ -21,9 +21,9 @@ def doctor(clinic, monkeypatch):
 
     def run(*flags, things=(), **options):
         case = clinic.case(*things, **options)
-        monkeypatch.setattr(visit, "connect", lambda sandbox: nullcontext())
-        monkeypatch.setattr(visit, "Inventory", lambda _: case.cluster)
-        monkeypatch.setattr(visit, "find_account", lambda *_, sandbox: None)
+        monkeypatch.setattr(gather, "connect", lambda sandbox: nullcontext())
+        monkeypatch.setattr(gather, "Inventory", lambda _: case.cluster)
+        monkeypatch.setattr(gather, "find_account", lambda *_, sandbox: None)
         return foxctl("doctor", *flags)
 
     monkeypatch.delenv("PULUMI_BACKEND_URL", raising=False)
@@ -72,7 +72,7 @@ def test_an_unreachable_cluster_is_an_error_that_hides_no_backend_mistake(clinic
         raise InputError("The cluster cannot be reached.")
 
     clinic.case()
-    monkeypatch.setattr(visit, "connect", refuse)
+    monkeypatch.setattr(gather, "connect", refuse)
     monkeypatch.setenv("PULUMI_BACKEND_URL", "https://state.s3.fr-par.scw.cloud")
     result = foxctl("doctor")
     assert result.status == 2 and "cannot be reached" in result.stderr and "[backend-url]" in result.stdout

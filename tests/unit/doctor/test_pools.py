@@ -6,7 +6,7 @@ from components.errors import InputError
 from components.placement.pool import Taint
 from foxctl.doctor.examine import examine_drain
 from foxctl.doctor.pool_move import Move
-from foxctl.live.state import State
+from foxctl.live.state import StackState
 from tests.support.clinic import MISPLACED, POOL, checks, in_order, kapsule_pool, recorded
 from tests.support.live import WRONG, bound_claim, node, pod, thing, uuid, workload
 
@@ -162,14 +162,14 @@ def test_a_pool_that_a_team_file_still_selects_is_not_removed(clinic):
 
 
 def test_no_up_is_printed_for_a_cluster_that_the_stack_does_not_manage(clinic):
-    found = clinic.findings(kapsule_pool("by-hand", WRONG), pools=OLD, state=lambda _: State())
+    found = clinic.findings(kapsule_pool("by-hand", WRONG), pools=OLD, state=lambda _: StackState())
     assert checks(found)[0] == "not-adopted"
     assert [each for finding in found for each in finding.commands] == ["foxctl adopt --stack=prod --out=adopted"]
 
 
 def test_another_clusters_state_and_unknown_pools_are_refused(clinic):
     with pytest.raises(InputError, match="is for the cluster fr-par/other, and the kubeconfig points at"):
-        clinic.findings(state=lambda _: State((recorded("Cluster", "cluster", "fr-par/other"),)))
+        clinic.findings(state=lambda _: StackState((recorded("Cluster", "cluster", "fr-par/other"),)))
     with pytest.raises(InputError, match="Did you mean 'platform'"):
         clinic.findings(move=Move("platfrom", "b"))
     with pytest.raises(InputError, match="Did you mean 'platform'"):

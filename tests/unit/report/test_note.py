@@ -3,14 +3,14 @@ from dataclasses import replace
 import pytest
 
 from components.errors import InputError
-from foxctl.report.change import Change, State
+from foxctl.report.change import Change, ResourceState
 from foxctl.report.note import post_note
 from foxctl.report.review import Review
 from tests.support.gitlab import BOT, SOMEONE_ELSE, stand_in_gitlab
 
 URN = "urn:pulumi:prod::foxhunt::kubernetes:core/v1:ConfigMap::foxhunt/"
 QUIET = Review("prod")
-DELETING = Review("prod", changes=[Change(f"{URN}settings", "delete", State({}))])
+DELETING = Review("prod", changes=[Change(f"{URN}settings", "delete", ResourceState({}))])
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_a_twin_from_a_race_is_removed_and_another_stacks_note_is_kept(gitlab):
 
 
 def test_a_report_past_gitlabs_limit_is_cut_and_keeps_its_risks(gitlab):
-    many = [Change(f"{URN}{'é' * 200}{number}", "create", None, State({})) for number in range(6000)]
+    many = [Change(f"{URN}{'é' * 200}{number}", "create", None, ResourceState({})) for number in range(6000)]
 
     post_note(replace(DELETING, changes=[*many, *DELETING.changes]), gitlab.variables)
 

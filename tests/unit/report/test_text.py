@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from components.rules.landings import PoolUse, WorkloadLanding
-from foxctl.report.change import Change, FieldChange, State
+from foxctl.report.change import Change, FieldChange, ResourceState
 from foxctl.report.live import Message
 from foxctl.report.markdown import markdown
 from foxctl.report.picture import picture
@@ -45,8 +45,8 @@ def review_holding(text):
     return Review(
         text,
         changes=[
-            Change(urn, "replace", State({}), State({}), fields, (text,)),
-            Change(f"{urn}2", "update", State({}), State({}), fields),
+            Change(urn, "replace", ResourceState({}), ResourceState({}), fields, (text,)),
+            Change(f"{urn}2", "update", ResourceState({}), ResourceState({}), fields),
         ],
         findings=[finding],
         errors=[Message(urn, text)],
@@ -81,7 +81,7 @@ def test_a_name_cannot_leave_its_label_in_the_picture():
 
 
 def test_when_the_risks_alone_are_too_long_the_verdict_still_counts_them_all():
-    deletions = [Change(f"{URN}{number}", "delete", State({})) for number in range(500)]
+    deletions = [Change(f"{URN}{number}", "delete", ResourceState({})) for number in range(500)]
 
     report = markdown(Review("prod", changes=deletions, picture="flowchart LR"), 5000)
 

@@ -4,7 +4,7 @@ import pytest
 
 from foxctl.sandbox.errors import SandboxError
 from foxctl.sandbox.processes import Processes
-from foxctl.sandbox.state import FOLDER_VARIABLE, State, running_kubeconfig
+from foxctl.sandbox.state import FOLDER_VARIABLE, SandboxState, running_kubeconfig
 
 # Like a Pulumi plugin, the child leaves its parent's process group.
 PARENT = "import subprocess; subprocess.run(['sleep', '600'], start_new_session=True)"
@@ -15,7 +15,7 @@ def new_processes(tmp_path):
     made = []
 
     def new(name):
-        state = State(tmp_path / name)
+        state = SandboxState(tmp_path / name)
         state.create()
         made.append(Processes(state))
         return made[-1]
@@ -31,7 +31,7 @@ def test_a_later_command_ends_the_children_too_and_spares_another_sandbox(new_pr
     theirs.start("server", ["sleep", "600"])
     ours.wait_for("server", lambda: len(ours.running()) == 2)
     started = list(ours.running())
-    Processes(State(tmp_path / "sandbox")).kill()
+    Processes(SandboxState(tmp_path / "sandbox")).kill()
     assert [process for process in started if process.is_running() and process.status() != "zombie"] == []
     assert theirs.roles() == {"server"}
 
@@ -53,7 +53,7 @@ def test_the_users_credentials_do_not_get_in(new_processes, monkeypatch, tmp_pat
 
 def test_a_folder_with_other_files_is_never_emptied(tmp_path):
     (tmp_path / "thesis.txt").touch()
-    for action in (State(tmp_path).create, State(tmp_path).remove):
+    for action in (SandboxState(tmp_path).create, SandboxState(tmp_path).remove):
         with pytest.raises(SandboxError, match="no sandbox made"):
             action()
     assert (tmp_path / "thesis.txt").exists()

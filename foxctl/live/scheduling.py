@@ -10,7 +10,7 @@ from components.placement import fit
 from components.placement.labels import Affinity, allowed_topologies, node_affinity
 from components.placement.pool import CSI_ZONE_LABEL
 from foxctl.live.inventory import Inventory
-from foxctl.live.objects import Node, Pod
+from foxctl.live.objects import LiveNode, Pod
 
 
 def demand_of(pod: Pod, cluster: Inventory, moved: Mapping[str, Affinity] | None = None) -> fit.Demand:
@@ -19,7 +19,7 @@ def demand_of(pod: Pod, cluster: Inventory, moved: Mapping[str, Affinity] | None
     return fit.Demand.of(pod.spec, {claim: affinity for claim, affinity in ties.items() if affinity})
 
 
-def when_ready(node: Node) -> fit.Node:
+def when_ready(node: LiveNode) -> fit.Node:
     """The node with no pod on it, once Cilium and the CSI plugin have started there."""
     labels = {CSI_ZONE_LABEL: node.zone, **node.labels}
     return fit.Node(node.name, labels, node.taints, amounts(Field.unplaced(node.status.get("allocatable"))))

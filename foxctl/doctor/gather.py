@@ -16,7 +16,7 @@ from foxctl.doctor.finding import Finding
 from foxctl.live.connection import connect
 from foxctl.live.inventory import Inventory
 from foxctl.live.sources import NO_KEYS, find_account, find_backend, preamble
-from foxctl.live.state import State, read_state
+from foxctl.live.state import StackState, read_state
 from foxctl.stack_data import read_settings
 
 
@@ -28,7 +28,7 @@ class Report:
     """Why the cluster could not be examined. The backend and the state may still have findings."""
 
 
-def visit(
+def gather_report(
     project: Project, examine: Callable[[Case], list[Finding]], *, sandbox: bool, leave: Collection[str] = ()
 ) -> Report:
     platform, report = load_platform(project), Report()
@@ -61,7 +61,7 @@ def new_draft(project: Project) -> Draft:
     return Draft(project, read_settings(project.stack_file), read_manifests(folders, NAMESPACE))
 
 
-def _state(project: Project, report: Report, sandbox: bool) -> State | None:
+def _state(project: Project, report: Report, sandbox: bool) -> StackState | None:
     url, environment = find_backend(project, sandbox=sandbox)
     report.findings += backend_mistakes(url, environment) if url else ()
     if url is None:
