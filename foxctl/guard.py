@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pulumi
 
-from foxctl.launch import stray_components
+from foxctl.own_packages import stray_components
 
 if problem := stray_components(Path(sys.path[0]).resolve()):
     raise pulumi.RunError(problem)

@@ -12,6 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from foxctl.console import EXIT_BAD_INPUT
+from foxctl.own_packages import stray_components
 
 
 def main() -> None:
@@ -21,7 +22,7 @@ def main() -> None:
         sys.exit(EXIT_BAD_INPUT)
     if root and (root / "components").is_dir() and root != Path(__file__).resolve().parents[1]:
         sys.path.insert(0, str(root))
-        for module in ("foxctl", "foxctl.console"):
+        for module in ("foxctl", "foxctl.console", "foxctl.own_packages"):
             del sys.modules[module]  # A checkout's foxctl goes with its components.
 
     # Nearly all that a command allocates is modules and manifests that live until it ends. Scanning them for garbage,
@@ -35,19 +36,6 @@ def main() -> None:
     from foxctl.cli import main as run
 
     run()
-
-
-def stray_components(root: Path) -> str | None:
-    """Says so if the project has a `components` that is not foxhunt's."""
-    if (root / "components/program.py").is_file() and (root / "components/platform.py").is_file():
-        return None
-    for stranger in (root / "components", root / "components.py"):
-        if stranger.exists():
-            return (
-                f"{stranger} is not foxhunt's `components` package, and Python could load it in place of that one. "
-                "Give it another name, such as `extras`."
-            )
-    return None
 
 
 def _project_root(arguments: list[str]) -> Path | None:

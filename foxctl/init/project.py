@@ -9,8 +9,8 @@ from urllib.request import url2pathname
 from components.catalog.node_types import catalog
 from components.errors import InputError, suggest
 from components.settings.schema import stack_file_schema
-from foxctl.launch import stray_components
 from foxctl.options import DISTRIBUTION
+from foxctl.own_packages import stray_components
 
 FILES = Path(__file__).with_name("files")
 PIPELINE = Path(__file__).parents[1] / "pipeline/gitlab-ci.yml"

@@ -112,7 +112,7 @@ def open_kubeconfig(files: list[Path]) -> Connection:
 
 def _kubeconfig_files(sandbox: bool) -> list[Path]:
     if sandbox:
-        from foxctl.sandbox.state import running_kubeconfig
+        from foxctl.sandbox.processes import running_kubeconfig
 
         return [running_kubeconfig()]
     listed = os.environ.get("KUBECONFIG") or "~/.kube/config"

@@ -53,8 +53,9 @@ def _with_pulumi(project: Project) -> tuple[int, str, str]:
 
 
 def _in_sandbox(project: Project) -> tuple[int, str, str]:
+    from foxctl.sandbox.processes import running_kubeconfig
     from foxctl.sandbox.sandbox import Sandbox
-    from foxctl.sandbox.state import SandboxState, running_kubeconfig
+    from foxctl.sandbox.state import SandboxState
 
     running_kubeconfig()
     run = Sandbox(SandboxState.current()).engine.run(project, *_REFRESH)

@@ -104,6 +104,14 @@ class Processes:
         return SandboxError("\n".join([f"The sandbox's {role} {what}. The end of {self._log(role)}:", *last_lines]))
 
 
+def running_kubeconfig() -> Path:
+    """The current sandbox's kubeconfig, or an error that says how to start one."""
+    state = SandboxState.current()
+    if "kube-apiserver" not in Processes(state).roles():
+        raise SandboxError("No sandbox is running. Start one: foxctl sandbox up")
+    return state.kubeconfig
+
+
 def _alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE

@@ -72,13 +72,3 @@ class SandboxState:
                 f"{self.folder} holds files that no sandbox made. Set {FOLDER_VARIABLE} to a new folder."
             )
         shutil.rmtree(self.folder)
-
-
-def running_kubeconfig() -> Path:
-    """What `--sandbox` stands for."""
-    from foxctl.sandbox.processes import Processes
-
-    state = SandboxState.current()
-    if "kube-apiserver" not in Processes(state).roles():
-        raise SandboxError("No sandbox is running. Start one: foxctl sandbox up")
-    return state.kubeconfig

@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from foxctl.sandbox.errors import SandboxError
-from foxctl.sandbox.processes import Processes
-from foxctl.sandbox.state import FOLDER_VARIABLE, SandboxState, running_kubeconfig
+from foxctl.sandbox.processes import Processes, running_kubeconfig
+from foxctl.sandbox.state import FOLDER_VARIABLE, SandboxState
 
 # Like a Pulumi plugin, the child leaves its parent's process group.
 PARENT = "import subprocess; subprocess.run(['sleep', '600'], start_new_session=True)"
