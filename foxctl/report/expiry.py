@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 
 from components.minio.jobs import BUCKET_JOB
-from foxctl.report.change import Change, ResourceState
+from foxctl.report.change import Change
+from foxctl.report.change import ResourceState as State
 from foxctl.report.privacy import strings_in
 
 _CALL = re.compile(r"^expiry ([a-z0-9.-]+)(.*)$", re.MULTILINE)
@@ -33,7 +34,7 @@ def earlier_expiries(change: Change) -> list[Expiry]:
     ]
 
 
-def _days_kept(job: ResourceState | None) -> dict[tuple[str, str], float]:
+def _days_kept(job: State | None) -> dict[tuple[str, str], float]:
     return {
         (bucket, what): int(days[1]) if (days := pattern.search(rules)) else math.inf
         for bucket, rules in _CALL.findall("\n".join(strings_in(job and job.inputs.get("spec"))))
