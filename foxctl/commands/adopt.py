@@ -8,6 +8,7 @@ from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
 
 if TYPE_CHECKING:
     from components.kube.manifest import Json
+    from foxctl.target import Target
 
 app = command_app()
 
@@ -27,20 +28,21 @@ def adopt(
     from foxctl.adoption.survey import plan_adoption
     from foxctl.adoption.view import print_adoption
     from foxctl.adoption.writing import write_adoption
-    from foxctl.live.connection import connect
     from foxctl.live.inventory import Inventory
-    from foxctl.live.sources import NO_KEYS, find_account, preamble
+    from foxctl.live.scaleway import NO_KEYS
+    from foxctl.target import Target
 
     stack, earlier = _earlier_settings(stack, config)
-    is_known_empty = _require_empty_stack(stack, out, sandbox)
-    with connect(sandbox=sandbox) as connection:
+    target = Target.of(sandbox=sandbox)
+    is_known_empty = _require_empty_stack(stack, out, target)
+    with target.connect() as connection:
         cluster = Inventory(connection)
-        account = find_account(connection, cluster, sandbox=sandbox)
+        account = target.account(connection, cluster)
         if account is None:
             raise InputError(f"Only Scaleway knows the ids to import, and {NO_KEYS}.")
         plan = plan_adoption(cluster, account, stack, earlier, zone)
     written = write_adoption(plan, out, force=force)
-    print_adoption(plan, out, written, preamble(sandbox=sandbox), is_known_empty=is_known_empty)
+    print_adoption(plan, out, written, target.preamble(), is_known_empty=is_known_empty)
 
 
 def _earlier_settings(stack: str, config: Path | None) -> "tuple[str, Json]":
@@ -57,14 +59,13 @@ def _earlier_settings(stack: str, config: Path | None) -> "tuple[str, Json]":
     return project.stack, read_settings(project.stack_file)
 
 
-def _require_empty_stack(stack: str, out: Path, sandbox: bool) -> bool:
+def _require_empty_stack(stack: str, out: Path, target: "Target") -> bool:
     """False if its state cannot be read."""
     from components.project import Project
-    from foxctl.live.sources import find_backend
     from foxctl.live.state import read_state
 
     project = Project(out, stack, out / f"Pulumi.{stack}.yaml")
-    url, environment = find_backend(project, sandbox=sandbox)
+    url, environment = target.backend(project)
     try:
         state = read_state(url, project, environment) if url else None
     except InputError:

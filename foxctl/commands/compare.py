@@ -33,10 +33,11 @@ def compare(
     """Compare the kernel time per epoch of two nsys profiles."""
     from foxctl.profiles import comparison, presentation
     from foxctl.profiles.sources import load_profiles
+    from foxctl.target import Target
 
     counts = None if epochs is None else comparison.parse_epochs(epochs)
     limit = comparison.parse_threshold(threshold)
-    old, new = load_profiles([before, after], lambda: Project.locate(stack, config), sandbox=sandbox)
+    old, new = load_profiles([before, after], lambda: Project.locate(stack, config), Target.of(sandbox=sandbox))
     result = comparison.compare(old, new, counts, limit)
     if as_json or form == "json":
         print(json.dumps(presentation.as_json(result), indent=2))

@@ -32,12 +32,13 @@ def doctor(
     from foxctl.doctor.gather import gather_report
     from foxctl.doctor.pool_move import Move
     from foxctl.doctor.view import print_json, print_report
+    from foxctl.target import Target
 
     if (move or to or node_type) and not (move and to):
         raise InputError("A move needs both --move POOL and --to NEW_POOL.")
     wanted = Move(move, to, node_type) if move and to else None
     checks = partial(examine_drain, pool=can_drain) if can_drain else partial(examine, move=wanted)
-    report = gather_report(Project.locate(stack, config), checks, sandbox=sandbox, leave=leave or ())
+    report = gather_report(Project.locate(stack, config), checks, Target.of(sandbox=sandbox), leave=leave or ())
     if report.findings or not report.failure:
         (print_json if as_json else print_report)(report)
     if report.failure:

@@ -13,8 +13,9 @@ def drift(stack: StackOption = "prod", sandbox: SandboxOption = False, as_json: 
     """Name what was changed or deleted behind Pulumi's back. Changes nothing."""
     from components.project import Project
     from foxctl.report.drift import BLIND_SPOTS, find_drift
+    from foxctl.target import Target
 
-    found = find_drift(Project.locate(stack), sandbox=sandbox)
+    found = find_drift(Project.locate(stack), Target.of(sandbox=sandbox))
     if as_json:
         print(json.dumps({"drift": [each.to_json() for each in found]}, indent=2))
     else:

@@ -27,12 +27,12 @@ def fetch(
     from rich.filesize import decimal
 
     from components.loader import load_platform
-    from foxctl.live.connection import connect
     from foxctl.results.search import find_results
     from foxctl.results.store import open_store
+    from foxctl.target import Target
 
     platform = load_platform(Project.locate(stack, config))
-    with connect(sandbox=sandbox) as connection, open_store(connection, platform.site) as store:
+    with Target.of(sandbox=sandbox).connect() as connection, open_store(connection, platform.site) as store:
         files = find_results(wanted, platform, store)
         progress(f"{len(files)} file{'s' * (len(files) > 1)}, {decimal(sum(file.size for file in files))}")
         for file in files:

@@ -51,6 +51,8 @@ def run(
 
     # Only now, so that a run that is refused has not waited for the Kubernetes client to load.
     from foxctl.runs.launch import applied_by_hand, launch
+    from foxctl.target import Target
 
-    request = request or vetted(applied_by_hand(template, platform, sandbox=sandbox), values, platform)
-    launch(request, platform, sandbox=sandbox, wait=not no_wait)
+    target = Target.of(sandbox=sandbox)
+    request = request or vetted(applied_by_hand(template, platform, target), values, platform)
+    launch(request, platform, target, wait=not no_wait)

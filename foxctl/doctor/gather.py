@@ -13,11 +13,11 @@ from foxctl.doctor.backend import backend_mistakes
 from foxctl.doctor.case import Case
 from foxctl.doctor.draft import Draft
 from foxctl.doctor.finding import Finding
-from foxctl.live.connection import connect
 from foxctl.live.inventory import Inventory
-from foxctl.live.sources import NO_KEYS, find_account, find_backend, preamble
+from foxctl.live.scaleway import NO_KEYS
 from foxctl.live.state import StackState, read_state
 from foxctl.stack_data import read_settings
+from foxctl.target import Target
 
 
 @dataclass
@@ -29,15 +29,15 @@ class Report:
 
 
 def gather_report(
-    project: Project, examine: Callable[[Case], list[Finding]], *, sandbox: bool, leave: Collection[str] = ()
+    project: Project, examine: Callable[[Case], list[Finding]], target: Target, *, leave: Collection[str] = ()
 ) -> Report:
     platform, report = load_platform(project), Report()
     draft = new_draft(project)
-    state = _state(project, report, sandbox)
+    state = _state(project, report, target)
     try:
-        with connect(sandbox=sandbox) as connection:
+        with target.connect() as connection:
             cluster = Inventory(connection)
-            account = find_account(connection, cluster, sandbox=sandbox)
+            account = target.account(connection, cluster)
             case = Case(project, platform, draft, cluster, account, state, leave)
             _require_known(leave, case)
             report.findings += examine(case)
@@ -49,7 +49,7 @@ def gather_report(
         if account is None:
             report.left_out.append(f"empty pools, pools' own settings, snapshots and copying volumes, as {NO_KEYS}.")
     if any(each.commands for each in report.findings):
-        first = preamble(sandbox=sandbox)
+        first = target.preamble()
         report.findings = [
             replace(each, commands=each.commands and [*first, *each.commands]) for each in report.findings
         ]
@@ -61,8 +61,8 @@ def new_draft(project: Project) -> Draft:
     return Draft(project, read_settings(project.stack_file), read_manifests(folders, NAMESPACE))
 
 
-def _state(project: Project, report: Report, sandbox: bool) -> StackState | None:
-    url, environment = find_backend(project, sandbox=sandbox)
+def _state(project: Project, report: Report, target: Target) -> StackState | None:
+    url, environment = target.backend(project)
     report.findings += backend_mistakes(url, environment) if url else ()
     if url is None:
         reason = "no backend is set. Set PULUMI_BACKEND_URL, or run `pulumi login`"

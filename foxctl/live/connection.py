@@ -1,6 +1,5 @@
-"""The way to a live cluster: the current kubeconfig or the sandbox, and what its failures mean."""
+"""The way to a live cluster through a kubeconfig, and what its failures mean."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -57,10 +56,10 @@ class Connection:
 
 
 @contextmanager
-def connect(*, sandbox: bool) -> Iterator[Connection]:
+def connect(kubeconfigs: list[Path], remark: str = "") -> Iterator[Connection]:
     """Says which cluster it is. Inside the block, a refused or unreachable API becomes an InputError."""
-    connection = open_kubeconfig(_kubeconfig_files(sandbox))
-    progress(f"Cluster: {connection}" + (", where Scaleway and the pods are simulated" if sandbox else ""))
+    connection = open_kubeconfig(kubeconfigs)
+    progress(f"Cluster: {connection}{remark}")
     try:
         yield connection
     except ApiError as error:
@@ -108,15 +107,6 @@ def open_kubeconfig(files: list[Path]) -> Connection:
         raise InputError(f"The kubeconfig {names} cannot be used: it lacks {error}.") from error
     except (ConfigError, OSError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"The kubeconfig {names} cannot be used: {error}") from error
-
-
-def _kubeconfig_files(sandbox: bool) -> list[Path]:
-    if sandbox:
-        from foxctl.sandbox.processes import running_kubeconfig
-
-        return [running_kubeconfig()]
-    listed = os.environ.get("KUBECONFIG") or "~/.kube/config"
-    return [Path(name).expanduser() for name in listed.split(os.pathsep) if name]
 
 
 def _read_kubeconfig(file: Path) -> Json:

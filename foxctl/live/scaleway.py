@@ -27,6 +27,7 @@ from foxctl.live.account import Account, Disk, KapsulePool, Snapshot
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import CLUSTER_LABEL
 
+NO_KEYS = "there are no Scaleway keys. Set SCW_ACCESS_KEY and SCW_SECRET_KEY, or run `scw init`"
 DEADLINE_SECONDS = 120
 _KAPSULE_ADDRESS = re.compile(r"https://([0-9a-f-]{36})\.api\.k8s\.([a-z]+-[a-z]+)\.scw\.cloud\b")
 _PAGE = 100

@@ -11,6 +11,7 @@ from foxctl.console import progress
 from foxctl.profiles.profile import Profile
 from foxctl.profiles.reading import read_profile
 from foxctl.profiles.sqlite_export import find_nsys
+from foxctl.target import Target
 
 if TYPE_CHECKING:
     from foxctl.results.store import Stored
@@ -18,11 +19,11 @@ if TYPE_CHECKING:
 _REPORT, _EXPORT, _SUMMARY = ".nsys-rep", ".sqlite", "_cuda_gpu_kern_sum.csv"
 
 
-def load_profiles(names: Sequence[str], project: Callable[[], Project], *, sandbox: bool) -> list[Profile]:
+def load_profiles(names: Sequence[str], project: Callable[[], Project], target: Target) -> list[Profile]:
     """Two files need no project and no cluster."""
     on_disk = {name: read_profile(Path(name), name) for name in dict.fromkeys(names) if os.path.lexists(name)}
     elsewhere = [name for name in dict.fromkeys(names) if name not in on_disk]
-    profiles = on_disk | (_from_store(elsewhere, project, sandbox) if elsewhere else {})
+    profiles = on_disk | (_from_store(elsewhere, project, target) if elsewhere else {})
     return [profiles[name] for name in names]
 
 
@@ -44,11 +45,10 @@ def choose_profile(wanted: str, files: "Sequence[Stored]") -> "Stored":
     return next(iter(best.values()))
 
 
-def _from_store(names: Sequence[str], project: Callable[[], Project], sandbox: bool) -> dict[str, Profile]:
+def _from_store(names: Sequence[str], project: Callable[[], Project], target: Target) -> dict[str, Profile]:
     from tempfile import TemporaryDirectory
 
     from components.loader import load_platform
-    from foxctl.live.connection import connect
     from foxctl.results.search import find_results, names_stored_results
     from foxctl.results.store import open_store
 
@@ -58,7 +58,7 @@ def _from_store(names: Sequence[str], project: Callable[[], Project], sandbox: b
     platform = load_platform(project())
     profiles = {}
     with (
-        connect(sandbox=sandbox) as cluster,
+        target.connect() as cluster,
         open_store(cluster, platform.site) as store,
         TemporaryDirectory() as folder,
     ):

@@ -9,20 +9,21 @@ from components.kube.manifest import Manifest
 from components.platform import Platform
 from components.site import NAMESPACE
 from foxctl.console import EXIT_NO, progress
-from foxctl.live.connection import Connection, connect
+from foxctl.live.connection import Connection
 from foxctl.runs.following import Follower, workflows_path
 from foxctl.runs.preflight import deployed_template, require_prerequisites
 from foxctl.runs.request import RunRequest
 from foxctl.runs.status import RunStatus
 from foxctl.runs.summary import summary
 from foxctl.runs.vetting import unknown_template, vetted, with_template
+from foxctl.target import Target
 
 _EXIT_INTERRUPTED = 130
 
 
-def launch(request: RunRequest, platform: Platform, *, sandbox: bool, wait: bool) -> None:
+def launch(request: RunRequest, platform: Platform, target: Target, *, wait: bool) -> None:
     platform = with_template(platform, request.template)
-    with connect(sandbox=sandbox) as connection:
+    with target.connect() as connection:
         if changed := _deployed_if_different(request, connection):
             progress(f"warning: The cluster's {changed.name} differs from this project's, and is the one that runs.")
             platform = with_template(platform, changed)
@@ -33,16 +34,16 @@ def launch(request: RunRequest, platform: Platform, *, sandbox: bool, wait: bool
         progress(f"Submitted {run_name}")
         if wait:
             run = follow(Follower(connection, request.namespace, run_name, platform.pools))
-            print(*summary(run, platform.settings.workflows.buckets.binaries, simulated=sandbox), sep="\n")
+            print(*summary(run, platform.settings.workflows.buckets.binaries, simulated=target.simulated), sep="\n")
             if run.phase != "Succeeded":
                 raise typer.Exit(EXIT_NO)
         else:
             print(run_name)
 
 
-def applied_by_hand(name: str, platform: Platform, *, sandbox: bool) -> Manifest:
+def applied_by_hand(name: str, platform: Platform, target: Target) -> Manifest:
     try:
-        with connect(sandbox=sandbox) as connection:
+        with target.connect() as connection:
             template = deployed_template(connection, NAMESPACE, quote(name, safe=""))
     except InputError as error:
         raise InputError(

@@ -10,7 +10,8 @@ from components.loader import load_platform
 from components.placement.pool import GPU, Taint
 from components.project import Project
 from components.rules.check import check
-from foxctl.live import connection, inventory, sources
+from foxctl.live import inventory
+from foxctl.target import RealTarget
 from tests.support.cli import foxctl
 from tests.support.clinic import account_of, kapsule_pool
 from tests.support.live import (
@@ -58,9 +59,9 @@ def out(tmp_path):
 def adopt(tmp_path, out, monkeypatch):
     def run(*objects, pools=POOLS, flags=(), keys=True):
         cluster = cluster_of(thing("v1", "Namespace", "foxhunt", None), node("platform"), *objects)
-        monkeypatch.setattr(connection, "connect", lambda sandbox: nullcontext())
+        monkeypatch.setattr(RealTarget, "connect", lambda _: nullcontext())
         monkeypatch.setattr(inventory, "Inventory", lambda _: cluster)
-        monkeypatch.setattr(sources, "find_account", lambda *_, sandbox: account_of(*pools) if keys else None)
+        monkeypatch.setattr(RealTarget, "account", lambda *_: account_of(*pools) if keys else None)
         return foxctl("adopt", "--out", out, *flags, cwd=tmp_path)
 
     monkeypatch.setenv("PULUMI_BACKEND_URL", f"file://{tmp_path}")

@@ -10,6 +10,7 @@ import pytest
 from components.errors import InputError
 from foxctl.doctor import gather
 from foxctl.shell import chained, copy_secret
+from foxctl.target import RealTarget
 from tests.support.cli import foxctl
 from tests.support.clinic import MISPLACED, disk, snapshot
 from tests.support.live import WRONG, bound_claim, pod
@@ -21,9 +22,9 @@ def doctor(clinic, monkeypatch):
 
     def run(*flags, things=(), **options):
         case = clinic.case(*things, **options)
-        monkeypatch.setattr(gather, "connect", lambda sandbox: nullcontext())
+        monkeypatch.setattr(RealTarget, "connect", lambda _: nullcontext())
         monkeypatch.setattr(gather, "Inventory", lambda _: case.cluster)
-        monkeypatch.setattr(gather, "find_account", lambda *_, sandbox: None)
+        monkeypatch.setattr(RealTarget, "account", lambda *_: None)
         return foxctl("doctor", *flags)
 
     monkeypatch.delenv("PULUMI_BACKEND_URL", raising=False)
@@ -68,11 +69,11 @@ def test_bad_options_are_named(doctor, flags, words):
 
 
 def test_an_unreachable_cluster_is_an_error_that_hides_no_backend_mistake(clinic, monkeypatch):
-    def refuse(sandbox):
+    def refuse(_):
         raise InputError("The cluster cannot be reached.")
 
     clinic.case()
-    monkeypatch.setattr(gather, "connect", refuse)
+    monkeypatch.setattr(RealTarget, "connect", refuse)
     monkeypatch.setenv("PULUMI_BACKEND_URL", "https://state.s3.fr-par.scw.cloud")
     result = foxctl("doctor")
     assert result.status == 2 and "cannot be reached" in result.stderr and "[backend-url]" in result.stdout

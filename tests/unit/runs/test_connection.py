@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from components.errors import InputError
-from foxctl.live.connection import connect
+from foxctl.target import RealTarget
 
 
 class Api(BaseHTTPRequestHandler):
@@ -51,7 +51,7 @@ def kubeconfig(server, **user):
 
 def test_it_says_which_cluster_and_the_first_file_wins(use, server, capsys):
     use({"users": kubeconfig(server)["users"]}, kubeconfig(server, token="second"))
-    with connect(sandbox=False) as connection:
+    with RealTarget().connect() as connection:
         assert connection.find("/200") == {"message": "Bearer first"}
         assert connection.find("/404") is None
     assert capsys.readouterr().err == f"Cluster: prod ({server})\n"
@@ -60,20 +60,20 @@ def test_it_says_which_cluster_and_the_first_file_wins(use, server, capsys):
 def test_a_login_plugin_gives_the_token(use, server):
     plugin = {"command": "echo", "args": ['{"status": {"token": "issued"}}']}
     use(kubeconfig(server, exec={"apiVersion": "client.authentication.k8s.io/v1", **plugin}))
-    with connect(sandbox=False) as connection:
+    with RealTarget().connect() as connection:
         assert connection.find("/200") == {"message": "Bearer issued"}
 
 
 def test_a_login_plugin_that_is_not_installed_is_named(use, server):
     use(kubeconfig(server, exec={"apiVersion": "client.authentication.k8s.io/v1", "command": "no-such-plugin"}))
-    with pytest.raises(InputError, match="no-such-plugin"), connect(sandbox=False) as connection:
+    with pytest.raises(InputError, match="no-such-plugin"), RealTarget().connect() as connection:
         connection.find("/200")
 
 
 @pytest.mark.parametrize(("status", "complaint"), [(401, "expired"), (403, "does not allow"), (500, "answered 500")])
 def test_a_refusal_is_explained(use, server, status, complaint):
     use(kubeconfig(server))
-    with pytest.raises(InputError, match=complaint), connect(sandbox=False) as connection:
+    with pytest.raises(InputError, match=complaint), RealTarget().connect() as connection:
         connection.find(f"/{status}")
 
 
@@ -81,7 +81,7 @@ def test_an_unreachable_cluster_is_explained(use):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         use(kubeconfig(f"http://127.0.0.1:{not_listening.getsockname()[1]}"))
-        with pytest.raises(InputError, match="cannot be reached"), connect(sandbox=False) as connection:
+        with pytest.raises(InputError, match="cannot be reached"), RealTarget().connect() as connection:
             connection.find("/200")
 
 
@@ -97,6 +97,6 @@ def test_an_unreachable_cluster_is_explained(use):
 )
 def test_a_broken_kubeconfig_is_explained_without_quoting_it(use, document, complaint):
     use(document)
-    with pytest.raises(InputError, match=complaint) as refusal, connect(sandbox=False):
+    with pytest.raises(InputError, match=complaint) as refusal, RealTarget().connect():
         pass
     assert "hunter2" not in str(refusal.value)
