@@ -1,4 +1,4 @@
-"""Imported first by a project's __main__.py, so that plain `pulumi` names a stray components/ folder too."""
+"""Imported first by a project's __main__.py, so that plain `pulumi` names a stray components/ or foxcore/ too."""
 
 import sys
 from pathlib import Path

@@ -1,6 +1,6 @@
-"""Starts foxctl with the right `components` package: the project's own if it has one, else the installed one.
+"""Starts foxctl with the right `components` and `foxcore`: the project's own if it has them, else the installed ones.
 
-Nothing here may import `components`, since that would settle the choice.
+Nothing here may import either, since that would settle the choice.
 """
 
 import atexit
@@ -12,7 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from foxctl.console import EXIT_BAD_INPUT
-from foxctl.own_packages import stray_components
+from foxctl.own_packages import own_packages, stray_components
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
     if root and (problem := stray_components(root)):
         print(f"error: {problem}", file=sys.stderr)
         sys.exit(EXIT_BAD_INPUT)
-    if root and (root / "components").is_dir() and root != Path(__file__).resolve().parents[1]:
+    if root and own_packages(root) and root != Path(__file__).resolve().parents[1]:
         sys.path.insert(0, str(root))
         for module in ("foxctl", "foxctl.console", "foxctl.own_packages"):
             del sys.modules[module]  # A checkout's foxctl goes with its components.

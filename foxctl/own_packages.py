@@ -2,15 +2,21 @@
 
 from pathlib import Path
 
+_TELLTALE_FILES = {"components": ("program.py", "platform.py"), "foxcore": ("design.py",)}
+
+
+def own_packages(root: Path) -> list[str]:
+    """Those of foxhunt's packages that the project has its own copy of."""
+    return [name for name, files in _TELLTALE_FILES.items() if all((root / name / file).is_file() for file in files)]
+
 
 def stray_components(root: Path) -> str | None:
-    """Says so if the project has a `components` that is not foxhunt's."""
-    if (root / "components/program.py").is_file() and (root / "components/platform.py").is_file():
-        return None
-    for stranger in (root / "components", root / "components.py"):
-        if stranger.exists():
-            return (
-                f"{stranger} is not foxhunt's `components` package, and Python could load it in place of that one. "
-                "Give it another name, such as `extras`."
-            )
+    """Says so if the project has a `components` or a `foxcore` that is not foxhunt's."""
+    for name in sorted(_TELLTALE_FILES.keys() - own_packages(root)):
+        for stranger in (root / name, root / f"{name}.py"):
+            if stranger.exists():
+                return (
+                    f"{stranger} is not foxhunt's `{name}` package, and Python could load it in place of that one. "
+                    "Give it another name, such as `extras`."
+                )
     return None
