@@ -17,6 +17,7 @@ test: lint ## Lint, types and every test that needs no Go
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 	find .ci components foxctl images tests -type f \( -name '*.sh' -o -path .ci/run \) -exec $(BIN)/shellcheck -x -P SCRIPTDIR {} +
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.measure import FOXCTL, Command, Row, Start, prod_project, seconds_of
-from components.project import Project
+from foxcore.project import Project
 from foxctl.preview.offline import offline_preview
 from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.state import SandboxState

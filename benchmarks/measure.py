@@ -12,7 +12,7 @@ from statistics import median
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
-from components.project import Project
+from foxcore.project import Project
 
 ROOT = Path(__file__).parents[1]
 FOXCTL = Path(sys.executable).with_name("foxctl")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import FOXCTL, Command, Row, figures_of, prod_project
-from components.kube.yaml_reader import PULUMI, read_yaml
 from components.loader import load_platform
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import PULUMI
 from foxctl.yaml_writer import dump_yaml
 
 

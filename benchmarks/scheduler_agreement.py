@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from foxctl.sandbox.sandbox import Sandbox
-from foxctl.sandbox.state import State
+from foxctl.sandbox.state import SandboxState
 from tools.scheduler import compare
 
 FIRST_SEED = 1000
@@ -15,7 +15,7 @@ FIRST_SEED = 1000
 
 def main(cases: int) -> int:
     with TemporaryDirectory() as folder:
-        sandbox = Sandbox(State(Path(folder) / "sandbox"))
+        sandbox = Sandbox(SandboxState(Path(folder) / "sandbox"))
         try:
             sandbox.start(simulator=False)
             verdicts = list(compare(sandbox, range(FIRST_SEED, FIRST_SEED + cases)))

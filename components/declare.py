@@ -1,22 +1,21 @@
 """Turns plain data into Pulumi resources. Only here are secrets, protection, imports and ignored fields applied."""
 
-import gc
 import hashlib
 import hmac
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import Any, ClassVar
 
 import pulumi
 from pulumi_kubernetes.helm import v3 as helm
 
-from components.kube.manifest import Lifecycle, Manifest, SecretRef
-from components.kube.release import Bundle, HelmRelease
-from components.kube.stages import Stage, stage_of
-
-# A program loads this module first, and then only builds what lives until it ends: the SDKs' classes and the resources.
-# Scanning those for garbage again and again would add a tenth to each `pulumi preview`.
-gc.set_threshold(1_000_000)
+from components.concept import Args
+from components.run import as_run_error, calling_line, this_run
+from foxcore.objects.manifest import Lifecycle, Manifest, SecretRef
+from foxcore.objects.stages import Stage, stage_of
+from foxcore.parts.bundle import Bundle, HelmRelease, Part
+from foxcore.settings.mistakes import SettingsError
 
 # The API server refuses to change these, yet the provider would plan an update.
 _ALSO_IMMUTABLE = {
@@ -53,18 +52,54 @@ def derive(secret: str, purpose: str) -> str:
 
 
 class KubernetesComponent(pulumi.ComponentResource):
-    """Declares exactly its bundle. The name of a subclass is part of its children's URNs."""
+    """Declares exactly one part: of the platform, or the one that its own arguments describe."""
+
+    token: ClassVar[str | None] = None
+    """Its type, which is in its children's URNs. By default it is made of the subclass's name, or the part's type."""
 
     def __init__(
-        self, name: str, spec: Bundle, secrets: Secrets | None = None, opts: pulumi.ResourceOptions | None = None
+        self, name: str, spec: Args | Bundle, secrets: Secrets | None = None, opts: pulumi.ResourceOptions | None = None
     ) -> None:
-        super().__init__(f"foxhunt:index:{type(self).__name__}", name, None, opts)
+        if isinstance(spec, Args):
+            with as_run_error():
+                spec, secrets = _described(spec)
+            opts = this_run().once_checked(opts)
+        if not isinstance(spec, Part):
+            spec = Part(spec.manifests, spec.releases, name=name, type=type(self).__name__)
+        # Only the class's own token counts: a subclass of Minio has always had a type of its own.
+        named = spec.type if type(self) is KubernetesComponent else type(self).__name__
+        super().__init__(vars(type(self)).get("token") or component_token(named), name, None, opts)
+        self.part = spec
         self.resources = declare_bundle(spec, secrets or Secrets(), parent=self)
-        self.register_outputs({})
+        self.register_outputs(spec.outputs)
+
+
+def component_token(name: str) -> str:
+    return f"foxhunt:index:{name}"
+
+
+def _described(args: Args) -> tuple[Part, Secrets]:
+    origin = calling_line()
+    concept, site = args.describe(origin)
+    if mistakes := [*site.mistakes(), *concept.conflicts(site)]:
+        raise SettingsError(mistakes, origin)
+    [part] = concept.parts(site)
+    run = this_run()
+    run.parts.append(part)
+    run.pools |= site.pools
+    run.claims |= site.claims
+
+    def usable(key: str, secret: str) -> str:
+        if problem := concept.lacking_secrets({key: secret}).get(key):
+            raise pulumi.RunError(f"{origin.at()}: The secret {key} cannot be used: {problem}.")
+        return secret
+
+    return part, Secrets({key: as_secret(value).apply(partial(usable, key)) for key, value in args.secrets.items()})
 
 
 def declare_bundle(bundle: Bundle, secrets: Secrets, parent: pulumi.Resource) -> list[pulumi.CustomResource]:
     """Each stage waits for the one before it."""
+    this_run().declared |= bundle.identities
     stages: dict[Stage, list[Manifest | HelmRelease]] = defaultdict(list)
     for manifest in bundle.manifests:
         stages[stage_of(manifest)].append(manifest)

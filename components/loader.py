@@ -1,19 +1,29 @@
 """From a project's files to the platform that they describe, with no Pulumi."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from pathlib import Path
 
-from components.kube.loading import manifest_files, read_manifests
-from components.kube.release import Bundle
+from components.config import StackConfig, parse
 from components.platform import Platform, describe
-from components.project import Project
-from components.settings.bag import read_stack_file
-from components.settings.parse import StackConfig, parse
-from components.site import NAMESPACE
+from components.runners.chart import is_runner_values, release_of
+from foxcore.documents.yaml_reader import Document, read_yaml
+from foxcore.documents.yaml_scalars import KUBECTL
+from foxcore.objects.loading import manifest_files, manifests_in
+from foxcore.parts.bundle import Bundle
+from foxcore.project import NAMESPACE, PROJECT, Project
+from foxcore.settings.bag import ConfigBag, read_stack_file
 
 
 def load_config(project: Project) -> StackConfig:
-    return parse(read_stack_file(project.stack_file), project.stack)
+    return config_of(project, read_stack_file(project.stack_file))
+
+
+def config_of(project: Project, bag: ConfigBag) -> StackConfig:
+    if f"{PROJECT}:components" in bag.values and str(project.root) not in sys.path:
+        sys.path.append(str(project.root))  # Where the project's own concepts are.
+    return parse(bag, project.stack)
 
 
 def load_platform(project: Project, extra_paths: Sequence[Path] = (), config: StackConfig | None = None) -> Platform:
@@ -37,3 +47,15 @@ def read_team_files(project: Project, extra_paths: Sequence[Path]) -> Bundle:
         [file for file in manifest_files(extra_paths) if file.resolve() not in kept_paths], NAMESPACE
     )
     return read_manifests(kept, NAMESPACE) + extra
+
+
+def read_manifests(paths: Iterable[Path], default_namespace: str) -> Bundle:
+    """The objects in these files and folders, and any GitLab runner values, which can be checked but not deployed."""
+    documents = [document for path in manifest_files(paths) for document in read_yaml(path, KUBECTL)]
+    return bundle_of(documents, default_namespace)
+
+
+def bundle_of(documents: Iterable[Document], default_namespace: str) -> Bundle:
+    documents = list(documents)
+    releases = tuple(release_of(each, default_namespace) for each in documents if is_runner_values(each))
+    return Bundle(manifests_in(filterfalse(is_runner_values, documents), default_namespace), releases)

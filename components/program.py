@@ -1,26 +1,39 @@
 """The start and the end of the Pulumi program: reading and checking the stack, and its outputs."""
 
+import gc
 import os
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import pulumi
 from pulumi.runtime import config as engine_config
 
 from components.cluster.component import Cluster
+from components.cluster.settings import DEFAULT_VERSION
+from components.config import check_secrets
 from components.declare import Secrets
-from components.errors import InputError
-from components.kube.origin import Origin
-from components.kube.yaml_reader import PULUMI, read_yaml
-from components.loader import load_platform
+from components.loader import config_of, load_platform
 from components.platform import Platform
-from components.project import PROJECT, STACK_FILE_VARIABLE, Project
-from components.rules.check import check
-from components.rules.finding import Finding
-from components.rules.survey import Survey
-from components.settings.bag import ConfigBag, read_stack_file
-from components.settings.parse import parse
-from components.settings.secrets import check_secrets
+from components.run import as_run_error, calling_line, this_run
+from components.workflows.spec import template_names
+from foxcore.design import Design
+from foxcore.documents.origin import Origin
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import PULUMI
+from foxcore.errors import InputError
+from foxcore.parts.bundle import Part
+from foxcore.parts.imports import require_own_names
+from foxcore.project import PROJECT, STACK_FILE_VARIABLE, Project
+from foxcore.rules.check import check
+from foxcore.rules.finding import Finding, listing
+from foxcore.rules.survey import Survey
+from foxcore.settings.bag import ConfigBag, read_stack_file
+from foxcore.settings.checks import External, Waiver
+
+_VARIABLES = {"team-prerequisites": "prerequisites"}
+"""What __main__.py calls a part, if not by its name."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +44,7 @@ class CheckedStack:
 
     @property
     def platform(self) -> Platform:
-        return self.survey.platform
+        return cast(Platform, self.survey.platform)
 
 
 class RefusedError(pulumi.RunError):
@@ -45,43 +58,79 @@ class RefusedError(pulumi.RunError):
 
 def checked_stack(program_file: str) -> CheckedStack:
     """Call this before the first resource. It raises on any error: a program that returned would delete the stack."""
+    # From here on a program only builds what lives until it ends. Scanning that for garbage, again and again, would
+    # add a tenth to each `pulumi preview`.
+    gc.set_threshold(1_000_000)
     root, name = Path(program_file).parent.resolve(), pulumi.get_stack()
     project = Project(root, name, Path(os.environ.get(STACK_FILE_VARIABLE) or root / f"Pulumi.{name}.yaml"))
-    try:
+    with as_run_error():
         _require_project_name(root / "Pulumi.yaml")
-        config = parse(_engine_bag(project.stack_file), name)
+        config = config_of(project, _engine_bag(project.stack_file))
         platform = load_platform(project, config=config)
         _require_names(platform)
         check_secrets(config.settings, config.secrets, name)
-        survey = Survey(platform)
-        stack = CheckedStack(survey, check(platform, survey), Secrets(config.secrets))
-    except InputError as error:
-        raise pulumi.RunError(str(error)) from error
+        this_run().platform = platform
+        return _checked(platform, Secrets(config.secrets))
 
+
+def check_components(external: External | None = None, waivers: Sequence[Waiver] = ()) -> list[Finding]:
+    """Runs the rules on the components that were built from arguments. Call it last. It returns the warnings.
+
+    On an error it raises, and none of those components is registered. After `checked_stack`, they are checked together
+    with the stack, whose own `external` and `waivers` apply.
+    """
+    run, origin = this_run(), calling_line()
+    base = run.platform or Design(
+        parts=(),
+        pools={},
+        claims={},
+        default_namespace=next((each.namespace for part in run.parts for each in part.manifests if each.namespace), ""),
+        stack_file=origin,
+        kubernetes_version=run.kubernetes_version or DEFAULT_VERSION,
+        external=external or External(),
+        waivers=waivers,
+    )
+    pools, claims = {**base.pools, **run.pools}, {**base.claims, **run.claims}
+    design = replace(base, parts=(*base.parts, *run.parts), pools=pools, claims=claims)
+    with as_run_error():
+        require_own_names(design.manifests, design.releases)
+        return _checked(design, Secrets()).findings
+
+
+def _checked(design: Design, secrets: Secrets) -> CheckedStack:
+    run, survey = this_run(), Survey(design)
+    stack = CheckedStack(survey, check(design, survey), secrets)
     for finding in stack.findings:
-        if not finding.is_error:
+        if not finding.is_error and finding not in run.findings:
             pulumi.log.warn(str(finding))
-    if any(finding.is_error for finding in stack.findings):
-        raise RefusedError(stack)
+    run.survey, run.findings, run.is_unchecked = survey, stack.findings, False
+    if any(finding.is_error for finding in stack.findings) and not run.despite_errors:
+        run.refusal = RefusedError(stack)
+        raise run.refusal
     return stack
 
 
 def export_outputs(platform: Platform, cluster: Cluster) -> None:
-    site, minio = platform.site, platform.settings.minio
+    """Call this last. It raises if the program has not declared all that was checked."""
+    declared = this_run().declared
+    if left_out := [part for part in platform.parts if part.identities and part.identities.isdisjoint(declared)]:
+        lines = [f"    {_line_that_declares(part)}" for part in left_out]
+        problem = f"The stack has {listing(part.name for part in left_out)}, which the program does not declare."
+        where = f"Add this above {calling_line().at()}, with `from components.declare import KubernetesComponent`:"
+        raise pulumi.RunError("\n".join([f"{problem} {where}", *lines]))
     outputs = {
         "kubeconfig": cluster.kubeconfig,
         "clusterId": cluster.cluster.id,
-        "namespace": site.namespace,
-        "pools": {name: {"zone": pool.zone, "nodeType": pool.node_type.name} for name, pool in site.pools.items()},
-        "volumes": {name: {"zone": claim.zone, "size": claim.size} for name, claim in site.claims.items()},
-        "minioEndpoint": f"http://{site.store.endpoint}" if minio.enabled else None,
-        "buckets": sorted(minio.buckets) if minio.enabled else None,
-        "registry": site.registry if platform.registry else None,
-        "workflowTemplates": [each.name for each in platform.manifests if each.kind == "WorkflowTemplate"],
+        **platform.exports,
+        "workflowTemplates": template_names(platform.manifests),
     }
     for name, value in outputs.items():
-        if value is not None:
-            pulumi.export(name, value)
+        pulumi.export(name, value)
+
+
+def _line_that_declares(part: Part) -> str:
+    earlier = ", ".join(_VARIABLES.get(name, name) for name in part.after)
+    return f'KubernetesComponent("{part.name}", platform.part("{part.name}"), secrets, cluster.after({earlier}))'
 
 
 def _engine_bag(stack_file: Path) -> ConfigBag:

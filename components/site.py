@@ -1,23 +1,21 @@
 """The small values that one concept is handed about the others, so that none imports another."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Literal, Self
 
-from components.kube.manifest import Json
-from components.kube.origin import Origin
-from components.placement.pool import Pool
+from foxcore.design import Claim
+from foxcore.documents.origin import Origin
+from foxcore.objects.manifest import Json, Manifest
+from foxcore.placement.pool import Pool
+from foxcore.project import NAMESPACE
+from foxcore.settings.mistakes import Mistake
 
-NAMESPACE = "foxhunt"
 CI_JOB_LABELS = {"app.kubernetes.io/part-of": "foxhunt-ci"}
-
-
-@dataclass(frozen=True)
-class Claim:
-    name: str
-    zone: str
-    size: str
-    disposable: bool
-    takes_one_pod: bool
+PROMETHEUS_LABELS = {"app.kubernetes.io/name": "prometheus"}
+LOG_BUCKET = "argo-logs"
+CACHE_BUCKET = "foxhunt-sccache"
+Access = Literal["none", "read", "write"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +46,36 @@ class ObjectStore:
     reader_key: StoreKey
     restart_on: Json = field(default_factory=dict)
     """Annotations that change with the keys, for a long-lived pod that reads one at start."""
+    namespace: str = NAMESPACE
+    """Where its Secrets are, and so where its clients must be."""
+    buckets: tuple[str, ...] = ()
+    access: Mapping[str, Mapping[str, Access]] = field(default_factory=dict)
+    """For each bucket, what the keys of `workflows`, `runners` and `engineers` may do, as far as that is known."""
+
+    @property
+    def url(self) -> str:
+        return f"http://{self.endpoint}"
+
+    def denials(self, role: str, needs: Mapping[str, tuple[Access, str]]) -> Iterator[Mistake]:
+        """`needs` gives, by bucket, the access that the role's key must have and what for."""
+        for bucket, (needed, purpose) in needs.items():
+            if (given := self.access.get(bucket, {}).get(role, "write")) not in (needed, "write"):
+                problem = f"{role.title()} need {needed!r} on this bucket for {purpose}, and {given!r} would deny them."
+                yield Mistake(("minio", "buckets", bucket, role), problem)
+
+
+NO_STORE = ObjectStore("", "", StoreKey(""), StoreKey(""), StoreKey(""))
+"""For a site whose components reach no bucket."""
+
+
+@dataclass(frozen=True)
+class WorkflowEngine:
+    """What a workflow needs to know of the Argo that runs it."""
+
+    store: ObjectStore
+    account: str
+    keep_workflows_days: int
+    pull_secrets: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -67,11 +95,53 @@ class Site:
     """HOST/NAMESPACE of the Scaleway registry that holds the stack's own images."""
     prometheus: Json = field(default_factory=dict)
     """The team's Prometheus, as a peer in a NetworkPolicy."""
+    zone: str = ""
+    """The zone of whatever names none."""
+    secret_keys: Collection[str] = ()
+    """The secrets that the stack holds. Their values are never needed."""
+    team: Sequence[Manifest] = ()
+    """The objects of manifests/, as they were written."""
+
+    @classmethod
+    def around(
+        cls,
+        namespace: str,
+        origin: Origin,
+        pools: Iterable[Pool],
+        claims: Iterable[Claim] = (),
+        store: ObjectStore = NO_STORE,
+        **others: Any,
+    ) -> Self:
+        """The site of one component that is built from its arguments, with no stack file."""
+        defaults: Json = {
+            "workflow_account": "",
+            "keep_workflows_days": 7,
+            "pull_secrets": (),
+            "gpu_quota": {},
+            "prometheus": pods_in(namespace, PROMETHEUS_LABELS),
+        }
+        pools_by_name, claims_by_name = {pool.name: pool for pool in pools}, {claim.name: claim for claim in claims}
+        return cls(namespace, pools_by_name, claims_by_name, store, stack_file=origin, **defaults | others)
 
     @property
     def image_pull_secrets(self) -> list[Json]:
         return [{"name": name} for name in self.pull_secrets]
 
+    def mistakes(self) -> Iterator[Mistake]:
+        """What components can be given that a stack file cannot say."""
+        for claim in self.claims.values():
+            if claim.namespace != self.namespace:
+                problem = f"The claim is in {claim.namespace}, and no pod in {self.namespace} can mount it."
+                yield Mistake(("volumes", claim.name), problem)
+
     def usable_nodes(self, pool: Pool) -> int:
         """The pool's maximum, or the account's quota if that is lower."""
         return min(pool.max_nodes, self.gpu_quota.get(pool.node_type.name, pool.max_nodes))
+
+
+def pods_in(namespace: str, labels: Mapping[str, str]) -> Json:
+    """As a peer in a NetworkPolicy."""
+    return {
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
+        "podSelector": {"matchLabels": labels},
+    }

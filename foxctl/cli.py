@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from components.errors import InputError, suggest
+from foxcore.errors import InputError, suggest
 from foxctl import commands
 from foxctl.console import EXIT_BAD_INPUT
 from foxctl.options import DISTRIBUTION

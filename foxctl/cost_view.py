@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from components.cost.estimate import Cost
-from components.cost.runs import RunCost
+from foxcore.cost.estimate import Cost
+from foxcore.cost.runs import RunCost
 from foxctl.tables import print_table, printable
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from components.errors import InputError, suggest
-from components.kube.manifest import Manifest, SecretRef
 from components.platform import Platform
+from foxcore.errors import InputError, suggest
+from foxcore.objects.manifest import Manifest, SecretRef
 from foxctl.yaml_writer import dump_yaml
 
 

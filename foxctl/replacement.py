@@ -7,8 +7,8 @@ The Kubernetes rows come from the source of Pulumi's Kubernetes provider.
 from collections.abc import Mapping
 from typing import Any
 
-from components.catalog.node_types import canonical
-from components.kube.manifest import value_at
+from foxcore.catalog.node_types import canonical
+from foxcore.objects.manifest import value_at
 
 CLUSTER = "scaleway:kubernetes/cluster:Cluster"
 POOL = "scaleway:kubernetes/pool:Pool"

@@ -4,9 +4,9 @@ import json
 import shlex
 from collections.abc import Iterable
 
-from components.kube.manifest import Json
-from components.settings.secrets import set_secret_command
-from components.site import NAMESPACE
+from components.config import set_secret_command
+from foxcore.objects.manifest import Json
+from foxcore.project import NAMESPACE
 
 
 def command(*words: object) -> str:

@@ -3,13 +3,13 @@
 import json
 from pathlib import Path
 
-from components.kube.manifest import Json
-from components.kube.origin import Origin
-from components.kube.release import Bundle
+from components.config import decoded, parse
 from components.platform import Platform, describe
-from components.project import PROJECT
-from components.settings.bag import ConfigBag, read_stack_file
-from components.settings.parse import decoded, parse
+from foxcore.documents.origin import Origin
+from foxcore.objects.manifest import Json
+from foxcore.parts.bundle import Bundle
+from foxcore.project import PROJECT
+from foxcore.settings.bag import ConfigBag, read_stack_file
 
 _PREFIX = f"{PROJECT}:"
 

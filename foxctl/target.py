@@ -6,18 +6,22 @@ command that never reaches the cluster does not wait for the Kubernetes client t
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
-from components.errors import InputError
-from components.project import Project
+from foxcore.errors import InputError
+from foxcore.project import Project
 
 if TYPE_CHECKING:
     from foxctl.live.account import Account
     from foxctl.live.connection import Connection
     from foxctl.live.inventory import Inventory
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Backend(NamedTuple):
@@ -67,10 +71,10 @@ class RealTarget(Target):
     simulated = False
 
     def connect(self) -> "AbstractContextManager[Connection]":
-        from foxctl.live.connection import connect
+        from foxctl.live.connection import open_connection
 
         listed = os.environ.get("KUBECONFIG") or "~/.kube/config"
-        return connect([Path(name).expanduser() for name in listed.split(os.pathsep) if name])
+        return open_connection([Path(name).expanduser() for name in listed.split(os.pathsep) if name])
 
     def account(self, connection: "Connection", cluster: "Inventory") -> "Account | None":
         from foxctl.live.scaleway import client_from_environment, cluster_id, read_account
@@ -103,10 +107,10 @@ class SandboxTarget(Target):
     simulated = True
 
     def connect(self) -> "AbstractContextManager[Connection]":
-        from foxctl.live.connection import connect
+        from foxctl.live.connection import open_connection
         from foxctl.sandbox.processes import running_kubeconfig
 
-        return connect([running_kubeconfig()], remark=", where Scaleway and the pods are simulated")
+        return open_connection([running_kubeconfig()], remark=", where Scaleway and the pods are simulated")
 
     def account(self, connection: "Connection", cluster: "Inventory") -> "Account | None":
         from foxctl.live.scaleway import cluster_id, read_account
@@ -140,3 +144,15 @@ class SandboxTarget(Target):
 
         folder = str(install_commands(SandboxState.current()))
         return [f'export PATH={shlex.quote(folder)}:"$PATH"']
+
+
+def also_takes_sandbox(function: Function) -> Function:
+    """The first release had `sandbox=` in place of `target`."""
+
+    @wraps(function)
+    def either(*arguments: Any, **named: Any) -> Any:
+        if "sandbox" in named:
+            named["target"] = Target.of(sandbox=named.pop("sandbox"))
+        return function(*arguments, **named)
+
+    return cast(Function, either)

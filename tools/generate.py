@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from components.kube.manifest import Json
-from components.settings.minio import STANDARD_BUCKETS, BucketSettings
-from components.settings.schema import stack_file_schema
+from components.minio.settings import STANDARD_BUCKETS, BucketSettings
+from components.schema import stack_file_schema
+from foxcore.objects.manifest import Json
 from tools.rules_page import rules_page
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -14,7 +14,7 @@ _TYPES = {"string": "text", "integer": "integer", "number": "number", "boolean":
 _INTRODUCTION = """\
 # Settings
 
-<!-- Generated from components/settings/ by `make docs`. -->
+<!-- Generated from the settings' models by `make docs`. -->
 
 Each top-level key goes under `config:` in `Pulumi.<stack>.yaml`, with the prefix `foxhunt:`. An unknown key is an
 error. Text that looks like a number, such as `"1.36"` or `"8"`, needs quotes. For completion in an editor, start the

@@ -1,16 +1,18 @@
 """The text of rules.md: rules.md.in, filled in with the catalog of rules and the limits."""
 
+from importlib import import_module
 from pathlib import Path
 from string import Template
 
-from components.kube.argo.loops import MAX_SEQUENCE
-from components.kube.argo.walk import MAX_DEPTH, MAX_STEPS
-from components.kube.argo.workflow import MAX_COMBINATIONS, MAX_CREATED
-from components.rules.catalog import BY_NAME
-from components.rules.finding import Severity
+from foxcore.argo.loops import MAX_SEQUENCE
+from foxcore.argo.walk import MAX_DEPTH, MAX_STEPS
+from foxcore.argo.workflow import MAX_COMBINATIONS, MAX_CREATED
+from foxcore.rules.finding import BY_NAME, Severity
 
 
 def rules_page() -> str:
+    for module in ("foxcore.rules.check", "components.stack"):  # Between them, they define every rule.
+        import_module(module)
     return Template(Path(__file__).with_name("rules.md.in").read_text()).substitute(
         errors=_table("error"),
         warnings=_table("warning"),
@@ -24,6 +26,8 @@ def rules_page() -> str:
 
 def _table(severity: Severity) -> str:
     rows = [
-        f"| `{rule.name}` | {rule.finds} | {rule.remedy} |" for rule in BY_NAME.values() if rule.severity == severity
+        f"| `{rule.name}` | {rule.finds} | {rule.remedy} |"
+        for _, rule in sorted(BY_NAME.items())
+        if rule.severity == severity
     ]
     return "\n".join(["| Rule | Finds | Fix |", "|---|---|---|", *rows])

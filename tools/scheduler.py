@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from lightkube.codecs import from_dict
 from lightkube.resources.core_v1 import Node, PersistentVolumeClaim, Pod, ServiceAccount
 
-from components.kube.manifest import Json
-from components.rules.check import check
-from components.rules.survey import Survey
-from components.site import NAMESPACE
+from foxcore.objects.manifest import Json
+from foxcore.project import NAMESPACE
+from foxcore.rules.check import check
+from foxcore.rules.survey import Survey
 from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.simulation.nodes import add_node, quantities
 from tools.scheduler_cases import Case, make_case

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from components.catalog.allocatable import estimate_allocatable
-from components.catalog.node_types import catalog
-from components.kube.manifest import Json
-from components.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, ZONE_LABEL, required_zone
+from foxcore.catalog.allocatable import estimate_allocatable
+from foxcore.catalog.node_types import catalog
+from foxcore.objects.manifest import Json
+from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, ZONE_LABEL, required_zone
 from tools.small_stack import ELSEWHERE, HERE, REQUIRED, claim, claim_volume, container, kube, pod
 
 ZONES = (HERE, ELSEWHERE)

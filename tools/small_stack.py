@@ -6,14 +6,14 @@ from typing import Any
 
 import yaml
 
-from components.kube.loading import bundle_of
-from components.kube.manifest import Json
-from components.kube.origin import Origin
-from components.kube.yaml_reader import parse_yaml
-from components.placement.pool import GPU
+from components.config import StackConfig, parse
+from components.loader import bundle_of
 from components.platform import Platform, describe
-from components.settings.bag import ConfigBag
-from components.settings.parse import StackConfig, parse
+from foxcore.documents.origin import Origin
+from foxcore.documents.yaml_reader import parse_yaml
+from foxcore.objects.manifest import Json
+from foxcore.placement.pool import GPU
+from foxcore.settings.bag import ConfigBag
 
 HERE, ELSEWHERE = "fr-par-2", "fr-par-1"
 IMAGE = "example.org/tool:1.0"

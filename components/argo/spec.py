@@ -1,15 +1,49 @@
 """Argo Workflows: its Helm release, with logs and artifacts in MinIO, and the account that steps run as."""
 
-from components.kube.manifest import Json, Manifest, kube_object, without_empty
-from components.kube.rbac import REPORT_RESULTS, granted_role
-from components.kube.release import Bundle, Chart, HelmRelease
-from components.settings.argo import ArgoSettings
-from components.settings.minio import LOG_BUCKET
-from components.site import Site
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from components.argo.pods import ArgoChart
+from components.argo.settings import ArgoSettings
+from components.concept import Concept
+from components.site import LOG_BUCKET, Site, WorkflowEngine
+from foxcore.argo.library import CONTROLLER
+from foxcore.objects.manifest import Json, Manifest, kube_object, without_empty
+from foxcore.objects.rbac import REPORT_RESULTS, granted_role
+from foxcore.parts.bundle import Bundle, Chart, HelmRelease, Part
+from foxcore.settings.mistakes import Mistake
 
 CHART = Chart("argo-workflows", "https://argoproj.github.io/argo-helm", "1.0.18")
 """Installs Argo 4.0.6, the first 4.0 release without CVE-2026-54526."""
 ACCOUNT = "argo-workflow"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArgoPart(Part):
+    engine: WorkflowEngine
+
+
+class ArgoConcept(Concept):
+    component = "Argo"
+
+    argo: ArgoSettings
+
+    def parts(self, site: Site) -> Iterator[Part]:
+        cluster_templates = any(manifest.kind == "ClusterWorkflowTemplate" for manifest in site.team)
+        bundle = describe_argo(self.argo, site, cluster_templates=cluster_templates)
+        yield ArgoPart(
+            bundle.manifests,
+            bundle.releases,
+            name="argo",
+            type=self.component,
+            after=("minio",),
+            outputs={"release": bundle.releases[0].name, "serviceAccount": ACCOUNT} if bundle.releases else {},
+            engine=WorkflowEngine(site.store, ACCOUNT, self.argo.keep_workflows_days, tuple(site.pull_secrets)),
+        )
+
+    def conflicts(self, site: Site) -> Iterator[Mistake]:
+        if self.argo.enabled and self.argo.values is None:
+            yield from site.store.denials("workflows", {LOG_BUCKET: ("write", "their logs")})
 
 
 def describe_argo(settings: ArgoSettings, site: Site, *, cluster_templates: bool) -> Bundle:
@@ -20,11 +54,12 @@ def describe_argo(settings: ArgoSettings, site: Site, *, cluster_templates: bool
     release = HelmRelease(
         name=settings.release or "argo-workflows",
         namespace=site.namespace,
-        product="argo-workflows",
+        product=CONTROLLER,
         chart=settings.chart.over(CHART),
         values=settings.final_values(_values(settings, site, cluster_templates)),
         origin=origin,
         lifecycle=settings.lifecycle,
+        reader=ArgoChart(),
     )
     bodies = _account(site) if settings.values is None else []
     return Bundle(tuple(Manifest(body, origin) for body in bodies), (release,))

@@ -1,14 +1,33 @@
 """Declares the network, the cluster, its pools, and the one Kubernetes provider that reaches it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import pulumi
 import pulumi_kubernetes as k8s
 from pulumiverse_scaleway import kubernetes as kapsule
 from pulumiverse_scaleway import network
 
-from components.cluster.spec import ClusterSpec, PoolSpec
+from components.cluster.pool_settings import PoolSettings
+from components.cluster.settings import ClusterSettings, NamespaceSettings
+from components.cluster.spec import (
+    ClusterConcept,
+    ClusterSpec,
+    NamespaceConcept,
+    PoolSpec,
+    describe_cluster,
+    no_always_on_pool,
+)
+from components.concept import Args, Concept, overridden
 from components.declare import KubernetesComponent, as_secret
+from components.run import as_run_error, calling_line, this_run
+from components.site import Site
+from foxcore.documents.origin import Origin
+from foxcore.errors import suggest
+from foxcore.placement.pool import Pool
+from foxcore.settings.base import Declared
+from foxcore.settings.mistakes import SettingsError
+from foxcore.settings.zones import NodeTypeSettings, declared_zones
 
 # The stack has no setting for these. Ignoring them keeps an adopted resource as it is; most would replace it.
 _NETWORK_FIELDS_LEFT_ALONE = ["vpcId", "ipv4Subnet", "ipv6Subnets", "enableDefaultRoutePropagation"]
@@ -22,8 +41,37 @@ _POOL_FIELDS_LEFT_ALONE = [
 ]
 
 
+@dataclass(frozen=True, kw_only=True)
+class ClusterArgs:
+    zone: str
+    """The zone of every pool that names none."""
+    pools: Mapping[str, PoolSettings]
+    settings: ClusterSettings | None = None
+    """Unless it has a name, the cluster is named PROJECT-STACK."""
+    project_id: str | None = None
+    node_types: Mapping[str, NodeTypeSettings] = field(default_factory=dict)
+
+    def describe(self, origin: Origin) -> ClusterSpec:
+        written = {
+            "zone": self.zone,
+            "projectId": self.project_id,
+            "cluster": {"name": f"{pulumi.get_project()}-{pulumi.get_stack()}"} | overridden(self.settings),
+            "pools": {name: overridden(pool) for name, pool in self.pools.items()},
+            "nodeTypes": {name: overridden(facts) for name, facts in self.node_types.items()},
+        }
+        concept = ClusterConcept.validated(written, declared_zones(written), origin)
+        if mistakes := [*no_always_on_pool(written), *concept.conflicts(Site.around("", origin, ()))]:
+            raise SettingsError(mistakes, origin)
+        return describe_cluster(concept)
+
+
 class Cluster(pulumi.ComponentResource):
-    def __init__(self, name: str, spec: ClusterSpec, opts: pulumi.ResourceOptions | None = None) -> None:
+    def __init__(self, name: str, spec: ClusterArgs | ClusterSpec, opts: pulumi.ResourceOptions | None = None) -> None:
+        if isinstance(spec, ClusterArgs):
+            with as_run_error():
+                spec, opts = spec.describe(calling_line()), this_run().once_checked(opts)
+            this_run().pools |= {each.pool.name: each.pool for each in spec.pools}
+            this_run().kubernetes_version = spec.settings.version
         super().__init__("foxhunt:index:Cluster", name, None, opts)
         self._spec = spec
         self.network = self._network()
@@ -46,7 +94,15 @@ class Cluster(pulumi.ComponentResource):
             enable_config_map_mutable=True,
             opts=pulumi.ResourceOptions(parent=self, depends_on=[*always_on, *allow_list]),
         )
-        self.register_outputs({"id": self.cluster.id})
+        placements = {each.pool.name: each.pool.placement for each in spec.pools}
+        self.register_outputs({"id": self.cluster.id, "kubeconfig": self.kubeconfig, "placements": placements})
+
+    def pool(self, name: str) -> Pool:
+        """What another component takes to run there. Its `placement` puts a pod of your own on it."""
+        pools = {each.pool.name: each.pool for each in self._spec.pools}
+        if name not in pools:
+            raise pulumi.RunError(f"{calling_line().at()}: No pool is named {name!r}. {suggest(name, pools)}")
+        return pools[name]
 
     def after(self, *earlier: pulumi.Resource) -> pulumi.ResourceOptions:
         """Options for a component that goes into this cluster, once its pools and `earlier` are there."""
@@ -130,8 +186,24 @@ class Cluster(pulumi.ComponentResource):
         return pulumi.ResourceOptions(parent=self, protect=protect, import_=import_id, ignore_changes=ignored)
 
 
+@dataclass(frozen=True)
+class NamespaceArgs(Args):
+    name: str
+    settings: NamespaceSettings | None = None
+
+    def describe(self, origin: Origin) -> tuple[Concept, Site]:
+        concept = NamespaceConcept.validated({"namespace": overridden(self.settings)}, Declared(), origin)
+        return concept, Site.around(self.name, origin, ())
+
+
 class Namespace(KubernetesComponent):
     """The namespace that everything else lives in."""
+
+    token = "foxhunt:index:Namespace"
+
+    @property
+    def name(self) -> str:
+        return self.part.manifests[0].name
 
 
 def _ignored_fields(spec: PoolSpec) -> list[str]:

@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
-from components.catalog.allocatable import estimate_allocatable
-from components.catalog.node_types import region_of
-from components.kube.manifest import Lifecycle, Manifest, kube_object
-from components.kube.origin import Origin
-from components.kube.quantity import parse_quantity
-from components.kube.release import Bundle
-from components.placement.pool import CSI_ZONE_LABEL, GPU, Pool, Taint
-from components.settings.cluster import NEWEST_KNOWN_MINOR, ClusterSettings, NamespaceSettings
-from components.settings.pools import PoolSettings
-from components.settings.stack import Settings
-from components.site import NAMESPACE
+from components.cluster.pool_settings import PoolSettings
+from components.cluster.settings import NEWEST_KNOWN_MINOR, ClusterSettings, NamespaceSettings
+from components.concept import Concept
+from components.site import Site
+from foxcore.catalog.allocatable import estimate_allocatable
+from foxcore.catalog.node_types import region_of
+from foxcore.documents.origin import Origin
+from foxcore.objects.manifest import Json, Lifecycle, Manifest, kube_object, map_at
+from foxcore.objects.quantity import parse_quantity
+from foxcore.parts.bundle import Bundle, Part
+from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, Pool, Taint
+from foxcore.project import NAMESPACE
+from foxcore.settings.base import Name, section
+from foxcore.settings.mistakes import Mistake, outside_the_region, repeated
+from foxcore.settings.resource import Uuid
+from foxcore.settings.zones import NodeTypes, Zone, node_type_of
 
 ROOT_VOLUME_GB = 100
 GPU_ROOT_VOLUME_GB = 200
@@ -38,14 +44,54 @@ class ClusterSpec:
     pools: tuple[PoolSpec, ...]
 
 
-def describe_cluster(settings: Settings) -> ClusterSpec:
+class ClusterConcept(Concept):
+    component = "Cluster"
+
+    zone: Zone
+    project_id: Uuid | None = None
+    cluster: ClusterSettings = section()
+    pools: dict[Name, PoolSettings]
+    node_types: NodeTypes = section()
+
+    def parts(self, site: Site) -> Iterator[Part]:
+        """It holds no Kubernetes object: the component is built from `describe_cluster`."""
+        yield Part(name="cluster", type=self.component, notes=tuple(cluster_notes(describe_cluster(self))))
+
+    def conflicts(self, site: Site) -> Iterator[Mistake]:
+        pools = [(("pools", name, "importId"), pool.import_id) for name, pool in self.pools.items()]
+        cluster = (("cluster", "importId"), self.cluster.import_id)
+        network = (("cluster", "network", "importId"), self.cluster.network.import_id)
+        yield from repeated("id", pools)
+        yield from outside_the_region(region_of(self.zone), [cluster, network, *pools])
+        version = self.cluster.version
+        for name, pool in self.pools.items():
+            if pool.version and int(pool.version.split(".")[1]) > int(version.split(".")[1]):
+                problem = f"Nodes cannot be newer than the cluster, which is at {version}. Raise cluster.version first."
+                yield Mistake(("pools", name, "version"), problem)
+
+    def exports(self, site: Site) -> Json:
+        pools = {name: {"zone": pool.zone, "nodeType": pool.node_type.name} for name, pool in site.pools.items()}
+        return {"namespace": site.namespace, "pools": pools}
+
+
+class NamespaceConcept(Concept):
+    component = "Namespace"
+
+    namespace: NamespaceSettings
+
+    def parts(self, site: Site) -> Iterator[Part]:
+        namespace = describe_namespace(self.namespace, site.stack_file.of("namespace"), site.namespace)
+        yield Part(namespace.manifests, name="namespace", type=self.component, outputs={"name": site.namespace})
+
+
+def describe_cluster(settings: ClusterConcept) -> ClusterSpec:
     pools = tuple(PoolSpec(_pool(name, pool, settings), pool) for name, pool in settings.pools.items())
     return ClusterSpec(region_of(settings.zone), settings.project_id, settings.cluster, pools)
 
 
-def describe_namespace(settings: NamespaceSettings, origin: Origin) -> Bundle:
+def describe_namespace(settings: NamespaceSettings, origin: Origin, name: str = NAMESPACE) -> Bundle:
     lifecycle = Lifecycle(protect=settings.protect, import_id=settings.import_id)
-    return Bundle((Manifest(kube_object("v1", "Namespace", NAMESPACE, None), origin, lifecycle),))
+    return Bundle((Manifest(kube_object("v1", "Namespace", name, None), origin, lifecycle),))
 
 
 def cluster_notes(spec: ClusterSpec) -> Iterator[str]:
@@ -64,9 +110,9 @@ def cluster_notes(spec: ClusterSpec) -> Iterator[str]:
             yield f"Nodes of {name} join the cluster only if its network has a Public Gateway. The stack makes none."
 
 
-def _pool(name: str, pool: PoolSettings, stack: Settings) -> Pool:
+def _pool(name: str, pool: PoolSettings, stack: ClusterConcept) -> Pool:
     zone = pool.zone or stack.zone
-    node_type = stack.node_type(pool.node_type)
+    node_type = node_type_of(pool.node_type, stack.node_types)
     root_volume_gb = pool.root_volume_gb or (GPU_ROOT_VOLUME_GB if node_type.gpus else ROOT_VOLUME_GB)
 
     allocatable = estimate_allocatable(node_type, root_volume_gb)
@@ -87,4 +133,13 @@ def _pool(name: str, pool: PoolSettings, stack: Settings) -> Pool:
         allocatable=allocatable,
         taints=tuple(Taint(key, *value.split(":")) for key, value in sorted(taints.items())),
         labels=pool.labels | ({CSI_ZONE_LABEL: zone} if stack.cluster.csi_zone_label else {}),
+        root_volume_type=pool.root_volume_type,
+        public_ip=pool.public_ip,
+        has_own_zone=bool(pool.zone),
     )
+
+
+def no_always_on_pool(raw: dict[str, Any]) -> Iterator[Mistake]:
+    pools = raw.get("pools")
+    if isinstance(pools, dict) and all(map_at(pool).get("min") == 0 for pool in pools.values()):
+        yield Mistake(("pools",), "No pool is always on. Kapsule needs one: give a pool a min of 1 or more.")

@@ -5,12 +5,12 @@ import json
 import shlex
 from collections.abc import Iterator
 
-from components.kube.manifest import PART_OF, Json, Manifest, kube_object
-from components.kube.quantity import parse_quantity
 from components.minio import pod
 from components.minio.keys import PASSWORD_FINGERPRINT, scoped_users
-from components.settings.minio import BackupSettings, BucketSettings, MinioSettings
+from components.minio.settings import BackupSettings, BucketSettings, MinioSettings
 from components.site import Site, StoreKey
+from foxcore.objects.manifest import PART_OF, Json, Manifest, kube_object
+from foxcore.objects.quantity import parse_quantity
 
 BUCKET_JOB = "minio-init-buckets"
 WRONG_PASSWORD_STATUS = 3
@@ -95,7 +95,7 @@ def _job_spec(
         "mc",
         settings,
         [
-            {"name": "MINIO_URL", "value": f"http://{site.store.endpoint}"},
+            {"name": "MINIO_URL", "value": site.store.url},
             {"name": "MINIO_WAIT_SECONDS", "value": "120"},
             {"name": "MC_CONFIG_DIR", "value": f"{pod.HOME['mountPath']}/mc"},
             *env,

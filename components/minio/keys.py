@@ -6,10 +6,9 @@ Scoped keys are derived from the root password, so the stack has one secret to s
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from components.kube.manifest import Json, SecretRef
-from components.settings.minio import BucketSettings, MinioSettings, scoped_user_name
-from components.settings.secrets import MINIO_PASSWORD
+from components.minio.settings import MINIO_PASSWORD, BucketSettings, MinioSettings, scoped_user_name
 from components.site import StoreKey
+from foxcore.objects.manifest import Json, SecretRef
 
 ROOT_KEY = StoreKey("minio-credentials", "root-user", "root-password")
 PASSWORD_FINGERPRINT = {"foxhunt.io/password-fingerprint": SecretRef(MINIO_PASSWORD, "fingerprint")}

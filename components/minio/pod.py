@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from components.kube.manifest import Json, without_empty
 from components.minio.keys import ROOT_KEY
-from components.settings.minio import MinioSettings
+from components.minio.settings import MinioSettings
 from components.site import Site
+from foxcore.objects.manifest import Json, without_empty
 
 UID = 1000
 NO_PRIVILEGES = {"allowPrivilegeEscalation": False, "readOnlyRootFilesystem": True, "capabilities": {"drop": ["ALL"]}}

@@ -1,13 +1,20 @@
 """MinIO: one server on one volume, reached over plain HTTP by the pods that a NetworkPolicy admits."""
 
-from components.kube.manifest import PART_OF, Json, Manifest, SecretRef, kube_object
-from components.kube.release import Bundle
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from components.concept import Concept
 from components.minio import keys, pod
 from components.minio.jobs import backup_job, bucket_job
-from components.placement.pool import NO_SCALE_DOWN
-from components.settings.minio import MinioSettings
-from components.settings.secrets import MINIO_PASSWORD
-from components.site import CI_JOB_LABELS, NAMESPACE, ObjectStore, Site
+from components.minio.rules import images_still_exist
+from components.minio.settings import MINIO_PASSWORD, SHORTEST_MINIO_PASSWORD, MinioSettings
+from components.site import CI_JOB_LABELS, ObjectStore, Site
+from foxcore.objects.manifest import PART_OF, Json, Manifest, SecretRef, kube_object
+from foxcore.parts.bundle import Bundle, Part
+from foxcore.placement.pool import NO_SCALE_DOWN
+from foxcore.project import NAMESPACE
+from foxcore.settings.mistakes import Mistake
 
 NAME = "minio"
 PORT = 9000
@@ -15,14 +22,70 @@ SELECTOR = {"app.kubernetes.io/name": NAME}
 DATA = {"name": "data", "mountPath": "/data"}
 
 
-def object_store(settings: MinioSettings) -> ObjectStore:
+@dataclass(frozen=True, kw_only=True)
+class MinioPart(Part):
+    store: ObjectStore
+
+
+class MinioConcept(Concept):
+    component = "Minio"
+
+    minio: MinioSettings
+
+    def parts(self, site: Site) -> Iterator[Part]:
+        store = site.store
+        secrets = {"root": keys.ROOT_KEY.secret} | {user.role: user.key.secret for user in keys.USERS}
+        yield MinioPart(
+            describe_minio(self.minio, site).manifests,
+            name="minio",
+            type=self.component,
+            after=("storage",),
+            outputs={"endpoint": store.url, "secretNames": secrets} if self.minio.enabled else {},
+            checks=(partial(images_still_exist, store),),
+            store=store,
+        )
+
+    def conflicts(self, site: Site) -> Iterator[Mistake]:
+        minio = self.minio
+        if minio.enabled and site.claims[minio.volume].disposable:
+            problem = "This volume holds MinIO's objects, and a disposable one may be deleted and recreated empty."
+            yield Mistake(("volumes", minio.volume, "disposable"), problem)
+        if minio.enabled and minio.adopted and minio.backup:
+            problem = "An adopted MinIO gets no backup Job. `foxctl doctor` says how to move it first."
+            yield Mistake(("minio", "backup"), problem)
+
+    def exports(self, site: Site) -> Json:
+        return {"minioEndpoint": site.store.url, "buckets": sorted(self.minio.buckets)} if self.minio.enabled else {}
+
+    @classmethod
+    def secret_keys(cls, stack: Json) -> list[str]:
+        return [MINIO_PASSWORD]
+
+    def lacking_secrets(self, secrets: Mapping[str, str]) -> dict[str, str]:
+        password = secrets.get(MINIO_PASSWORD)
+        if not password:
+            return {MINIO_PASSWORD: "a long random password: openssl rand -hex 24"} if self.minio.enabled else {}
+        if len(password) < SHORTEST_MINIO_PASSWORD or password != password.strip() or "\n" in password:
+            problem = f"MinIO needs one line of {SHORTEST_MINIO_PASSWORD} characters or more, with no padding"
+            return {MINIO_PASSWORD: problem}
+        return {}
+
+
+def object_store(settings: MinioSettings, namespace: str = NAMESPACE) -> ObjectStore:
+    scoped = keys.scoped_users(settings) if settings.enabled and not settings.adopted else []
     return ObjectStore(
-        endpoint=f"{NAME}.{NAMESPACE}.svc.cluster.local:{PORT}",
+        endpoint=f"{NAME}.{namespace}.svc.cluster.local:{PORT}",
         image=settings.image,
         workflows_key=keys.WORKFLOWS.key,
         runners_key=keys.RUNNERS.key,
         reader_key=keys.ENGINEERS.key,
         restart_on=keys.PASSWORD_FINGERPRINT if settings.enabled and not settings.adopted else {},
+        namespace=namespace,
+        buckets=tuple(settings.buckets),
+        access={
+            name: {user.role: getattr(bucket, user.role) for user in scoped}
+            for name, bucket in settings.buckets.items()
+        },
     )
 
 
@@ -30,30 +93,34 @@ def describe_minio(settings: MinioSettings, site: Site) -> Bundle:
     if not settings.enabled:
         return Bundle()
     origin = site.stack_file.of("minio")
-    server = [_service(), _deployment(settings, site)]
+    server = [_service(site), _deployment(settings, site)]
     if settings.adopted:
         return Bundle(tuple(Manifest(body, origin) for body in server))
-    bodies = [*_secrets(settings), *([_network_policy(settings, site)] if settings.network_policy else []), *server]
+    bodies = [
+        *_secrets(settings, site),
+        *([_network_policy(settings, site)] if settings.network_policy else []),
+        *server,
+    ]
     manifests = [*(Manifest(body, origin) for body in bodies), bucket_job(settings, site)]
     if settings.backup:
         manifests.append(backup_job(settings.backup, settings, site))
     return Bundle(tuple(manifests))
 
 
-def _secrets(settings: MinioSettings) -> list[Json]:
+def _secrets(settings: MinioSettings, site: Site) -> list[Json]:
     data = {user.key.secret: user.secret_data for user in keys.USERS}
     root = keys.ROOT_KEY
     for key in [root, keys.WORKFLOWS.key] if settings.workflows_use_root_key else [root]:
         data[root.secret] |= {key.access_field: settings.root_user, key.secret_field: SecretRef(MINIO_PASSWORD)}
     return [
-        kube_object("v1", "Secret", name, NAMESPACE, labels=SELECTOR, type="Opaque", stringData=values)
+        kube_object("v1", "Secret", name, site.namespace, labels=SELECTOR, type="Opaque", stringData=values)
         for name, values in data.items()
     ]
 
 
-def _service() -> Json:
+def _service(site: Site) -> Json:
     spec = {"selector": SELECTOR, "ports": [{"name": "api", "port": PORT, "targetPort": PORT}]}
-    return kube_object("v1", "Service", NAME, NAMESPACE, labels=SELECTOR, spec=spec)
+    return kube_object("v1", "Service", NAME, site.namespace, labels=SELECTOR, spec=spec)
 
 
 def _network_policy(settings: MinioSettings, site: Site) -> Json:
@@ -66,7 +133,7 @@ def _network_policy(settings: MinioSettings, site: Site) -> Json:
         "policyTypes": ["Ingress"],
         "ingress": [{"from": peers, "ports": [{"protocol": "TCP", "port": PORT}]}],
     }
-    return kube_object("networking.k8s.io/v1", "NetworkPolicy", NAME, NAMESPACE, labels=SELECTOR, spec=spec)
+    return kube_object("networking.k8s.io/v1", "NetworkPolicy", NAME, site.namespace, labels=SELECTOR, spec=spec)
 
 
 def _deployment(settings: MinioSettings, site: Site) -> Json:
@@ -91,7 +158,7 @@ def _deployment(settings: MinioSettings, site: Site) -> Json:
         "selector": {"matchLabels": SELECTOR},
         "template": template,
     }
-    return kube_object("apps/v1", "Deployment", NAME, NAMESPACE, labels=SELECTOR, spec=spec)
+    return kube_object("apps/v1", "Deployment", NAME, site.namespace, labels=SELECTOR, spec=spec)
 
 
 def _own_volume(settings: MinioSettings) -> Json:

@@ -1,12 +1,17 @@
 """A private Scaleway registry, and the Secret with which nodes pull from it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from components.kube.manifest import Manifest, SecretRef, kube_object
-from components.kube.origin import Origin
-from components.kube.release import Bundle
-from components.settings.cluster import RegistrySettings
-from components.site import NAMESPACE
+from components.concept import Concept
+from components.registry.settings import RegistrySettings
+from components.site import Site
+from foxcore.catalog.node_types import region_of
+from foxcore.documents.origin import Origin
+from foxcore.objects.manifest import Json, Manifest, SecretRef, kube_object
+from foxcore.parts.bundle import Bundle, Part
+from foxcore.project import NAMESPACE
+from foxcore.settings.mistakes import Mistake, outside_the_region
 
 DOCKER_CONFIG = "registryDockerConfig"
 """Not a key of the stack file: the component supplies it, from the API key that it creates."""
@@ -22,14 +27,31 @@ class RegistrySpec:
     pull_secret: Bundle
 
 
-def describe_pull_secret(settings: RegistrySettings, origin: Origin) -> Bundle:
+class RegistryConcept(Concept):
+    component = "Registry"
+
+    registry: RegistrySettings
+
+    def parts(self, site: Site) -> Iterator[Part]:
+        if self.registry.enabled:
+            secret = describe_pull_secret(self.registry, site.stack_file.of("registry"), site.namespace)
+            yield Part(secret.manifests, name="registry", type=self.component, after=("namespace",))
+
+    def conflicts(self, site: Site) -> Iterator[Mistake]:
+        return outside_the_region(region_of(site.zone), [(("registry", "importId"), self.registry.import_id)])
+
+    def exports(self, site: Site) -> Json:
+        return {"registry": site.registry} if self.registry.enabled else {}
+
+
+def describe_pull_secret(settings: RegistrySettings, origin: Origin, namespace: str = NAMESPACE) -> Bundle:
     if not settings.enabled:
         return Bundle()
     body = kube_object(
         "v1",
         "Secret",
         settings.pull_secret,
-        NAMESPACE,
+        namespace,
         type="kubernetes.io/dockerconfigjson",
         stringData={".dockerconfigjson": SecretRef(DOCKER_CONFIG)},
     )

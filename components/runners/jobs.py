@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import tomli_w
 
-from components.kube.manifest import Json, without_empty
-from components.kube.quantity import parse_quantity
-from components.placement.pool import GPU, NO_SCALE_DOWN, POOL_LABEL, ZONE_LABEL, Pool
-from components.settings.minio import CACHE_BUCKET
-from components.settings.runners import RunnerSettings
-from components.site import CI_JOB_LABELS, Site
+from components.runners.settings import RunnerSettings
+from components.site import CACHE_BUCKET, CI_JOB_LABELS, Site
+from foxcore.objects.manifest import Json, without_empty
+from foxcore.objects.quantity import parse_quantity
+from foxcore.placement.pool import GPU, NO_SCALE_DOWN, POOL_LABEL, ZONE_LABEL, Pool
 
 HELPER_MILLICPUS = 100
 HELPER_MEBIBYTES = 128

@@ -1,12 +1,17 @@
 """A GitLab runner: a release of the official chart, whose manager starts one pod for each job."""
 
-from components.errors import InputError
-from components.kube.manifest import PART_OF, Json, Manifest, SecretRef, kube_object, without_empty
-from components.kube.release import Bundle, Chart, HelmRelease
+from collections.abc import Iterator, Mapping
+
+from components.concept import Concept
+from components.runners.chart import PRODUCT, RunnerChart
 from components.runners.jobs import RUNNER_LABEL, Jobs
-from components.settings.runners import RunnerSettings
-from components.settings.secrets import runner_token
+from components.runners.settings import JobMount, RunnerName, RunnerSettings, runner_token
 from components.site import Site
+from foxcore.documents.origin import KeyPath
+from foxcore.errors import InputError
+from foxcore.objects.manifest import PART_OF, Json, Manifest, SecretRef, kube_object, map_at, without_empty
+from foxcore.parts.bundle import Bundle, Chart, HelmRelease, Part
+from foxcore.settings.mistakes import Mistake, repeated
 
 CHART = Chart("gitlab-runner", "https://charts.gitlab.io", "0.92.0")
 
@@ -21,6 +26,60 @@ MANAGER_RIGHTS = {
     "serviceaccounts": ["get"],
     "services": ["create", "get"],
 }
+
+
+_RUNNERS_OWN_VOLUMES = ("repo", "scripts", "logs")
+
+
+class RunnersConcept(Concept):
+    component = "Runner"
+
+    runners: dict[RunnerName, RunnerSettings]
+
+    @property
+    def enabled(self) -> dict[str, RunnerSettings]:
+        return {name: runner for name, runner in self.runners.items() if runner.enabled}
+
+    def parts(self, site: Site) -> Iterator[Part]:
+        for name, runner in self.enabled.items():
+            bundle = describe_runner(name, runner, site)
+            outputs = {"release": bundle.releases[0].name, "concurrent": bundle.releases[0].values.get("concurrent")}
+            yield Part(
+                bundle.manifests,
+                bundle.releases,
+                name=f"runner-{name}",
+                type=self.component,
+                after=("minio",),
+                outputs=without_empty(outputs),
+            )
+
+    def conflicts(self, site: Site) -> Iterator[Mistake]:
+        yield from repeated("secret", ((("runners", name), runner_token(name)) for name in self.enabled))
+        for name, runner in self.enabled.items():
+            if runner.values is None:
+                yield from _unusable_volumes(("runners", name, "volumes"), runner.volumes)
+
+    @classmethod
+    def secret_keys(cls, stack: Json) -> Iterator[str]:
+        return map(runner_token, map_at(stack, "runners"))
+
+    def lacking_secrets(self, secrets: Mapping[str, str]) -> dict[str, str]:
+        return {
+            runner_token(name): f"its glrt- token from GitLab, or set runners.{name}.enabled to false"
+            for name in self.enabled
+            if not secrets.get(runner_token(name))
+        }
+
+
+def _unusable_volumes(at: KeyPath, volumes: Mapping[str, JobMount]) -> Iterator[Mistake]:
+    yield from repeated("path", (((*at, claim, "path"), mount.path.rstrip("/")) for claim, mount in volumes.items()))
+    for claim in volumes:
+        if "." in claim or len(claim) > 63 or claim in _RUNNERS_OWN_VOLUMES:
+            yield Mistake(
+                (*at, claim),
+                "The runner names a job's volume after its claim, so every job would be refused. The name needs "
+                f"at most 63 characters and no dot, and cannot be one of {', '.join(_RUNNERS_OWN_VOLUMES)}.",
+            )
 
 
 def describe_runner(name: str, settings: RunnerSettings, site: Site) -> Bundle:
@@ -38,12 +97,13 @@ def describe_runner(name: str, settings: RunnerSettings, site: Site) -> Bundle:
     release = HelmRelease(
         name=settings.release or f"gitlab-runner-{name}",
         namespace=site.namespace,
-        product="gitlab-runner",
+        product=PRODUCT,
         chart=settings.chart.over(CHART),
         values=values,
         origin=origin,
         lifecycle=settings.lifecycle,
         wait=False,  # The old manager stays until its jobs end, which can take hours.
+        reader=RunnerChart(),
     )
     if settings.values is not None:
         return Bundle(releases=(release,))

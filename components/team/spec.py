@@ -3,15 +3,40 @@
 An object's place decides its URN, so it follows from the kind and the name alone, never from the file.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from components.kube.manifest import Manifest
-from components.kube.release import Bundle
-from components.kube.stages import Stage, stage_of
+from components.concept import Concept
+from components.site import Site
+from foxcore.objects.manifest import Manifest
+from foxcore.objects.stages import Stage, is_storage, stage_of
+from foxcore.parts.bundle import Bundle, Part
+from foxcore.parts.imports import AnyBundle
+from foxcore.placement.pairing import pair_zones
 
 PROTECT_ANNOTATION = "foxhunt.io/protect"
 _HOLD_DATA = ("Namespace", "PersistentVolume", "PersistentVolumeClaim", "CustomResourceDefinition")
+
+
+class TeamPrerequisites(Concept):
+    """What the stack's own pods may need from manifests/."""
+
+    component = "TeamManifests"
+
+    def parts(self, site: Site) -> Iterator[Part]:
+        yield Part(name="team-prerequisites", type=self.component, after=("namespace",), takes=is_prerequisite)
+
+
+class TeamWorkloads(Concept):
+    """Whatever no other part takes."""
+
+    component = "TeamManifests"
+
+    def parts(self, site: Site) -> Iterator[Part]:
+        yield Part(name="team-workloads", type=self.component, after=("workflows",), takes=lambda _: True)
+
+    def prepared(self, team_object: Manifest, site: Site) -> Manifest:
+        return pair_zones(team_object, site.pools)
 
 
 class TeamObjects:
@@ -20,7 +45,7 @@ class TeamObjects:
     def __init__(self, manifests: Iterable[Manifest]) -> None:
         self._left = {manifest.identity: _protected(manifest) for manifest in manifests}
 
-    def replacing(self, ours: Bundle) -> Bundle:
+    def replacing(self, ours: AnyBundle) -> AnyBundle:
         """Each of `ours`, or the team's object of the same kind and name, which inherits its protection and import."""
         return replace(ours, manifests=tuple(self._instead_of(manifest) for manifest in ours.manifests))
 
@@ -36,16 +61,8 @@ class TeamObjects:
         return replace(theirs, lifecycle=lifecycle)
 
 
-def is_storage(manifest: Manifest) -> bool:
-    return manifest.kind in ("StorageClass", "PersistentVolume", "PersistentVolumeClaim")
-
-
-def is_argo(manifest: Manifest) -> bool:
-    return manifest.api_version.startswith("argoproj.io/")
-
-
 def is_prerequisite(manifest: Manifest) -> bool:
-    return stage_of(manifest) <= Stage.CONFIGURATION
+    return stage_of(manifest) <= Stage.CONFIGURATION and not is_storage(manifest)
 
 
 def _protected(manifest: Manifest) -> Manifest:

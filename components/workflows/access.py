@@ -1,9 +1,9 @@
 """The Role that is enough for `foxctl run`, `fetch` and `compare`."""
 
-from components.kube.manifest import Manifest
-from components.kube.rbac import granted_role, rule
-from components.settings.workflows import WorkflowSettings
 from components.site import Site
+from components.workflows.settings import WorkflowSettings
+from foxcore.objects.manifest import Manifest
+from foxcore.objects.rbac import granted_role, rule
 
 ROLE = "foxctl-user"
 

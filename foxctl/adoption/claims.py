@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from components.errors import InputError
-from components.kube.manifest import PART_OF, Json, without_empty
-from components.kube.quantity import parse_quantity
-from components.settings.volumes import LARGEST_BYTES, SMALLEST_BYTES
-from components.site import NAMESPACE
+from components.storage.settings import LARGEST_BYTES, SMALLEST_BYTES
 from components.storage.spec import CONTENT_LABEL
+from foxcore.errors import InputError
+from foxcore.objects.manifest import PART_OF, Json, without_empty
+from foxcore.objects.quantity import parse_quantity
+from foxcore.project import NAMESPACE
 from foxctl.adoption.plan import Plan
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Live

@@ -2,11 +2,11 @@
 
 import re
 
-from components.catalog.node_types import catalog
-from components.errors import InputError
-from components.kube.manifest import Json, without_empty
-from components.placement.pool import CSI_ZONE_LABEL, GPU, Taint, is_scaleway_label
-from components.settings.cluster import AutoscalerSettings
+from components.cluster.settings import AutoscalerSettings
+from foxcore.catalog.node_types import catalog
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json, without_empty
+from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, Taint, is_scaleway_label
 from foxctl.adoption.plan import Plan
 from foxctl.live.account import Account, KapsulePool
 

@@ -1,11 +1,11 @@
 """MinIO, exactly as it runs. Its image may be gone from the registry, so even a restart could not be undone."""
 
-from components.kube.manifest import without_empty
 from components.minio.keys import ROOT_KEY, WORKFLOWS
+from components.minio.settings import MINIO_PASSWORD
 from components.minio.spec import NAME
-from components.placement.pool import POOL_LABEL
-from components.settings.secrets import MINIO_PASSWORD
-from components.site import NAMESPACE
+from foxcore.objects.manifest import without_empty
+from foxcore.placement.pool import POOL_LABEL
+from foxcore.project import NAMESPACE
 from foxctl.adoption.leaks import value_of
 from foxctl.adoption.plan import Plan
 from foxctl.live.inventory import Inventory

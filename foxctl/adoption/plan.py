@@ -3,14 +3,15 @@
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from components.errors import InputError
-from components.kube.exported import drop_server_fields
-from components.kube.loading import bundle_of
-from components.kube.manifest import Json
-from components.kube.release import Bundle
-from components.kube.yaml_reader import KUBECTL, parse_yaml
+from components.loader import bundle_of
 from components.platform import Platform
-from components.site import NAMESPACE
+from foxcore.documents.yaml_reader import parse_yaml
+from foxcore.documents.yaml_scalars import KUBECTL
+from foxcore.errors import InputError
+from foxcore.objects.exported import drop_server_fields
+from foxcore.objects.manifest import Json
+from foxcore.parts.bundle import Bundle
+from foxcore.project import NAMESPACE
 from foxctl.adoption.leaks import SecretFinder
 from foxctl.live.objects import Live
 from foxctl.stack_data import describe_settings

@@ -9,11 +9,11 @@ import tomllib
 from contextlib import suppress
 from typing import Any
 
-from components.kube.manifest import Json, value_at, without_empty
-from components.kube.quantity import parse_quantity
-from components.placement.pool import POOL_LABEL
-from components.settings.secrets import runner_token
-from components.site import NAMESPACE
+from components.runners.settings import runner_token
+from foxcore.objects.manifest import Json, value_at, without_empty
+from foxcore.objects.quantity import parse_quantity
+from foxcore.placement.pool import POOL_LABEL
+from foxcore.project import NAMESPACE
 from foxctl.adoption.plan import Plan
 from foxctl.live.helm import Release, read_releases
 from foxctl.live.inventory import Inventory

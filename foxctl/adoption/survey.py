@@ -4,13 +4,13 @@ import json
 import re
 from collections import Counter
 
-from components.catalog.node_types import catalog, region_of
-from components.errors import InputError, suggest
-from components.kube.manifest import Json, without_empty
-from components.kube.quantity import parse_quantity
 from components.minio.spec import NAME as MINIO
-from components.rules.check import check
-from components.site import NAMESPACE
+from foxcore.catalog.node_types import catalog, region_of
+from foxcore.errors import InputError, suggest
+from foxcore.objects.manifest import Json, without_empty
+from foxcore.objects.quantity import parse_quantity
+from foxcore.project import NAMESPACE
+from foxcore.rules.check import check
 from foxctl.adoption.claims import adopt_claims, adopt_namespace
 from foxctl.adoption.kapsule import adopt_kapsule
 from foxctl.adoption.leaks import SecretFinder

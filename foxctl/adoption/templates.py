@@ -2,9 +2,9 @@
 
 from pydantic.alias_generators import to_camel
 
-from components.errors import InputError
-from components.kube.manifest import Json
-from components.site import NAMESPACE
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
+from foxcore.project import NAMESPACE
 from foxctl.adoption.plan import Plan
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Live

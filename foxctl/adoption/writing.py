@@ -3,12 +3,14 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from components.errors import InputError
-from components.kube.loading import manifest_files
-from components.kube.manifest import Json
-from components.kube.yaml_reader import PULUMI, read_yaml
-from components.project import PROJECT
-from components.settings.secrets import GIT_KEY, secret_keys
+from components.config import secret_keys
+from components.workflows.shared.settings import GIT_KEY
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import PULUMI
+from foxcore.errors import InputError
+from foxcore.objects.loading import manifest_files
+from foxcore.objects.manifest import Json
+from foxcore.project import PROJECT
 from foxctl.adoption.plan import Plan
 from foxctl.init.project import create_project
 from foxctl.yaml_writer import dump_yaml

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import typer
 
-from components.rules.finding import Finding
+from foxcore.rules.finding import Finding
 from foxctl.checking.zones import Coverage
 from foxctl.tables import printable
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from components.errors import InputError
-from components.kube.charts import values_of
-from components.kube.field import Field, Source
-from components.kube.loading import manifest_files
-from components.kube.manifest import Json
-from components.kube.release import Bundle
-from components.kube.text_file import TextFile, display_name
-from components.kube.workload import kind_of
-from components.kube.yaml_reader import parse_yaml
-from components.placement.pairing import PoolSelector, pool_selectors
-from components.placement.pool import POOL_LABEL, Pool
-from components.placement.zone_lines import add_zone_lines
 from components.platform import Platform
-from components.rules.shapes import KINDS
+from foxcore.documents.text_file import TextFile, display_name
+from foxcore.documents.yaml_reader import parse_yaml
+from foxcore.errors import InputError
+from foxcore.objects.field import Field, Source
+from foxcore.objects.loading import manifest_files
+from foxcore.objects.manifest import Json
+from foxcore.parts.bundle import Bundle
+from foxcore.parts.chart_pods import values_of
+from foxcore.placement.pairing import PoolSelector, pool_selectors
+from foxcore.placement.pool import POOL_LABEL, Pool
+from foxcore.placement.zone_lines import add_zone_lines
+from foxcore.pods.workload import kind_of
+from foxcore.rules.accept.shapes import KINDS
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
 
 if TYPE_CHECKING:
-    from components.kube.manifest import Json
+    from foxcore.objects.manifest import Json
     from foxctl.target import Target
 
 app = command_app()
@@ -48,7 +48,7 @@ def adopt(
 def _earlier_settings(stack: str, config: Path | None) -> "tuple[str, Json]":
     """Outside a project, or for a stack that it does not have yet, there are none."""
     from components.loader import load_config
-    from components.project import Project
+    from foxcore.project import Project
     from foxctl.stack_data import read_settings
 
     try:
@@ -61,7 +61,7 @@ def _earlier_settings(stack: str, config: Path | None) -> "tuple[str, Json]":
 
 def _require_empty_stack(stack: str, out: Path, target: "Target") -> bool:
     """False if its state cannot be read."""
-    from components.project import Project
+    from foxcore.project import Project
     from foxctl.live.state import read_state
 
     project = Project(out, stack, out / f"Pulumi.{stack}.yaml")

@@ -25,11 +25,11 @@ def check(
     as_json: JsonOption = False,
 ) -> None:
     """Check that every pod can run and reach its data. Needs no account and no cluster."""
-    from components.kube.loading import manifest_files
-    from components.kube.text_file import display_name
     from components.loader import load_config, platform_of, read_team_files
-    from components.project import Project
-    from components.rules.check import check as run_rules
+    from foxcore.documents.text_file import display_name
+    from foxcore.objects.loading import manifest_files
+    from foxcore.project import Project
+    from foxcore.rules.check import check as run_rules
     from foxctl.checking.view import print_coverage, print_findings
     from foxctl.checking.zones import add_zones, coverage, fixable
 

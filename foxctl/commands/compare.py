@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from components.project import Project
+from foxcore.project import Project
 from foxctl.console import EXIT_NO
 from foxctl.options import ConfigOption, JsonOption, SandboxOption, StackOption, command_app
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.console import EXIT_NO
 from foxctl.options import ConfigOption, JsonOption, SandboxOption, StackOption, command_app
 
@@ -27,7 +27,7 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Compare the live cluster with the stack, and print the commands that mend it. Changes nothing."""
-    from components.project import Project
+    from foxcore.project import Project
     from foxctl.doctor.examine import examine, examine_drain
     from foxctl.doctor.gather import gather_report
     from foxctl.doctor.pool_move import Move

@@ -11,7 +11,7 @@ app = command_app()
 @app.command()
 def drift(stack: StackOption = "prod", sandbox: SandboxOption = False, as_json: JsonOption = False) -> None:
     """Name what was changed or deleted behind Pulumi's back. Changes nothing."""
-    from components.project import Project
+    from foxcore.project import Project
     from foxctl.report.drift import BLIND_SPOTS, find_drift
     from foxctl.target import Target
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from components.project import Project
+from foxcore.project import Project
 from foxctl.console import progress
 from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
 

@@ -11,7 +11,7 @@ app = command_app()
 @app.command()
 def preview(stack: StackOption = "prod", config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show what the stack creates, where each pod lands and what it costs. Needs no account."""
-    from components.project import Project
+    from foxcore.project import Project
     from foxctl.preview.offline import offline_preview
     from foxctl.preview.view import preview_json, print_preview
 

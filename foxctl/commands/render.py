@@ -17,7 +17,7 @@ def render(
 ) -> None:
     """Print the stack's manifests as YAML, with secrets left out."""
     from components.loader import load_platform
-    from components.project import Project
+    from foxcore.project import Project
     from foxctl.rendering import render_platform
 
     print(render_platform(load_platform(Project.locate(stack, config)), name), end="")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.console import EXIT_NO, progress
 from foxctl.options import ConfigOption, JsonOption, StackOption, command_app
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from components.errors import InputError
-from components.project import Project
+from foxcore.errors import InputError
+from foxcore.project import Project
 from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
 
 app = command_app()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from components.project import Project
+from foxcore.project import Project
 from foxctl.console import EXIT_NO, progress
 from foxctl.options import ConfigOption, JsonOption, StackOption, command_app
 

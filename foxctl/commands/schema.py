@@ -8,6 +8,6 @@ app = command_app()
 @app.command()
 def schema() -> None:
     """Print the stack file's JSON Schema, for editors."""
-    from components.settings.schema import stack_file_schema
+    from components.schema import stack_file_schema
 
     print(json.dumps(stack_file_schema(), indent=2))

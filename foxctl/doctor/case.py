@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from components.placement.pool import Pool
 from components.platform import Platform
-from components.project import Project
-from components.settings.volumes import VolumeSettings
+from components.storage.settings import VolumeSettings
+from foxcore.placement.pool import Pool
+from foxcore.project import Project
 from foxctl.doctor.draft import Draft
 from foxctl.live.account import Account
 from foxctl.live.inventory import Inventory

@@ -9,13 +9,13 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any
 
-from components.kube.manifest import Json
-from components.kube.origin import KeyPath
-from components.kube.release import Bundle
 from components.platform import Platform
-from components.project import Project
-from components.rules.check import check
-from components.rules.finding import Finding as RuleFinding
+from foxcore.documents.origin import KeyPath
+from foxcore.objects.manifest import Json
+from foxcore.parts.bundle import Bundle
+from foxcore.project import Project
+from foxcore.rules.check import check
+from foxcore.rules.finding import Finding as RuleFinding
 from foxctl.shell import command
 from foxctl.stack_data import describe_settings
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from components.placement import fit
-from components.placement.landing import node_of
-from components.placement.pool import POOL_LABEL, ZONE_LABEL, Pool
+from foxcore.placement import fit
+from foxcore.placement.landing import node_of
+from foxcore.placement.pool import POOL_LABEL, ZONE_LABEL, Pool
 from foxctl.doctor.case import Case
 from foxctl.doctor.users import why_not_restartable
 from foxctl.live.objects import Pod, selects

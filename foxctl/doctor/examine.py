@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.doctor import interruption, minio, pool_move, pools, safety, stack_file, users, volume_move
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding, Severity

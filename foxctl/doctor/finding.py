@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 
 Severity = Literal["error", "warning", "note"]
 """A note is no fault, and its commands are no step of the repair."""

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
-from components.errors import InputError, suggest
-from components.kube.loading import read_manifests
-from components.loader import load_platform
-from components.project import Project
-from components.site import NAMESPACE
+from components.loader import load_platform, read_manifests
+from foxcore.errors import InputError, suggest
+from foxcore.project import NAMESPACE, Project
 from foxctl.doctor import interruption
 from foxctl.doctor.backend import backend_mistakes
 from foxctl.doctor.case import Case
@@ -17,7 +15,7 @@ from foxctl.live.inventory import Inventory
 from foxctl.live.scaleway import NO_KEYS
 from foxctl.live.state import StackState, read_state
 from foxctl.stack_data import read_settings
-from foxctl.target import Target
+from foxctl.target import Target, also_takes_sandbox
 
 
 @dataclass
@@ -28,6 +26,7 @@ class Report:
     """Why the cluster could not be examined. The backend and the state may still have findings."""
 
 
+@also_takes_sandbox
 def gather_report(
     project: Project, examine: Callable[[Case], list[Finding]], target: Target, *, leave: Collection[str] = ()
 ) -> Report:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import psutil
 
-from components.kube.manifest import Json
-from components.kube.origin import KeyPath
-from components.kube.release import HelmRelease
+from foxcore.documents.origin import KeyPath
+from foxcore.objects.manifest import Json
+from foxcore.parts.bundle import HelmRelease
 from foxctl.doctor.case import Case
 from foxctl.doctor.draft import Draft
 from foxctl.doctor.finding import Finding

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from components.kube.manifest import Manifest
-from components.kube.text_file import display_name
 from components.minio.keys import ROOT_KEY, WORKFLOWS
+from components.minio.rules import is_withdrawn
+from components.minio.settings import MINIO_PASSWORD
 from components.minio.spec import DATA, NAME, PORT, SELECTOR
-from components.placement.fit import obstacles
-from components.placement.landing import node_of
-from components.rules.containers import is_withdrawn
-from components.settings.secrets import MINIO_PASSWORD
-from components.site import NAMESPACE
+from foxcore.documents.text_file import display_name
+from foxcore.objects.manifest import Manifest
+from foxcore.placement.fit import obstacles
+from foxcore.placement.landing import node_of
+from foxcore.project import NAMESPACE
 from foxctl.adoption.leaks import value_of
 from foxctl.doctor.case import Case
 from foxctl.doctor.draft import Changes, refusal

@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from components.errors import InputError, suggest
-from components.kube.manifest import Json
-from components.kube.origin import KeyPath
-from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Pool
+from foxcore.documents.origin import KeyPath
+from foxcore.errors import InputError, suggest
+from foxcore.objects.manifest import Json
+from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Pool
 from foxctl.doctor.case import ADOPT_FIRST, Case
 from foxctl.doctor.draft import Changes, refusal
 from foxctl.doctor.drain import Drain, retargeted, selecting

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from components.placement.pool import CSI_ZONE_LABEL, Taint
+from foxcore.placement.pool import CSI_ZONE_LABEL, Taint
 from foxctl.adoption.kapsule import node_type_settings, pool_settings, taint_setting, why_not_declarable
 from foxctl.doctor.case import ADOPT_FIRST, Case
 from foxctl.doctor.draft import Changes, refusal

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from components.kube.manifest import Json
-from components.kube.origin import KeyPath
-from components.rules.catalog import UNUSED_WAIVER
-from components.rules.check import check
 from components.storage.spec import class_name
+from foxcore.documents.origin import KeyPath
+from foxcore.objects.manifest import Json
+from foxcore.rules.check import check
+from foxcore.rules.waivers import UNUSED_WAIVER
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding
 from foxctl.doctor.pool_move import Move, spare_for

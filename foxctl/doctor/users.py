@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from components.rules.containers import is_withdrawn
+from components.minio.rules import is_withdrawn
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding
 from foxctl.live.objects import Live, Pod, Workload

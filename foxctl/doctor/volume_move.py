@@ -5,11 +5,11 @@ Each stage of a copy makes the id that the next one needs, so each run of doctor
 
 from collections.abc import Iterator
 
-from components.errors import InputError
-from components.kube.manifest import Json, without_empty
-from components.kube.quantity import parse_quantity
-from components.placement.pool import CSI_ZONE_LABEL, required_zone
-from components.rules.catalog import VOLUME_ZONE
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json, without_empty
+from foxcore.objects.quantity import parse_quantity
+from foxcore.placement.pool import CSI_ZONE_LABEL, required_zone
+from foxcore.rules.place.scheduling import VOLUME_ZONE
 from foxctl.doctor.case import ADOPT_FIRST, Case
 from foxctl.doctor.draft import Changes, refusal
 from foxctl.doctor.finding import BlockedError, Finding, require

@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from components.catalog.node_types import catalog
-from components.errors import InputError, suggest
-from components.settings.schema import stack_file_schema
+from components.schema import stack_file_schema
+from foxcore.catalog.node_types import catalog
+from foxcore.errors import InputError, suggest
 from foxctl.options import DISTRIBUTION
 from foxctl.own_packages import stray_components
 

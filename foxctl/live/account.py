@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from components.catalog.allocatable import estimate_allocatable
-from components.catalog.node_types import NodeType
-from components.kube.manifest import Json
-from components.placement.pool import POOL_LABEL, Pool, Taint
+from foxcore.catalog.allocatable import estimate_allocatable
+from foxcore.catalog.node_types import NodeType
+from foxcore.objects.manifest import Json
+from foxcore.placement.pool import POOL_LABEL, Pool, Taint
 
 _SCALEWAY_PREFIX = POOL_LABEL.partition("/")[0] + "/"
 

@@ -11,8 +11,8 @@ import yaml
 from lightkube import ApiError, Client, ConfigError, KubeConfig, SingleConfig
 from lightkube.config import client_adapter
 
-from components.errors import InputError
-from components.kube.manifest import Json
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
 from foxctl.console import progress
 
 _TIMEOUT = httpx2.Timeout(60, connect=10)
@@ -56,7 +56,7 @@ class Connection:
 
 
 @contextmanager
-def connect(kubeconfigs: list[Path], remark: str = "") -> Iterator[Connection]:
+def open_connection(kubeconfigs: list[Path], remark: str = "") -> Iterator[Connection]:
     """Says which cluster it is. Inside the block, a refused or unreachable API becomes an InputError."""
     connection = open_kubeconfig(kubeconfigs)
     progress(f"Cluster: {connection}{remark}")

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import yaml
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Live
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from lightkube import ApiError
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.live.connection import Connection, is_forbidden
 from foxctl.live.objects import Live, LiveNode, Pod, Volume, Workload
 

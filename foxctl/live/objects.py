@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from components.catalog.node_types import region_of
-from components.kube.manifest import Json
-from components.placement.labels import Requirement
-from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Taint
+from foxcore.catalog.node_types import region_of
+from foxcore.objects.manifest import Json
+from foxcore.placement.labels import Requirement
+from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Taint
 
 CLUSTER_LABEL = POOL_LABEL.replace("pool-name", "kapsule")
 _SYSTEM_ANNOTATION = re.compile(r"(kubectl|pv|volume|volume\.beta)\.kubernetes\.io/(?!storage-class)|pulumi\.com/")

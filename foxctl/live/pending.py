@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from components.kube.manifest import Json
-from components.placement.fit import Demand, Obstacle, obstacles
-from components.placement.labels import ZONE_LABELS
-from components.placement.landing import node_of
-from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, Pool
+from foxcore.objects.manifest import Json
+from foxcore.placement.fit import Demand, Obstacle, obstacles
+from foxcore.placement.labels import ZONE_LABELS
+from foxcore.placement.landing import node_of
+from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, Pool
 from foxctl.live.connection import Connection
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import LiveNode, Pod

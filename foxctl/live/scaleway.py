@@ -18,11 +18,11 @@ from scaleway.block.v1 import BlockV1API
 from scaleway.k8s.v1 import K8SV1API
 from scaleway.vpc.v2 import VpcV2API
 
-from components.catalog.node_types import NodeType, canonical, catalog, region_of
-from components.errors import InputError
-from components.kube.manifest import Json
-from components.placement.pool import Taint
-from components.settings.cluster import AutoscalerSettings
+from components.cluster.settings import AutoscalerSettings
+from foxcore.catalog.node_types import NodeType, canonical, catalog, region_of
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
+from foxcore.placement.pool import Taint
 from foxctl.live.account import Account, Disk, KapsulePool, Snapshot
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import CLUSTER_LABEL

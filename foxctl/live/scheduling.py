@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from components.kube.field import Field
-from components.kube.requests import amounts, pod_requests
-from components.placement import fit
-from components.placement.labels import Affinity, allowed_topologies, node_affinity
-from components.placement.pool import CSI_ZONE_LABEL
+from foxcore.objects.field import Field
+from foxcore.placement import fit
+from foxcore.placement.labels import Affinity, allowed_topologies, node_affinity
+from foxcore.placement.pool import CSI_ZONE_LABEL
+from foxcore.pods.requests import amounts, pod_requests
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import LiveNode, Pod
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from components.errors import InputError
-from components.kube.manifest import Json
-from components.kube.yaml_reader import PULUMI, read_yaml
-from components.project import PROJECT, Project
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import PULUMI
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
+from foxcore.project import PROJECT, Project
 
 Files = Callable[[str], Iterator[tuple[str, bytes]]]
 """The path and the content of each file whose path starts with a prefix."""

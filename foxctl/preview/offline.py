@@ -10,7 +10,7 @@ from contextlib import contextmanager, redirect_stdout
 from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import cast
 from unittest.mock import patch
 
 import pulumi
@@ -18,18 +18,20 @@ from pulumi.runtime import config as engine_config
 from pulumi.runtime import settings as runtime_settings
 from pulumi.runtime.stack import run_pulumi_func
 
-from components.errors import InputError
-from components.kube.manifest import Json
-from components.kube.origin import Location
+from components.config import required_secrets
+from components.declare import Secrets
+from components.loader import config_of
 from components.platform import Platform
 from components.program import CheckedStack, RefusedError
-from components.project import PROJECT, STACK_FILE_VARIABLE, Project
-from components.rules.check import escaped_workloads
-from components.rules.finding import Finding
-from components.rules.survey import Survey
-from components.settings.bag import STAND_IN_SECRET, read_stack_file
-from components.settings.parse import parse
-from components.settings.secrets import required_secrets
+from components.run import Run, this_run
+from foxcore.documents.origin import Location
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
+from foxcore.project import PROJECT, STACK_FILE_VARIABLE, Project
+from foxcore.rules.check import escaped_workloads
+from foxcore.rules.finding import Finding
+from foxcore.rules.survey import Survey
+from foxcore.settings.bag import STAND_IN_SECRET, read_stack_file
 from foxctl.preview.recorder import Recorder, Resource
 
 
@@ -44,20 +46,27 @@ class Preview:
 
     @property
     def platform(self) -> Platform:
-        return self.survey.platform
+        return cast(Platform, self.survey.platform)
 
 
-def offline_preview(project: Project, secrets: Mapping[str, str] | None = None) -> Preview:
-    """Every secret is a stand-in, unless `secrets` gives it a value."""
+def offline_preview(
+    project: Project, secrets: Mapping[str, str] | None = None, *, despite_errors: bool = False
+) -> Preview:
+    """Every secret is a stand-in, unless `secrets` gives it a value.
+
+    With `despite_errors`, the resources are those that the program would declare if no rule stopped it.
+    """
     bag = read_stack_file(project.stack_file)
-    config = parse(bag, project.stack)
+    config = config_of(project, bag)
     missing = [key for key in required_secrets(config.settings) if key not in config.secrets]
     supplied = dict.fromkeys(missing, STAND_IN_SECRET) | dict(secrets or {})
     added = {f"{PROJECT}:{key}": value for key, value in supplied.items()}
 
     recorder = Recorder()
     try:
-        stack = copy_context().run(_run, project, {**bag.values, **added}, [*bag.secret_keys, *added], recorder)
+        stack = copy_context().run(
+            _run, project, {**bag.values, **added}, [*bag.secret_keys, *added], recorder, despite_errors
+        )
     except RefusedError as refusal:
         return Preview(refusal.stack.survey, refusal.stack.findings, [], missing)
     except pulumi.RunError as error:
@@ -76,31 +85,33 @@ def _kubernetes_objects(resources: list[Resource]) -> Iterator[tuple[str, Json, 
             yield resource.name, resource.inputs, resource.declared_at
 
 
-def _run(project: Project, config: dict[str, str], secret_keys: list[str], recorder: Recorder) -> CheckedStack:
+def _run(
+    project: Project, config: dict[str, str], secret_keys: list[str], recorder: Recorder, despite_errors: bool
+) -> CheckedStack:
     program = project.root / "__main__.py"
     if not program.is_file():
         raise InputError(f"{project.root} has no __main__.py to preview. Run this in a project.")
-    variables: dict[str, Any] = {}
 
-    async def run() -> None:
+    async def run() -> Run:
         runtime_settings.reset_options()
         engine_config.set_all_config(config, secret_keys)
         # The program's warnings are its findings, which are printed apart.
         quiet = logging.Logger("pulumi", logging.ERROR)
         pulumi.runtime.set_mocks(recorder.mocks, PROJECT, project.stack, preview=True, logger=quiet, monitor=recorder)
-        await run_pulumi_func(lambda: variables.update(_execute(program)))
+        this_run().despite_errors = despite_errors
+        await run_pulumi_func(lambda: _execute(program))
+        return this_run()
 
     with _inside(project), redirect_stdout(sys.stderr):
-        asyncio.run(run())
-    stack = next((value for value in variables.values() if isinstance(value, CheckedStack)), None)
-    if stack is None:
+        ended = asyncio.run(run())
+    if ended.platform is None or ended.survey is None:
         raise InputError(f"{program} never checks the stack. It must start with: stack = checked_stack(__file__)")
-    return stack
+    return CheckedStack(ended.survey, ended.findings, Secrets())
 
 
-def _execute(program: Path) -> dict[str, Any]:
+def _execute(program: Path) -> None:
     try:
-        return runpy.run_path(str(program), run_name="__main__")
+        runpy.run_path(str(program), run_name="__main__")
     except pulumi.RunError:
         raise
     except Exception as error:

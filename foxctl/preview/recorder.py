@@ -11,9 +11,9 @@ from pulumi.runtime import rpc
 from pulumi.runtime.mocks import MockMonitor
 from pulumi.runtime.proto import resource_pb2
 
-from components.kube.manifest import Json
-from components.kube.origin import Location
-from components.kube.text_file import display_name
+from foxcore.documents.origin import Location
+from foxcore.documents.text_file import display_name
+from foxcore.objects.manifest import Json
 
 SECRET = "[secret]"
 UNKNOWN = "[known after up]"

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from components.cost.estimate import estimate_cost
-from components.kube.manifest import Json
+from components.config import set_secret_command
 from components.platform import Platform
-from components.rules.landings import WorkloadLanding, landings
-from components.settings.secrets import set_secret_command
+from foxcore.cost.estimate import estimate_cost
+from foxcore.objects.manifest import Json
+from foxcore.rules.landings import WorkloadLanding, landings
 from foxctl.checking.view import print_findings
 from foxctl.cost_view import print_cost
 from foxctl.preview.offline import Preview

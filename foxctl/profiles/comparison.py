@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.profiles.profile import KernelTime, Profile
 
 

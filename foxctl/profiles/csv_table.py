@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from components.errors import InputError
+from foxcore.errors import InputError
 
 _DELIMITERS = ",;\t"
 _COLUMNS = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.profiles.csv_table import Row, find_kernel_table
 from foxctl.profiles.figures import DECIMAL_MARKS, Figure, parse_figure, rounding_errors
 from foxctl.profiles.profile import Profile, by_name

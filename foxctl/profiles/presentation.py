@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import typer
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.profiles.comparison import Comparison, KernelChange, Side
 from foxctl.tables import print_table, printable
 

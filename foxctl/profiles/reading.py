@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.profiles.kernel_summary import read_kernel_summary
 from foxctl.profiles.profile import Profile
 from foxctl.profiles.sqlite_export import read_export, read_report

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from components.errors import InputError
-from components.project import Project
+from foxcore.errors import InputError
+from foxcore.project import Project
 from foxctl.console import progress
 from foxctl.profiles.profile import Profile
 from foxctl.profiles.reading import read_profile
 from foxctl.profiles.sqlite_export import find_nsys
-from foxctl.target import Target
+from foxctl.target import Target, also_takes_sandbox
 
 if TYPE_CHECKING:
     from foxctl.results.store import Stored
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _REPORT, _EXPORT, _SUMMARY = ".nsys-rep", ".sqlite", "_cuda_gpu_kern_sum.csv"
 
 
+@also_takes_sandbox
 def load_profiles(names: Sequence[str], project: Callable[[], Project], target: Target) -> list[Profile]:
     """Two files need no project and no cluster."""
     on_disk = {name: read_profile(Path(name), name) for name in dict.fromkeys(names) if os.path.lexists(name)}

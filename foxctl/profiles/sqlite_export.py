@@ -9,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.profiles.profile import Profile, by_name
 
 _EPOCH = re.compile(r"epoch([\s_:#=/-]*\d+(\s*(/|of)\s*\d+)?)?", re.IGNORECASE)

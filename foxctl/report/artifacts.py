@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from components.errors import InputError
-from components.kube.manifest import Json
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
 from foxctl.report.markdown import markdown
 from foxctl.report.review import Review
 

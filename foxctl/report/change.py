@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from components.kube.manifest import Json
-from components.site import NAMESPACE
+from foxcore.objects.manifest import Json
+from foxcore.project import NAMESPACE
 
 Op = Literal["create", "import", "update", "replace", "delete", "same"]
 """`same` leaves the resource as it is and changes its protection."""

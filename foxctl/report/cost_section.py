@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from components.cost.amount import euros
-from components.kube.manifest import Json
+from foxcore.cost.amount import euros
+from foxcore.objects.manifest import Json
 from foxctl.report.text import code
 
 _MONTHS = {"idleMonthlyEur": "Idle month", "maxMonthlyEur": "Month at maximum"}

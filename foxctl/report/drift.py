@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from components.errors import InputError
-from components.kube.manifest import Json
-from components.project import Project
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
+from foxcore.project import Project
 from foxctl.console import progress
 from foxctl.report.change import name_of
 from foxctl.report.live import read_live_preview
 from foxctl.report.privacy import scrubbed
-from foxctl.target import Target
+from foxctl.target import Target, also_takes_sandbox
 
 BLIND_SPOTS = "Not seen: added fields, changes inside a Helm release, and objects that the stack does not declare."
 # `preview --refresh` would stop at the first field that kubectl took over.
@@ -30,6 +30,7 @@ class Drift:
         return f"{name_of(self.urn)} {what}"
 
 
+@also_takes_sandbox
 def find_drift(project: Project, target: Target) -> list[Drift]:
     where = " in the sandbox" if target.simulated else ""
     progress(f"Refreshing the stack {project.stack}{where}, without saving the result")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any, Literal
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.report.change import FieldChange
 from foxctl.report.privacy import is_secret_path, scrubbed
 

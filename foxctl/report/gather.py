@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from components.errors import InputError
-from components.kube.manifest import Json
-from components.kube.text_file import TextFile
-from components.project import Project
+from foxcore.documents.text_file import TextFile
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
+from foxcore.project import Project
 from foxctl.report.git import Repository
 from foxctl.report.live import LivePreview, read_live_preview
 from foxctl.report.offline import compare

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from components.errors import InputError
+from foxcore.errors import InputError
 
 
 @dataclass(frozen=True)

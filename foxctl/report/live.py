@@ -9,8 +9,8 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from components.errors import InputError
-from components.kube.manifest import Json
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
 from foxctl.replacement import HELM_RELEASE
 from foxctl.report.change import Change, FieldChange, Op, ResourceState, kind_of, name_of, type_of
 from foxctl.report.fields import field_changes

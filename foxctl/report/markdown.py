@@ -4,7 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.report.change import Change, FieldChange
 from foxctl.report.cost_section import cost_entries, cost_in_brief
 from foxctl.report.review import Review

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import gitlab
 from requests import RequestException  # type: ignore[import-untyped,unused-ignore]
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.report.markdown import markdown
 from foxctl.report.review import Review
 

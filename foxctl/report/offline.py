@@ -4,7 +4,7 @@ from copy import deepcopy
 from functools import cache
 from typing import Any
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.replacement import HELM_RELEASE, replacing_fields
 from foxctl.report.change import Change, Op, ResourceState, type_of
 from foxctl.report.fields import Shown, differences, field_changes

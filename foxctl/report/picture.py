@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from components.cost.monthly import pool_size
 from components.platform import Platform
-from components.rules.landings import WorkloadLanding
+from foxcore.cost.monthly import pool_size
+from foxcore.rules.landings import WorkloadLanding
 
 MOST_LINKS = 500
 """Mermaid refuses a chart with more. Past it, the workloads are left out."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.report.change import Change
 from foxctl.report.live import Message
 from foxctl.report.risks import Risk, risks_of

@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from components.errors import InputError
-from components.kube.manifest import Json
-from components.project import Project
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
+from foxcore.project import Project
 from foxctl.console import EXIT_BAD_INPUT
 from foxctl.report.git import Repository
 from foxctl.report.privacy import scrubbed

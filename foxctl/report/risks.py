@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, get_args
 
-from components.kube.manifest import value_at
-from components.kube.quantity import parse_quantity
 from components.storage.spec import CONTENT_LABEL
+from foxcore.objects.manifest import value_at
+from foxcore.objects.quantity import parse_quantity
 from foxctl.replacement import ACL, CLUSTER, POOL
 from foxctl.report.change import Change, ResourceState
 from foxctl.report.expiry import Expiry, earlier_expiries

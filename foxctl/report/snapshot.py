@@ -8,18 +8,17 @@ An older commit runs its own copy of this module, so add keys to its output and 
 import hashlib
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
-from components.cost.estimate import estimate_cost
-from components.errors import InputError
-from components.kube.manifest import Json
-from components.kube.yaml_reader import PULUMI, read_yaml
-from components.project import PROJECT, Project
-from components.rules.landings import landings
-from components.settings.bag import read_stack_file
+from foxcore.cost.estimate import estimate_cost
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import PULUMI
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
+from foxcore.project import PROJECT, Project
+from foxcore.rules.landings import landings
+from foxcore.settings.bag import read_stack_file
 from foxctl.console import EXIT_BAD_INPUT
 from foxctl.preview.offline import offline_preview
 from foxctl.preview.recorder import SECRET, UNKNOWN, Resource, plain
@@ -29,10 +28,7 @@ from foxctl.report.picture import picture
 
 def snapshot(project: Project, *, despite_errors: bool = False) -> Json:
     secrets = _stand_in_secrets(project.stack_file)
-    preview = offline_preview(project, secrets)
-    if despite_errors:
-        with patch("components.program.check", return_value=[]):
-            preview = replace(preview, resources=offline_preview(project, secrets).resources)
+    preview = offline_preview(project, secrets, despite_errors=despite_errors)
     return {
         "resources": [_comparable(resource) for resource in preview.resources if resource.custom],
         "findings": [finding.to_json() for finding in preview.findings],

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import httpx2
 from httpx2.websockets import HTTPXWSException, WebSocketSession, WebSocketUpgradeError
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.live.connection import Connection
 
 # Each message starts with its channel. The first on each channel only repeats the port.

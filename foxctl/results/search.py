@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from components.errors import InputError
-from components.kube.field import Field
 from components.platform import Platform
+from foxcore.errors import InputError
+from foxcore.objects.field import Field
 from foxctl.results.store import Store, Stored
 from foxctl.runs.vetting import templates_of
 

@@ -10,8 +10,8 @@ import urllib3
 from minio import Minio
 from minio.error import MinioException, S3Error
 
-from components.errors import InputError
 from components.site import Site
+from foxcore.errors import InputError
 from foxctl.live.connection import Connection
 from foxctl.results.port_forward import forward_service
 

@@ -8,10 +8,10 @@ from itertools import count
 import httpx2
 from lightkube import ApiError
 
-from components.errors import InputError
-from components.kube.manifest import Json
-from components.placement.pool import Pool
-from components.workflows.template import ARGO_API
+from components.workflows.shared.template import ARGO_API
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
+from foxcore.placement.pool import Pool
 from foxctl.live.connection import Connection
 from foxctl.live.pending import why_pending
 from foxctl.runs.logs import LogStreams

@@ -4,10 +4,10 @@ from urllib.parse import quote
 
 import typer
 
-from components.errors import InputError
-from components.kube.manifest import Manifest
 from components.platform import Platform
-from components.site import NAMESPACE
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Manifest
+from foxcore.project import NAMESPACE
 from foxctl.console import EXIT_NO, progress
 from foxctl.live.connection import Connection
 from foxctl.runs.following import Follower, workflows_path
@@ -16,11 +16,12 @@ from foxctl.runs.request import RunRequest
 from foxctl.runs.status import RunStatus
 from foxctl.runs.summary import summary
 from foxctl.runs.vetting import unknown_template, vetted, with_template
-from foxctl.target import Target
+from foxctl.target import Target, also_takes_sandbox
 
 _EXIT_INTERRUPTED = 130
 
 
+@also_takes_sandbox
 def launch(request: RunRequest, platform: Platform, target: Target, *, wait: bool) -> None:
     platform = with_template(platform, request.template)
     with target.connect() as connection:
@@ -41,6 +42,7 @@ def launch(request: RunRequest, platform: Platform, target: Target, *, wait: boo
             print(run_name)
 
 
+@also_takes_sandbox
 def applied_by_hand(name: str, platform: Platform, target: Target) -> Manifest:
     try:
         with target.connect() as connection:

@@ -8,7 +8,7 @@ from time import monotonic, sleep
 import httpx2
 from lightkube import ApiError
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.live.connection import Connection
 
 _ARGOS_OWN = ("init", "wait")

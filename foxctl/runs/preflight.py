@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from lightkube import ApiError
 
-from components.errors import InputError
-from components.kube.manifest import Manifest
-from components.kube.origin import Origin
 from components.platform import Platform
-from components.rules.check import secrets_needed
-from components.workflows.template import ARGO_API, REQUIRES
+from components.workflows.shared.template import ARGO_API, REQUIRES
+from foxcore.documents.origin import Origin
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Manifest
+from foxcore.rules.check import secrets_needed
 from foxctl.console import progress
 from foxctl.live.connection import Connection, is_forbidden
 from foxctl.runs.request import RunRequest

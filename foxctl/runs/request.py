@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from components.errors import InputError, suggest
-from components.kube.manifest import Json, Manifest, without_empty
-from components.kube.text_file import TextFile
-from components.site import NAMESPACE
-from components.workflows.benchmarks.scripts.worker_env import parse_env, quoted_env
-from components.workflows.template import ARGO_API, ENV_FILES, PATTERNS
+from components.workflows.gds.scripts.worker_env import parse_env, quoted_env
+from components.workflows.shared.template import ARGO_API, ENV_FILES, PATTERNS
+from foxcore.documents.text_file import TextFile
+from foxcore.errors import InputError, suggest
+from foxcore.objects.manifest import Json, Manifest, without_empty
+from foxcore.project import NAMESPACE
 
 TEMPLATE_KINDS = ("WorkflowTemplate", "ClusterWorkflowTemplate")
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 
 FINISHED = ("Succeeded", "Failed", "Error")
 

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from itertools import groupby
 
-from components.workflows.build import UNRESOLVED
+from components.workflows.shared.build import UNRESOLVED
 from foxctl.runs.status import RunStatus
 
 _LISTED_PER_BUCKET = 4

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import typer
 
-from components.errors import InputError, suggest
-from components.kube.manifest import Manifest
-from components.kube.release import Bundle
 from components.platform import Platform
-from components.rules.check import check_submission
+from foxcore.errors import InputError, suggest
+from foxcore.objects.manifest import Manifest
+from foxcore.rules.check import check_submission
 from foxctl.console import EXIT_NO, progress
 from foxctl.runs.request import TEMPLATE_KINDS, RunRequest
 
@@ -20,8 +19,9 @@ def templates_of(platform: Platform) -> dict[str, Manifest]:
 
 
 def with_template(platform: Platform, template: Manifest) -> Platform:
-    others = (manifest for manifest in platform.workflows.manifests if manifest.identity != template.identity)
-    return replace(platform, workflows=Bundle((*others, template)))
+    old = platform.workflows
+    new = replace(old, manifests=(*(each for each in old.manifests if each.identity != template.identity), template))
+    return replace(platform, parts=tuple(new if part is old else part for part in platform.parts))
 
 
 def unknown_template(name: str, platform: Platform) -> str:

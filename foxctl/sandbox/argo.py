@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import yaml
 from lightkube.resources.core_v1 import ConfigMap
 
-from components.kube.manifest import Json, kube_object
-from components.site import NAMESPACE
+from foxcore.objects.manifest import Json, kube_object
+from foxcore.project import NAMESPACE
 from foxctl.sandbox.control_plane import reserved_port
 from foxctl.sandbox.errors import SandboxError
 from foxctl.sandbox.toolchain.tools import ARGO_CONTROLLER, ARGO_CRDS

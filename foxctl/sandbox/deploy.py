@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import filterfalse
 
 from components.loader import load_platform
-from components.project import Project
+from foxcore.project import Project
 from foxctl.console import progress
 from foxctl.sandbox import argo
 from foxctl.sandbox.errors import SandboxError

@@ -1,4 +1,4 @@
-from components.errors import InputError
+from foxcore.errors import InputError
 
 
 class SandboxError(InputError):

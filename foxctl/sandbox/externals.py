@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from components.kube.manifest import Json
 from components.platform import Platform
-from components.settings.checks import External
-from components.site import NAMESPACE
+from foxcore.objects.manifest import Json
+from foxcore.project import NAMESPACE
+from foxcore.settings.checks import External
 from foxctl.sandbox.sandbox import Sandbox
 
 

@@ -8,8 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from components.errors import InputError
-from components.project import Project
+from foxcore.errors import InputError
+from foxcore.project import Project
 from foxctl.console import EXIT_BAD_INPUT, progress
 from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.scaleway.scw import run_scw

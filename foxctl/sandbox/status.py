@@ -3,9 +3,9 @@
 import re
 import shlex
 
-from components.catalog.node_types import canonical
-from components.kube.manifest import Json
-from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Taint
+from foxcore.catalog.node_types import canonical
+from foxcore.objects.manifest import Json
+from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Taint
 from foxctl.replacement import POOL, VOLUME
 from foxctl.sandbox import argo
 from foxctl.sandbox.sandbox import Sandbox

@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 import yaml
 
-from components.workflows.benchmarks.scripts.nccl_log import read_sweep
+from components.workflows.nccl.scripts.nccl_log import read_sweep
 from tests.support.stacks import find, prod_platform
 from tests.support.steps import substitute
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.profiles.kernel_summary import read_kernel_summary
 from tests.support.cli import foxctl
 

@@ -7,8 +7,9 @@ import tomllib
 import jsonschema
 import pytest
 
-from components.catalog.node_types import catalog
-from components.kube.yaml_reader import KUBECTL, read_yaml
+from foxcore.catalog.node_types import catalog
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import KUBECTL
 from tests.support.stacks import find, prod_platform
 
 PLATFORM = prod_platform({"runners.rl.runtimeClass": "nvidia"})

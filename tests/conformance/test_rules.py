@@ -7,12 +7,11 @@ from collections import Counter
 import pytest
 import yaml
 
-from components.errors import InputError
-from components.kube.loading import read_manifests
-from components.loader import load_platform
-from components.rules import shapes
-from components.rules.check import check
-from components.rules.runner_keys import CHART_KEYS, SET_IN_GITLAB, TOML_KEYS
+from components.loader import load_platform, read_manifests
+from components.runners.known_keys import CHART_KEYS, SET_IN_GITLAB, TOML_KEYS
+from foxcore.errors import InputError
+from foxcore.rules.accept import shapes
+from foxcore.rules.check import check
 from foxctl.checking.zones import coverage
 from foxctl.sandbox.toolchain.tools import ARGO_CONTROLLER
 from tests.support.stacks import PROD

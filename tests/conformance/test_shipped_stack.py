@@ -1,8 +1,8 @@
 """What holds for a release, and stops holding once a team has made the stack file its own."""
 
 from components.loader import load_config, load_platform
-from components.project import Project
-from components.rules.check import check
+from foxcore.project import Project
+from foxcore.rules.check import check
 from tests.support.stacks import PROD, ROOT
 
 SHIPPED = Project(ROOT, "prod", ROOT / "Pulumi.prod.yaml")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import pytest
 from lightkube.generic_resource import create_namespaced_resource
 
-from components.placement.pool import GPU, POOL_LABEL, ZONE_LABEL
-from components.site import NAMESPACE
+from foxcore.placement.pool import GPU, POOL_LABEL, ZONE_LABEL
+from foxcore.project import NAMESPACE
 from foxctl.sandbox.simulation.controls import Outcome
 from tests.support.minio import running_minio
 from tests.support.mpi_stand_in import JOB_NAME, ROLE, MpiStandIn, install_stand_in_crds

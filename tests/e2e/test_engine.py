@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL
+from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL
 from foxctl.replacement import POOL, VOLUME
 from tests.support.sandbox import succeeded, wait_until
 from tests.support.stacks import REMOVE

@@ -2,7 +2,7 @@
 
 import pytest
 
-from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL
+from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL
 from foxctl.replacement import POOL, VOLUME
 from foxctl.sandbox.incident.scenario import STUCK_PODS
 from foxctl.sandbox.simulation.view import unschedulable_message

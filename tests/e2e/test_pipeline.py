@@ -52,7 +52,7 @@ def search_path():
 
 
 def copy_sources(folder):
-    for package in ("components", "foxctl"):
+    for package in ("components", "foxcore", "foxctl"):
         shutil.copytree(ROOT / package, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
     for name in (".gitlab-ci.yml", ".gitignore", "requirements.txt", "pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, folder)

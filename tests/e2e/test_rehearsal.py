@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from components.placement.pool import ZONE_LABEL
-from components.project import Project
-from components.settings.secrets import MINIO_PASSWORD
+from components.minio.settings import MINIO_PASSWORD
+from foxcore.placement.pool import ZONE_LABEL
+from foxcore.project import Project
 from foxctl.replacement import POOL, SNAPSHOT, VOLUME
 from tests.support.rehearsal import Operator, bindings, by_name, stateful_set
 from tests.support.sandbox import succeeded, wait_until

@@ -5,7 +5,7 @@ from subprocess import DEVNULL
 
 import pytest
 
-from components.placement.pool import POOL_LABEL
+from foxcore.placement.pool import POOL_LABEL
 from foxctl.replacement import CLUSTER, POOL, SNAPSHOT, VOLUME
 from foxctl.sandbox.simulation.controls import Outcome
 from tests.support.rehearsal import Operator, bindings, by_name, stateful_set

@@ -32,7 +32,7 @@ def files(folder):
 
 def test_each_side_runs_its_own_code_and_the_checkout_is_left_alone(tmp_path):
     write_project(tmp_path)
-    for package in ("components", "foxctl"):
+    for package in ("components", "foxcore", "foxctl"):
         shutil.copytree(ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / ".gitattributes").write_text("components export-ignore\n")
     code = tmp_path / "components/declare.py"

@@ -17,7 +17,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.profiles.reading import read_profile
 from foxctl.sandbox.simulation.nodes import add_node
 from tests.support.engineer import Engineer

@@ -2,7 +2,7 @@
 
 import pytest
 
-from components.placement.pool import POOL_LABEL, ZONE_LABEL
+from foxcore.placement.pool import POOL_LABEL, ZONE_LABEL
 from tests.support.sandbox import succeeded
 from tests.support.workloads import ELSEWHERE, HERE, as_yaml, kube, on, pod, stored, task
 

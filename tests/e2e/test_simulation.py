@@ -2,8 +2,8 @@
 
 import pytest
 
-from components.kube.manifest import kube_object
-from components.placement.pool import GPU, POOL_LABEL
+from foxcore.objects.manifest import kube_object
+from foxcore.placement.pool import GPU, POOL_LABEL
 from foxctl.replacement import CLUSTER, POOL, PRIVATE_NETWORK, VOLUME
 from foxctl.sandbox.incident.scenario import create_bound_claims
 from foxctl.sandbox.simulation.controls import Outcome

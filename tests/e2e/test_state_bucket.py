@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.live.state import read_state
 from tests.support.minio import ROOT_USER, running_minio
 from tests.support.stacks import PROD

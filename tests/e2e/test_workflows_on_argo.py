@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from components.placement.pool import POOL_LABEL, ZONE_LABEL
+from foxcore.placement.pool import POOL_LABEL, ZONE_LABEL
 from foxctl.sandbox.simulation.argo_executor import template_of
 from foxctl.sandbox.simulation.controls import Outcome
 from tests.support.engineer import Engineer

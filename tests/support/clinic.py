@@ -3,9 +3,9 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from components.catalog.node_types import catalog
 from components.loader import load_platform
-from components.placement.pool import CSI_ZONE_LABEL
+from foxcore.catalog.node_types import catalog
+from foxcore.placement.pool import CSI_ZONE_LABEL
 from foxctl.doctor.case import Case
 from foxctl.doctor.examine import examine
 from foxctl.doctor.gather import new_draft

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import yaml
 
-from components.site import NAMESPACE
+from foxcore.project import NAMESPACE
 from tests.support.sandbox import FOXCTL, wait_until
 from tests.support.stacks import find, prod_platform
 

@@ -7,7 +7,7 @@ from uuid import NAMESPACE_OID, uuid5
 
 import yaml
 
-from components.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL
+from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL
 from foxctl.live.inventory import Inventory
 
 RIGHT, WRONG = "fr-par-2", "fr-par-1"

@@ -13,7 +13,7 @@ from pathlib import Path
 import minio
 
 from components.declare import derive
-from components.kube.manifest import SecretRef
+from foxcore.objects.manifest import SecretRef
 from foxctl.sandbox.toolchain.tools import tool
 from tests.support.stacks import find
 

@@ -11,7 +11,7 @@ from lightkube.resources.batch_v1 import Job
 from lightkube.resources.core_v1 import Pod
 from lightkube.types import PatchType
 
-from components.site import NAMESPACE
+from foxcore.project import NAMESPACE
 
 LABEL = {"foxhunt.io/stand-in": "mpi-operator"}
 JOB_NAME, ROLE = "training.kubeflow.org/job-name", "training.kubeflow.org/job-role"

@@ -1,6 +1,6 @@
 """Made-up output in the layout of nccl-tests, and stand-ins for the programs that would print it."""
 
-from components.workflows.benchmarks.nccl import COLLECTIVES
+from components.workflows.nccl.spec import COLLECTIVES
 
 HEADER = "#  size  count  type  redop  root  time  algbw  busbw  #wrong  time  algbw  busbw  #wrong"
 

@@ -2,7 +2,7 @@
 
 import shutil
 
-from components.project import Project
+from foxcore.project import Project
 from tests.support.stacks import ROOT
 
 COMMIT = "8c768b6"

@@ -6,10 +6,11 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from components.kube.manifest import kube_object
-from components.kube.yaml_reader import PULUMI, read_yaml
-from components.placement.pool import GPU, POOL_LABEL
-from components.site import NAMESPACE
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import PULUMI
+from foxcore.objects.manifest import kube_object
+from foxcore.placement.pool import GPU, POOL_LABEL
+from foxcore.project import NAMESPACE
 from foxctl.sandbox.incident.scenario import use_claims
 from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.state import FOLDER_VARIABLE, SandboxState

@@ -6,13 +6,14 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from components.kube.loading import bundle_of
-from components.kube.origin import Origin
-from components.kube.yaml_reader import KUBECTL, PULUMI, parse_yaml, read_yaml
+from components.config import parse
+from components.loader import bundle_of
 from components.platform import describe
-from components.project import Project
-from components.settings.bag import ConfigBag
-from components.settings.parse import parse
+from foxcore.documents.origin import Origin
+from foxcore.documents.yaml_reader import parse_yaml, read_yaml
+from foxcore.documents.yaml_scalars import KUBECTL, PULUMI
+from foxcore.project import Project
+from foxcore.settings.bag import ConfigBag
 from foxctl.yaml_writer import dump_yaml
 
 ROOT = Path(__file__).parents[2]

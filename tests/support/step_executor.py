@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import yaml
 from lightkube.resources.core_v1 import Pod
 
-from components.site import NAMESPACE
+from foxcore.project import NAMESPACE
 from foxctl.sandbox.simulation.argo_executor import template_of
 from foxctl.sandbox.simulation.controls import Outcome
 from foxctl.sandbox.toolchain.tools import tool

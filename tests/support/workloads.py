@@ -2,8 +2,8 @@
 
 import json
 
-from components.placement.pool import GPU, POOL_LABEL, ZONE_LABEL
-from components.rules.check import check
+from foxcore.placement.pool import GPU, POOL_LABEL, ZONE_LABEL
+from foxcore.rules.check import check
 from tools.small_stack import (  # noqa: F401  # Tests take every builder from here.
     ELSEWHERE,
     FAR_POOL,

@@ -1,33 +1,19 @@
-"""The rules of docs/architecture.md that a machine can check."""
+"""The rules of docs/architecture.md that .importlinter cannot say."""
 
 import ast
+import re
 from functools import cache
 
 import pytest
 
 from tests.support.stacks import ROOT
 
-CONCEPTS = ["cluster", "storage", "minio", "runners", "argo", "workflows", "registry", "team"]
-LAYERS = [
-    ["errors"],
-    ["project"],
-    ["kube"],
-    ["catalog"],
-    ["placement"],
-    ["settings"],
-    ["site"],
-    CONCEPTS,
-    ["platform"],
-    ["loader"],
-    ["rules"],
-    ["cost"],
-    ["declare"],
-    ["component"],
-    ["program"],
+SOURCE = [
+    *(file for package in ("components", "foxcore", "foxctl") for file in (ROOT / package).rglob("*.py")),
+    ROOT / "__main__.py",
 ]
-RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
-COMPONENTS = sorted((ROOT / "components").rglob("*.py"))
-SOURCE = [*COMPONENTS, *sorted((ROOT / "foxctl").rglob("*.py")), ROOT / "__main__.py"]
+CONCEPTS = sorted(spec.parent.name for spec in ROOT.glob("components/*/spec.py"))
+FOR_CONCEPTS = {"site", "concept", "run", "declare"}
 
 
 @cache
@@ -43,15 +29,6 @@ def imports(file):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def module_of(file):
-    return ".".join(file.relative_to(ROOT).with_suffix("").parts)
-
-
-def layer(module):
-    parts = module.split(".")
-    return "component" if parts[2:3] == ["component"] else parts[1]
-
-
 def files_that_spell(text):
     return {
         file.relative_to(ROOT).as_posix()
@@ -61,30 +38,26 @@ def files_that_spell(text):
     }
 
 
-def test_each_layer_imports_only_from_those_before_it_and_no_concept_imports_another():
-    upward = [
-        f"{module_of(file)} imports {imported}"
-        for file in COMPONENTS
-        for imported in imports(file)
-        if imported.startswith("foxctl")
-        or (
-            imported.startswith("components.")
-            and layer(imported) != layer(module_of(file))
-            and RANK[layer(imported)] >= RANK[layer(module_of(file))]
-        )
-    ]
-    assert upward == []
+@pytest.mark.parametrize("concept", CONCEPTS)
+def test_a_concept_imports_no_other_and_nothing_that_joins_them(concept):
+    imported = {name for file in (ROOT / "components" / concept).rglob("*.py") for name in imports(file)}
+    assert {name.split(".")[1] for name in imported if name.startswith("components.")} <= {concept, *FOR_CONCEPTS}
 
 
-def test_only_the_declaring_layers_import_pulumi():
-    importers = {
-        layer(module_of(file)) for file in COMPONENTS if any(name.startswith("pulumi") for name in imports(file))
+def test_the_core_names_no_concept():
+    """Its model of Argo is Kubernetes' workflow kinds, and not the concept that installs the chart."""
+    names = {
+        getattr(node, field, None)
+        for file in (ROOT / "foxcore").rglob("*.py")
+        for node in nodes(file)
+        for field in ("id", "name", "attr", "arg")
     }
-    assert importers == {"declare", "component", "program"}
+    assert [name for name in names if name and re.search("minio|runner|gitlab|nccl|nsys", name, re.IGNORECASE)] == []
 
 
-def test_packages_import_nothing_on_their_own():
-    assert [file for file in SOURCE if file.name == "__init__.py" and file.read_text()] == []
+def test_packages_import_nothing_but_the_table_of_moved_names():
+    texts = {file.read_text() for file in SOURCE if file.name == "__init__.py"}
+    assert texts == {"", "import components.moved  # noqa: F401\n"}
 
 
 def test_no_code_spells_the_stacks_zone():
@@ -93,4 +66,4 @@ def test_no_code_spells_the_stacks_zone():
 
 @pytest.mark.parametrize("label", ["k8s.scaleway.com/pool-name", "topology.csi.scaleway.com/zone"])
 def test_one_file_spells_each_placement_label(label):
-    assert files_that_spell(label) == {"components/placement/pool.py"}
+    assert files_that_spell(label) == {"foxcore/placement/pool.py"}

@@ -3,16 +3,13 @@
 import pytest
 
 from benchmarks.faults import CLEAN, EDITS, faulty_files
-from components.rules import catalog
-from components.rules.check import check
-from components.rules.finding import Rule
+from foxcore.rules.check import check
+from foxcore.rules.finding import BY_NAME
 from tests.support.stacks import prod_platform
 
 
 def test_every_error_rule_has_a_planted_fault():
-    assert EDITS.keys() == {
-        rule.name for rule in vars(catalog).values() if isinstance(rule, Rule) and rule.severity == "error"
-    }
+    assert EDITS.keys() == {rule.name for rule in BY_NAME.values() if rule.severity == "error"}
 
 
 def test_the_clean_file_has_no_finding():

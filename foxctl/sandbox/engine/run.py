@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,14 @@ from typing import Any
 
 import yaml
 
-from components.kube.manifest import Json, map_at
-from components.kube.text_file import TextFile
-from components.kube.yaml_reader import PULUMI, parse_yaml
-from components.project import PROJECT, Project
-from components.settings.secrets import GIT_KEY, MINIO_PASSWORD, runner_token
+from components.minio.settings import MINIO_PASSWORD
+from components.runners.settings import runner_token
+from components.workflows.shared.settings import GIT_KEY
+from foxcore.documents.text_file import TextFile
+from foxcore.documents.yaml_reader import parse_yaml
+from foxcore.documents.yaml_scalars import PULUMI
+from foxcore.objects.manifest import Json, map_at
+from foxcore.project import PROJECT, Project
 
 CHARTS = Path(__file__).parent.with_name("charts")
 

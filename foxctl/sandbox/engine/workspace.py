@@ -12,8 +12,8 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, Field
 
-from components.kube.manifest import Json
-from components.project import PROJECT, STACK_FILE_VARIABLE, Project
+from foxcore.objects.manifest import Json
+from foxcore.project import PROJECT, STACK_FILE_VARIABLE, Project
 from foxctl.sandbox.engine.run import Run
 from foxctl.sandbox.engine.stack_copy import StackCopy, qualified
 from foxctl.sandbox.errors import SandboxError

@@ -6,10 +6,11 @@ from typing import Any
 
 import yaml
 
-from components.kube.manifest import Json, kube_object
-from components.placement.pool import POOL_LABEL
-from components.settings.secrets import MINIO_PASSWORD, runner_token
-from components.site import NAMESPACE
+from components.minio.settings import MINIO_PASSWORD
+from components.runners.settings import runner_token
+from foxcore.objects.manifest import Json, kube_object
+from foxcore.placement.pool import POOL_LABEL
+from foxcore.project import NAMESPACE
 from foxctl.replacement import CLUSTER, POOL, PRIVATE_NETWORK
 from foxctl.sandbox.engine.stack_copy import CHARTS
 from foxctl.sandbox.sandbox import Sandbox

@@ -15,8 +15,8 @@ from uuid import uuid4
 from pydantic.alias_generators import to_snake
 from scaleway import Client  # type: ignore[import-untyped]
 
-from components.catalog.node_types import catalog
-from components.kube.manifest import Json
+from foxcore.catalog.node_types import catalog
+from foxcore.objects.manifest import Json
 from foxctl import replacement as types
 from foxctl.sandbox.control_plane import LOOPBACK
 from foxctl.sandbox.scaleway.cloud import Cloud

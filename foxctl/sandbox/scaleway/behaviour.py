@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from components.catalog.node_types import canonical, region_of
-from components.kube.manifest import Json
+from foxcore.catalog.node_types import canonical, region_of
+from foxcore.objects.manifest import Json
 from foxctl import replacement as types
 from foxctl.sandbox.scaleway.model import (
     DEFAULT_REGION,

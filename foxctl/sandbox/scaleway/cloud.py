@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from uuid import uuid4
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl import replacement as types
 from foxctl.sandbox.scaleway.behaviour import DEFAULTS, settle
 from foxctl.sandbox.scaleway.model import Account, NotFoundError, RefusalError, Resource, SimulatedNode, uuid_of

@@ -5,8 +5,8 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
-from components.catalog.node_types import NodeType, canonical, catalog
-from components.kube.manifest import Json
+from foxcore.catalog.node_types import NodeType, canonical, catalog
+from foxcore.objects.manifest import Json
 
 PROJECT_ID = "00000000-0000-4000-8000-00000000cafe"
 DEFAULT_REGION = "fr-par"

@@ -17,7 +17,7 @@ from google.protobuf.struct_pb2 import Struct
 from pulumi.runtime.proto import plugin_pb2, provider_pb2_grpc
 from pulumi.runtime.proto import provider_pb2 as pb
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl import replacement as types
 from foxctl.sandbox.control_plane import LOOPBACK
 from foxctl.sandbox.scaleway.behaviour import DEFAULTS

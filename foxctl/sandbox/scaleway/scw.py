@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from components.errors import InputError
-from components.kube.manifest import Json
+from foxcore.errors import InputError
+from foxcore.objects.manifest import Json
 from foxctl.console import progress
 from foxctl.replacement import SNAPSHOT, VOLUME
 from foxctl.sandbox.scaleway.cloud import Cloud

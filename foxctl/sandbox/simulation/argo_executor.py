@@ -5,7 +5,7 @@ import json
 from lightkube import Client
 from lightkube.generic_resource import create_namespaced_resource
 
-from components.kube.manifest import Json, without_empty
+from foxcore.objects.manifest import Json, without_empty
 
 WORKFLOW_LABEL = "workflows.argoproj.io/workflow"
 _NODE_ID = "workflows.argoproj.io/node-id"

@@ -7,7 +7,7 @@ import time
 
 from lightkube import Client
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.replacement import POOL
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.scaleway.model import Account

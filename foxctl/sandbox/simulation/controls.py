@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.sandbox.simulation.argo_executor import template_of
 from foxctl.sandbox.stored import Stored
 

@@ -6,8 +6,8 @@ This shares nothing with the rules, on purpose: the sandbox is there to catch th
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from components.kube.manifest import Json
-from components.kube.quantity import parse_quantity
+from foxcore.objects.manifest import Json
+from foxcore.objects.quantity import parse_quantity
 from foxctl.sandbox.simulation.view import View
 
 

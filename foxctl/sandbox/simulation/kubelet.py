@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from lightkube import Client
 from lightkube.resources.core_v1 import Pod
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.sandbox.control_plane import LOOPBACK
 from foxctl.sandbox.simulation.argo_executor import WORKFLOW_LABEL, report_outputs
 from foxctl.sandbox.simulation.controls import Controls, Outcome

@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 from lightkube import ApiError, Client
 from lightkube.resources.core_v1 import Pod
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.sandbox.control_plane import LOOPBACK
 from foxctl.sandbox.simulation.controls import Controls, Outcome
 from foxctl.sandbox.simulation.view import is_finished

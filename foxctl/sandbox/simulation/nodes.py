@@ -7,9 +7,9 @@ from lightkube import Client
 from lightkube.resources.core_v1 import Node
 from lightkube.types import PatchType
 
-from components.catalog.allocatable import Allocatable, estimate_allocatable
-from components.kube.manifest import Json
-from components.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, Pool, Taint
+from foxcore.catalog.allocatable import Allocatable, estimate_allocatable
+from foxcore.objects.manifest import Json
+from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, Pool, Taint
 from foxctl.replacement import POOL
 from foxctl.sandbox.control_plane import LOOPBACK
 from foxctl.sandbox.scaleway.model import Account, Resource, uuid_of

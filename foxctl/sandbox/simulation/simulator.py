@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from lightkube import ApiError, codecs
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 from foxctl.sandbox.client import connect
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.scaleway.provider import serve_provider

@@ -8,7 +8,7 @@ from lightkube import ALL_NS, ApiError, Client
 from lightkube.resources.core_v1 import Event, Node, PersistentVolume, PersistentVolumeClaim, Pod
 from lightkube.resources.storage_v1 import StorageClass
 
-from components.kube.manifest import Json
+from foxcore.objects.manifest import Json
 
 WATCHED: dict[Any, str | None] = {
     Pod: ALL_NS,

@@ -8,9 +8,9 @@ from lightkube.resources.core_v1 import PersistentVolume, PersistentVolumeClaim
 from lightkube.resources.storage_v1 import StorageClass
 from lightkube.types import PatchType
 
-from components.kube.manifest import Json
-from components.kube.quantity import parse_quantity
-from components.placement.pool import CSI_ZONE_LABEL
+from foxcore.objects.manifest import Json
+from foxcore.objects.quantity import parse_quantity
+from foxcore.placement.pool import CSI_ZONE_LABEL
 from foxctl.replacement import VOLUME
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.scaleway.model import DEFAULT_ZONE, NotFoundError, RefusalError

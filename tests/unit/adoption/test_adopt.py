@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from components.loader import load_platform
-from components.placement.pool import GPU, Taint
-from components.project import Project
-from components.rules.check import check
+from foxcore.placement.pool import GPU, Taint
+from foxcore.project import Project
+from foxcore.rules.check import check
 from foxctl.live import inventory
 from foxctl.target import RealTarget
 from tests.support.cli import foxctl

@@ -1,8 +1,8 @@
 import pytest
 
-from components.workflows.benchmarks.nccl import COLLECTIVES
-from components.workflows.benchmarks.scripts.nccl_log import read_sweep
-from components.workflows.benchmarks.scripts.nccl_report import judge
+from components.workflows.nccl.scripts.nccl_log import read_sweep
+from components.workflows.nccl.scripts.nccl_report import judge
+from components.workflows.nccl.spec import COLLECTIVES
 from tests.support.nccl import HEADER, launcher_log, sweep_text
 
 

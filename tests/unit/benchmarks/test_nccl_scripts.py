@@ -6,8 +6,8 @@ import subprocess
 import pytest
 import yaml
 
-from components.workflows.benchmarks.nccl import COLLECTIVES
-from components.workflows.benchmarks.scripts.nccl_report import judge
+from components.workflows.nccl.scripts.nccl_report import judge
+from components.workflows.nccl.spec import COLLECTIVES
 from tests.support.nccl import install_stand_in_programs, write_program
 from tests.support.stacks import find, prod_platform
 from tests.support.steps import substitute

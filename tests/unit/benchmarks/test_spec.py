@@ -1,9 +1,9 @@
 import pytest
 
-from components.errors import InputError
-from components.kube.quantity import parse_quantity
-from components.placement.pool import GPU
-from components.rules.check import check, check_submission
+from foxcore.errors import InputError
+from foxcore.objects.quantity import parse_quantity
+from foxcore.placement.pool import GPU
+from foxcore.rules.check import check, check_submission
 from tests.support.stacks import REMOVE, find, prod_platform
 
 KUEUE = {"benchmarks.nccl.kueue.enabled": True}

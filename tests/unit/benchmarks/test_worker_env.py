@@ -1,6 +1,6 @@
 import pytest
 
-from components.workflows.benchmarks.scripts.worker_env import parse_env, quoted_env
+from components.workflows.gds.scripts.worker_env import parse_env, quoted_env
 
 
 @pytest.mark.parametrize(

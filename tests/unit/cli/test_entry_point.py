@@ -5,7 +5,8 @@ import tomllib
 import pytest
 import yaml
 
-from components.kube.yaml_reader import KUBECTL, PULUMI, parse_yaml
+from foxcore.documents.yaml_reader import parse_yaml
+from foxcore.documents.yaml_scalars import KUBECTL, PULUMI
 from foxctl.yaml_writer import dump_yaml
 from tests.support.cli import foxctl
 from tests.support.stacks import ROOT, write_project

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.sandbox.state import FOLDER_VARIABLE
 from foxctl.target import Target
 from tests.support.stacks import ROOT, write_project

@@ -1,6 +1,6 @@
 import pytest
 
-from components.cost.estimate import estimate_cost
+from foxcore.cost.estimate import estimate_cost
 from foxctl.cost_view import print_cost
 from tests.support.stacks import prod_platform
 

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.doctor import gather
 from foxctl.shell import chained, copy_secret
 from foxctl.target import RealTarget

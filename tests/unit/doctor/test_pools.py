@@ -2,8 +2,8 @@
 
 import pytest
 
-from components.errors import InputError
-from components.placement.pool import Taint
+from foxcore.errors import InputError
+from foxcore.placement.pool import Taint
 from foxctl.doctor.examine import examine_drain
 from foxctl.doctor.pool_move import Move
 from foxctl.live.state import StackState

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.doctor import interruption
 from foxctl.doctor.backend import backend_mistakes
 from foxctl.live.state import backend_url, read_state

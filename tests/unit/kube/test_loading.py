@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from components.errors import InputError
-from components.kube.loading import read_manifests
+from components.loader import read_manifests
+from foxcore.errors import InputError
 from tests.support.workloads import as_yaml, controller, kube, pod, pod_spec, runner
 
 OBJECTS = [pod(name="one"), kube("ConfigMap", "two", data={"a": "b"})]

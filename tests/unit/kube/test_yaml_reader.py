@@ -3,9 +3,10 @@ import json
 
 import pytest
 
-from components.errors import InputError
-from components.kube.text_file import MAX_FILE_MIB
-from components.kube.yaml_reader import KUBECTL, MAX_DEPTH, PULUMI, parse_yaml, read_yaml
+from foxcore.documents.text_file import MAX_FILE_MIB
+from foxcore.documents.yaml_reader import MAX_DEPTH, parse_yaml, read_yaml
+from foxcore.documents.yaml_scalars import KUBECTL, PULUMI
+from foxcore.errors import InputError
 
 CLEAN = "# é\nkind: Pod\nspec:\n  names:\n    - one\n    - two: |\n        a\n        b\n"
 

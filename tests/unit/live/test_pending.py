@@ -1,6 +1,6 @@
 import pytest
 
-from components.placement.pool import POOL_LABEL, ZONE_LABEL
+from foxcore.placement.pool import POOL_LABEL, ZONE_LABEL
 from foxctl.live.objects import Pod
 from foxctl.live.pending import Cause, diagnose
 from tests.support.live import RIGHT, WRONG, bound_claim, cluster_of, node, pod, thing

@@ -5,9 +5,9 @@ from uuid import uuid4
 
 import pytest
 
-from components.catalog.node_types import NodeType
-from components.errors import InputError
-from components.placement.pool import Taint
+from foxcore.catalog.node_types import NodeType
+from foxcore.errors import InputError
+from foxcore.placement.pool import Taint
 from foxctl.live import scaleway
 from foxctl.live.scaleway import client_from_environment, cluster_id, read_account
 from foxctl.replacement import ACL, CLUSTER, POOL, PRIVATE_NETWORK, SNAPSHOT, VOLUME

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.profiles import reading, sources
 from foxctl.results.store import Stored
 from tests.support.cli import foxctl

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.profiles.kernel_summary import read_kernel_summary
 from tests.support.kernel_summaries import KERNELS, as_csv, summary_rows
 

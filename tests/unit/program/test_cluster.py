@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from components.errors import InputError
-from components.kube.yaml_reader import PULUMI, read_yaml
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import PULUMI
+from foxcore.errors import InputError
 from tests.support.stacks import ROOT
 from tests.support.workloads import as_yaml, kube
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from components.declare import derive, type_token
-from components.errors import InputError
-from components.kube.manifest import SecretRef
+from foxcore.errors import InputError
+from foxcore.objects.manifest import SecretRef
 from foxctl.preview.offline import offline_preview
 from foxctl.preview.recorder import plain
 from tests.support.stacks import write_project

@@ -4,10 +4,10 @@ import tomllib
 
 import pytest
 
-from components.kube.manifest import SecretRef
-from components.kube.quantity import parse_quantity
-from components.rules.check import check
-from components.settings.secrets import required_secrets
+from components.config import required_secrets
+from foxcore.objects.manifest import SecretRef
+from foxcore.objects.quantity import parse_quantity
+from foxcore.rules.check import check
 from tests.support.stacks import find, prod_platform
 
 PROD = prod_platform()

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from google.protobuf.json_format import MessageToDict
 
-from components.project import Project
+from foxcore.project import Project
 from foxctl.preview.offline import offline_preview
 from foxctl.preview.recorder import plain
 from foxctl.yaml_writer import dump_yaml

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.replacement import HELM_RELEASE, POOL
 from foxctl.report.gather import live_review
 from foxctl.report.live import read_live_preview

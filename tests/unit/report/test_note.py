@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.report.change import Change, ResourceState
 from foxctl.report.note import post_note
 from foxctl.report.review import Review

@@ -4,7 +4,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from components.rules.landings import PoolUse, WorkloadLanding
+from foxcore.rules.landings import PoolUse, WorkloadLanding
 from foxctl.report.change import Change, FieldChange, ResourceState
 from foxctl.report.live import Message
 from foxctl.report.markdown import markdown

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from components.kube.argo.expression import UNKNOWN, decide, evaluate
-from components.kube.plan import crowds
-from components.placement.pool import GPU, POOL_LABEL
-from components.rules.check import check_submission, secrets_needed
-from components.rules.landings import landings
-from components.rules.survey import Survey
+from foxcore.argo.expression import UNKNOWN, decide, evaluate
+from foxcore.placement.pool import GPU, POOL_LABEL
+from foxcore.pods.plan import crowds
+from foxcore.rules.check import check_submission, secrets_needed
+from foxcore.rules.landings import landings
+from foxcore.rules.survey import Survey
 from tests.support.workloads import (
     ELSEWHERE,
     FAR_POOL,

@@ -2,8 +2,8 @@
 
 import pytest
 
-from components.placement.pool import POOL_LABEL
-from components.rules.check import check
+from foxcore.placement.pool import POOL_LABEL
+from foxcore.rules.check import check
 from tests.support.stacks import prod_platform
 from tests.support.workloads import (
     GPU_TOLERATION,

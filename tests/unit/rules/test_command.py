@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from components.placement.pool import POOL_LABEL
+from foxcore.placement.pool import POOL_LABEL
 from foxctl.cli import main
 from tests.support.stacks import write_project
 from tests.support.workloads import as_yaml, container, on, pod
@@ -71,4 +71,4 @@ def test_a_name_cannot_send_control_codes_to_the_terminal(foxctl_check, project)
 def test_it_imports_no_pulumi(project):
     command = [sys.executable, "-X", "importtime", "-m", "foxctl", "check"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "components.rules" in imports and "pulumi" not in imports
+    assert "foxcore.rules" in imports and "pulumi" not in imports

@@ -6,10 +6,10 @@ import random
 import pytest
 from lightkube.models import apps_v1, batch_v1, core_v1
 
-from components.errors import InputError
-from components.kube.origin import Location
-from components.rules import shapes
-from components.rules.check import escaped_workloads
+from foxcore.documents.origin import Location
+from foxcore.errors import InputError
+from foxcore.rules.accept import shapes
+from foxcore.rules.check import escaped_workloads
 from tests.support.workloads import (
     HERE,
     claim,

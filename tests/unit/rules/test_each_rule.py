@@ -2,9 +2,9 @@
 
 import pytest
 
-from components.placement.pool import POOL_LABEL
-from components.rules import catalog
-from components.rules.check import check
+from foxcore.placement.pool import POOL_LABEL
+from foxcore.rules.check import check
+from foxcore.rules.finding import BY_NAME
 from tests.support.stacks import prod_platform
 from tests.support.workloads import (
     ELSEWHERE,
@@ -103,7 +103,7 @@ CASES = {
 def test_the_rule_reports_its_cause_and_only_that(rule):
     failing, passing, settings = CASES[rule]
     [finding] = findings(failing, **settings)
-    assert (finding.rule, finding.severity) == (rule, catalog.BY_NAME[rule].severity)
+    assert (finding.rule, finding.severity) == (rule, BY_NAME[rule].severity)
     assert finding.message and finding.fix
     assert findings(passing, **settings) == []
 
@@ -116,7 +116,7 @@ def test_the_gpu_quota_counts_every_pool_of_the_type():
 
 
 def test_every_rule_has_a_case():
-    assert {*CASES, "gpu-quota"} == set(catalog.BY_NAME)
+    assert {*CASES, "gpu-quota"} == set(BY_NAME)
 
 
 @pytest.mark.parametrize("rule", [rule for rule in CASES if rule != "unused-waiver"])

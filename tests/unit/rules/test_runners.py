@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from components.placement.pool import GPU
-from components.rules.check import check
+from foxcore.placement.pool import GPU
+from foxcore.rules.check import check
 from tests.support.stacks import prod_platform
 from tests.support.workloads import ELSEWHERE, FAR_POOL, findings, on, rules_broken, runner
 

@@ -1,10 +1,10 @@
 import pytest
 
-from components.kube.field import Field
-from components.kube.requests import pod_requests
-from components.placement.fit import Demand, Node, obstacles
-from components.placement.labels import in_zone
-from components.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, ZONE_LABEL
+from foxcore.objects.field import Field
+from foxcore.placement.fit import Demand, Node, obstacles
+from foxcore.placement.labels import in_zone
+from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, ZONE_LABEL
+from foxcore.pods.requests import pod_requests
 from tests.support.workloads import (
     ELSEWHERE,
     FAR_POOL,

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from components.placement.pool import POOL_LABEL, ZONE_LABEL
-from components.rules.check import check
+from foxcore.placement.pool import POOL_LABEL, ZONE_LABEL
+from foxcore.rules.check import check
 from foxctl.checking.zones import add_zones
 from tests.support.stacks import find
 from tests.support.workloads import (

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.target import RealTarget
 
 

@@ -6,7 +6,7 @@ import httpx2
 import pytest
 import typer
 
-from components.errors import InputError
+from foxcore.errors import InputError
 from foxctl.runs import following
 from foxctl.runs.following import Follower
 from foxctl.runs.launch import follow

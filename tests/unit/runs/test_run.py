@@ -6,8 +6,8 @@ import sys
 import pytest
 import yaml
 
-from components.errors import InputError
-from components.placement.pool import POOL_LABEL
+from foxcore.errors import InputError
+from foxcore.placement.pool import POOL_LABEL
 from foxctl.runs.preflight import external_secrets, require_prerequisites
 from foxctl.runs.request import RunRequest
 from foxctl.runs.vetting import templates_of

@@ -1,8 +1,9 @@
 import pytest
 
-from components.errors import InputError
-from components.kube.yaml_reader import PULUMI, parse_yaml
-from components.project import Project
+from foxcore.documents.yaml_reader import parse_yaml
+from foxcore.documents.yaml_scalars import PULUMI
+from foxcore.errors import InputError
+from foxcore.project import Project
 from foxctl.sandbox.engine.stack_copy import CHARTS, StackCopy
 
 RUNNER = {"chart": {"path": str(CHARTS / "gitlab-runner")}}

@@ -2,9 +2,9 @@
 
 import pytest
 
-from components.errors import InputError
-from components.rules.check import check
-from components.settings.minio import DEFAULT_IMAGE
+from components.minio.settings import DEFAULT_IMAGE
+from foxcore.errors import InputError
+from foxcore.rules.check import check
 from tests.support.stacks import prod_platform
 
 UUID = "11111111-1111-1111-1111-111111111111"

@@ -2,11 +2,11 @@
 
 import pytest
 
-from components.errors import InputError
+from components.config import check_secrets
 from components.loader import load_config
-from components.project import Project
-from components.settings.mistakes import SettingsError
-from components.settings.secrets import check_secrets
+from foxcore.errors import InputError
+from foxcore.project import Project
+from foxcore.settings.mistakes import SettingsError
 from tests.support.stacks import PROD, REMOVE, prod_platform
 
 TEXT = PROD.stack_file.read_text()

@@ -1,8 +1,9 @@
 import jsonschema
 import pytest
 
-from components.kube.yaml_reader import PULUMI, read_yaml
-from components.settings.schema import stack_file_schema
+from components.schema import stack_file_schema
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import PULUMI
 from tests.support.stacks import PROD, prod_config
 
 VALIDATOR = jsonschema.Draft202012Validator(stack_file_schema())

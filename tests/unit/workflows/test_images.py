@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from components.workflows.images import TAG, builder_image, runtime_image
+from components.workflows.shared.images import TAG, builder_image, runtime_image
 from tests.support.stacks import ROOT, prod_platform
 
 

@@ -1,6 +1,6 @@
 import yaml
 
-from components.rules.check import check
+from foxcore.rules.check import check
 from tests.support.stacks import find, prod_platform
 
 LOCKED = {"workflows.lockTeamTemplates": True}

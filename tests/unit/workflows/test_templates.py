@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from components.errors import InputError
-from components.placement.pool import GPU, NO_SCALE_DOWN, POOL_LABEL, ZONE_LABEL
-from components.rules.check import check
-from components.workflows.steps import RETRY_ON_NODE_LOSS
+from components.workflows.shared.steps import RETRY_ON_NODE_LOSS
+from foxcore.errors import InputError
+from foxcore.placement.pool import GPU, NO_SCALE_DOWN, POOL_LABEL, ZONE_LABEL
+from foxcore.rules.check import check
 from tests.support.stacks import REMOVE, find, prod_platform
 
 NAMES = ["ensure-binary", "nsys-test", "train-multi-seed", "load-data"]

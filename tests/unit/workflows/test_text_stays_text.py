@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from components.errors import InputError
-from components.workflows.parameters import literal
-from components.workflows.script import script
+from components.workflows.shared.parameters import literal
+from components.workflows.shared.script import script
+from foxcore.errors import InputError
 from tests.support.pod_process import expand
 from tests.support.stacks import prod_platform
 

@@ -1,0 +1,101 @@
+"""The whole stack file, and the list of the concepts that read it."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from components.argo.settings import ArgoSettings
+from components.argo.spec import ArgoConcept
+from components.cluster.pool_settings import PoolSettings
+from components.cluster.settings import ClusterSettings, NamespaceSettings
+from components.cluster.spec import ClusterConcept, NamespaceConcept
+from components.concept import Concept
+from components.minio.settings import MinioSettings
+from components.minio.spec import MinioConcept
+from components.registry.settings import RegistrySettings
+from components.registry.spec import RegistryConcept
+from components.runners.settings import RunnerName, RunnerSettings
+from components.runners.spec import RunnersConcept
+from components.site import PROMETHEUS_LABELS
+from components.storage.settings import VolumeSettings
+from components.storage.spec import StorageConcept
+from components.team.spec import TeamPrerequisites, TeamWorkloads
+from components.workflows.settings import BenchmarkSettings, WorkflowSettings
+from components.workflows.spec import WorkflowsConcept
+from foxcore.catalog.node_types import NodeType
+from foxcore.settings.base import Count, Model, Name, ObjectName, matching, section
+from foxcore.settings.checks import External, Waiver
+from foxcore.settings.prices import PriceSettings
+from foxcore.settings.resource import Labels, ObjectReference, Uuid
+from foxcore.settings.zones import NodeTypeName, NodeTypes, Zone, node_type_of
+
+CONCEPTS: tuple[type[Concept], ...] = (
+    ClusterConcept,
+    NamespaceConcept,
+    RegistryConcept,
+    TeamPrerequisites,
+    StorageConcept,
+    MinioConcept,
+    RunnersConcept,
+    ArgoConcept,
+    WorkflowsConcept,
+    TeamWorkloads,
+)
+"""In the order in which they are rendered and take the team's objects."""
+
+ClassPath = Annotated[str, matching(r"\w+(\.\w+)+", "a class with its module, such as extras.cache.Cache")]
+
+
+class PrometheusSettings(Model):
+    namespace: Name = "foxhunt"
+    """Where the team's Prometheus runs."""
+    labels: Labels = Field(default=PROMETHEUS_LABELS)
+    """The labels of its pods."""
+
+
+class Settings(Model):
+    zone: Zone
+    """The zone of every pool and volume that names none. It also fixes the region."""
+    project_id: Uuid | None = None
+    """The Scaleway project, if not the API key's default one."""
+    cluster: ClusterSettings = section()
+    """The Kapsule cluster."""
+    namespace: NamespaceSettings = section()
+    """The `foxhunt` namespace. Deleting it would delete every claim."""
+    pools: dict[Name, PoolSettings]
+    """Node pools by name. At least one must always have a node."""
+    volumes: dict[ObjectName, VolumeSettings] = Field(default_factory=dict)
+    """Block volumes, by the name of their claim."""
+    minio: MinioSettings = section()
+    """The object store."""
+    runners: dict[RunnerName, RunnerSettings] = Field(default_factory=dict)
+    """GitLab runners by name. Each one that is enabled needs the secret NAMERunnerToken."""
+    argo: ArgoSettings = section()
+    """Argo Workflows, and the account that workflows run as."""
+    workflows: WorkflowSettings = section()
+    """The stack's WorkflowTemplates."""
+    benchmarks: BenchmarkSettings = section()
+    """The WorkflowTemplates that measure the cluster. Each is off unless enabled, and needs `workflows` on."""
+    registry: RegistrySettings = section()
+    """A private Scaleway registry. Nodes cannot resolve the name of one inside the cluster."""
+    pull_secrets: list[ObjectName] = Field(default_factory=list)
+    """Secrets with which the stack's pods pull their images."""
+    prometheus: PrometheusSettings = section()
+    """The Prometheus that network policies admit to MinIO and to CI jobs."""
+    external: External = section()
+    """What others create, and the stack's pods may rely on."""
+    waivers: list[Waiver] = Field(default_factory=list)
+    """Findings that are accepted, each with a reason."""
+    gpu_quota: dict[NodeTypeName, Count] = Field(default_factory=dict)
+    """How many nodes of each GPU type the account may run. Scaleway's default is one L40S-1-48G."""
+    imports: list[ObjectReference] = Field(default_factory=list)
+    """Existing Kubernetes objects to adopt, as KIND/NAME, or KIND/NAMESPACE/NAME outside `foxhunt`."""
+    node_types: NodeTypes = Field(default_factory=dict)
+    """Additions and corrections to the catalog of node types."""
+    prices: PriceSettings = section()
+    """Corrections to the catalog's other prices."""
+    components: dict[ClassPath, dict[str, Any] | None] = Field(default_factory=dict)
+    """The project's own concepts, each by its class, such as `extras.cache.Cache`, with its settings."""
+
+    def node_type(self, name: str) -> NodeType:
+        return node_type_of(name, self.node_types)

@@ -1,0 +1,182 @@
+"""The pod that Argo's controller makes of a template."""
+
+from collections import ChainMap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from foxcore.argo.library import Library
+from foxcore.argo.scope import Scope
+from foxcore.objects.embedded import EmbeddedError, embedded_yaml
+from foxcore.objects.field import Field
+from foxcore.objects.patch import merge, with_defaults
+from foxcore.pods.plan import Group, Plan, Step
+from foxcore.pods.pod import RUN_CLAIM, Pod, Reference, essentials
+from foxcore.pods.workload import (
+    Fault,
+    Notes,
+    lacks_image,
+    namespace_of,
+    no_image,
+    no_such_volume,
+    plan_of,
+    stray_containers,
+)
+
+AGENT_TEMPLATES = ("http", "plugin")
+"""These run in the workflow's agent pod, which takes nothing from the template."""
+POD_TEMPLATES = ("container", "script", "containerSet", "resource", "data", *AGENT_TEMPLATES)
+
+
+@dataclass(frozen=True)
+class PodMaker:
+    workflow: Field
+    namespace: str
+    library: Library
+    notes: Notes
+
+    def plan(self, template: Field, boundary: Field, scope: Scope, *, is_fragment: bool) -> Plan:
+        """A fragment is a template that nothing here calls, so its callers may bring the volumes."""
+        if any(template[kind] for kind in AGENT_TEMPLATES):
+            template, boundary = template.only("name"), boundary.nothing()
+        spec = template.holding(
+            {
+                **self._placement(template, boundary),
+                **self._containers(template),
+                "serviceAccountName": template["serviceAccountName"] or self.workflow["serviceAccountName"],
+                "imagePullSecrets": self.workflow["imagePullSecrets"],
+            }
+        )
+        spec = spec.updated({"volumes": list(self._mounted(spec, template, scope, is_fragment))})
+        unknown_patch = None
+        for text in (self.workflow["podSpecPatch"], template["podSpecPatch"]):
+            if patch := self._parse(text, scope):
+                if patch.is_open:
+                    unknown_patch = patch
+                else:
+                    self.notes.patches.append(patch)
+                    self.notes.faults += stray_containers(patch, spec)
+                    spec = merge(spec, patch)
+        if unknown_patch is None:
+            self.notes.faults += _without_image(template, spec)
+        name = f"Template {template['name'].text}" if template["name"] else "An inline template"
+        needs = tuple(_artifact_secrets(template, scope))
+        spec = scope.fill(essentials(spec))
+        pod = Pod(
+            name,
+            template,
+            spec,
+            self.namespace,
+            also_needs=needs,
+            unknown_patch=unknown_patch,
+            parameters=tuple(scope.parameters_read()),
+        )
+        created = self._created_by(template["resource"], scope)
+        return Group((Step(pod), Step(created))) if created else pod
+
+    def _placement(self, template: Field, boundary: Field) -> dict[str, Field]:
+        """Each field comes whole from the first level that sets it. Levels are never merged."""
+        levels = (template, boundary, self.workflow)
+        return {
+            "nodeSelector": next(
+                (level["nodeSelector"] for level in levels if level["nodeSelector"]), template.nothing()
+            ),
+            "tolerations": next((level["tolerations"] for level in levels if level["tolerations"]), template.nothing()),
+            "affinity": next((level["affinity"] for level in levels if level["affinity"].is_set), template.nothing()),
+        }
+
+    def _containers(self, template: Field) -> dict[str, list[Field]]:
+        values = self.library.chart_values
+
+        def executor(name: str) -> Field:
+            return template.holding({"name": name, "resources": values["executor"]["resources"]})
+
+        if group := template["containerSet"]:
+            mains = [with_defaults(each, group.only("volumeMounts")) for each in group["containers"]]
+        else:
+            main = template["container"] or template["script"]
+            mains = [main.updated({"name": "main"}) if main else executor("main")]
+        defaults = values["mainContainer"].only("image", "resources", "env", "envFrom")
+        mains = [with_defaults(main, defaults) for main in mains] if defaults else mains
+
+        archives_logs = any(
+            level["archiveLogs"].value is True
+            for level in (values["artifactRepository"], self.workflow, template["archiveLocation"])
+        )
+        waits = not template["data"] and (archives_logs or not template["resource"])
+        return {
+            "initContainers": [executor("init"), *template["initContainers"]],
+            "containers": [*([executor("wait")] if waits else []), *mains, *template["sidecars"]],
+        }
+
+    @cached_property
+    def _workflow_volumes(self) -> tuple[dict[str, Field], list[Field]]:
+        """By name, and then those whose name holds a parameter."""
+        per_run = [
+            claim.holding({"name": claim["metadata"]["name"], RUN_CLAIM: claim["spec"]})
+            for claim in self.workflow["volumeClaimTemplates"]
+        ]
+        volumes = (*per_run, *self.workflow["volumes"])
+        return {each["name"].text: each for each in volumes}, [each for each in volumes if each["name"].is_open]
+
+    def _mounted(self, spec: Field, template: Field, scope: Scope, is_fragment: bool) -> Iterator[Field]:
+        """A volume joins the pod only if a container mounts it."""
+        shared, named_by_parameter = self._workflow_volumes
+        own = {scope.fill(volume["name"]).text: volume for volume in (*named_by_parameter, *template["volumes"])}
+        volumes = ChainMap(own, shared)
+        containers = (*spec["initContainers"], *spec["containers"])
+        names = [scope.fill(mount["name"]) for container in containers for mount in container["volumeMounts"]]
+        for name in {name.text: name for name in names}.values():
+            if name.text in volumes:
+                yield volumes[name.text]
+            elif name.is_open:
+                self.notes.open_values.append(name)
+            elif not is_fragment:
+                self.notes.faults.append(no_such_volume(name.cause, volumes))
+
+    def _created_by(self, resource: Field, scope: Scope) -> Plan | None:
+        if scope.fill(resource["action"]).text not in ("create", "apply", "replace"):
+            return None
+        if resource["manifestFrom"]:
+            self.notes.open_values.append(resource["manifestFrom"].holding("{{manifestFrom}}"))
+        body = self._parse(resource["manifest"], scope)
+        if body is None or body.is_open:
+            self.notes.open_values += [body] if body else []
+            return None
+        self.notes.created.append(body)
+        return plan_of(body, namespace_of(body, self.namespace), self.notes)
+
+    def _parse(self, text: Field, scope: Scope) -> Field | None:
+        if not text.text:
+            return None
+        filled = scope.fill(text)
+        try:
+            return embedded_yaml(filled)
+        except EmbeddedError as error:
+            if filled.is_open:
+                return filled
+            self.notes.faults.append(Fault(error.field, f"The {text.key} cannot be read. {error}", "Correct it."))
+            return None
+
+
+def _without_image(template: Field, spec: Field) -> Iterator[Fault]:
+    """Defaults or a patch may supply it. Argo's own containers are not written in the template, and need none."""
+    written = [template["container"], template["script"], *template["containerSet"]["containers"]]
+    written += [*template["initContainers"], *template["sidecars"]]
+    places = {container.place for container in written if container}
+    for container in (*spec["initContainers"], *spec["containers"]):
+        if lacks_image(container) and container.place in places:
+            yield no_image(container)
+
+
+def _artifact_secrets(template: Field, scope: Scope) -> Iterator[Reference]:
+    for place in (template["inputs"]["artifacts"], template["outputs"]["artifacts"], template["archiveLocation"]):
+        yield from secret_keys_in(place, scope)
+
+
+def secret_keys_in(artifacts: Field, scope: Scope | None = None) -> Iterator[Reference]:
+    """The credentials of artifact locations, such as `accessKeySecret`."""
+    for field in artifacts.walk():
+        if field.key.endswith("Secret") and field["name"] and field["key"]:
+            selector = scope.fill(field) if scope else field
+            yield Reference.to_key("Secret", selector["name"], selector["key"])

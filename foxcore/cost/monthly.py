@@ -1,0 +1,73 @@
+"""A month with every pool at its minimum, and one with every pool at its maximum."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from foxcore.cost.amount import Amount, total
+from foxcore.cost.rates import Rates
+from foxcore.design import PricedDesign
+from foxcore.objects.field import Field
+from foxcore.objects.quantity import parse_quantity
+from foxcore.placement.pool import Pool
+
+HOURS_IN_A_MONTH = 730
+
+
+@dataclass(frozen=True)
+class MonthlyItem:
+    name: str
+    detail: str
+    idle: Amount
+    most: Amount
+
+
+def monthly_items(platform: PricedDesign, rates: Rates) -> Iterator[MonthlyItem]:
+    def item(name: str, detail: str, hourly: Amount, fewest: int = 1, most: int = 1) -> MonthlyItem:
+        month = hourly * HOURS_IN_A_MONTH
+        return MonthlyItem(name, detail, month * fewest, month * most)
+
+    for name, pool in sorted(platform.pools.items()):
+        yield item(f"pool {name}", pool_size(pool), rates.node(pool), pool.min_nodes, pool.max_nodes)
+
+    objects = [Field.of(manifest) for manifest in platform.manifests]
+    claims = [claim for body in objects for claim in _claims(body, platform)]
+    hourly = total(rates.claimed_gb(claim.storage_class, claim.zone) * claim.gb for claim in claims)
+    yield item("claims", f"{sum(claim.gb for claim in claims):,.0f} GB", hourly)
+
+    if balancers := sum(
+        body["kind"].text == "Service" and body["spec"]["type"].text == "LoadBalancer" for body in objects
+    ):
+        yield item("load balancers", str(balancers), rates.load_balancer() * balancers)
+    yield item("control plane", platform.billing.control_plane, rates.control_plane())
+
+
+def pool_size(pool: Pool) -> str:
+    count = f"{pool.min_nodes}-{pool.max_nodes}" if pool.min_nodes < pool.max_nodes else pool.max_nodes
+    return f"{count} x {pool.node_type.name}"
+
+
+@dataclass(frozen=True)
+class _Disk:
+    storage_class: str | None
+    zone: str
+    gb: float
+
+
+def _disk_of(claim_spec: Field, zone: str, copies: int = 1) -> _Disk:
+    try:
+        size = parse_quantity(claim_spec["resources"]["requests"]["storage"].text)
+    except ValueError:
+        size = parse_quantity(0)  # The API server refuses such a claim, so no disk is billed.
+    return _Disk(claim_spec["storageClassName"].text or None, zone, float(size * copies / 10**9))
+
+
+def _claims(body: Field, platform: PricedDesign) -> list[_Disk]:
+    spec, zone = body["spec"], platform.billing.zone
+    match body["kind"].text:
+        case "PersistentVolumeClaim":
+            declared = platform.claims.get(body["metadata"]["name"].text)
+            return [_disk_of(spec, declared.zone if declared else zone)]
+        case "StatefulSet":
+            replicas = 1 if spec["replicas"].integer is None else spec["replicas"].integer
+            return [_disk_of(template["spec"], zone, replicas) for template in spec["volumeClaimTemplates"]]
+    return []

@@ -1,0 +1,70 @@
+"""All that the rules and the estimate read: the pools, the parts, and what they are told about the rest."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from foxcore.documents.origin import Origin
+from foxcore.objects.manifest import Manifest
+from foxcore.parts.bundle import HelmRelease, Part
+from foxcore.placement.pool import Pool
+from foxcore.project import NAMESPACE
+from foxcore.settings.checks import External, Waiver
+from foxcore.settings.prices import PriceSettings
+from foxcore.settings.zones import NodeTypeSettings
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str
+    zone: str
+    size: str
+    disposable: bool
+    takes_one_pod: bool
+    namespace: str = NAMESPACE
+    has_own_zone: bool = False
+    is_adopted: bool = False
+
+
+@dataclass(frozen=True)
+class Billing:
+    """What decides the cost, beside the pools and the objects."""
+
+    zone: str
+    control_plane: str
+    prices: PriceSettings
+    node_types: Mapping[str, NodeTypeSettings]
+    idle_seconds: int | None
+    """How long a node can outlast its last pod. None if no node is ever removed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    parts: tuple[Part, ...]
+    pools: Mapping[str, Pool]
+    claims: Mapping[str, Claim]
+    default_namespace: str
+    stack_file: Origin
+    kubernetes_version: str
+    external: External
+    waivers: Sequence[Waiver] = ()
+    gpu_quota: Mapping[str, int] = field(default_factory=dict)
+    team_values: tuple[HelmRelease, ...] = ()
+    """Helm values files among the team's manifests. They are checked, and never deployed."""
+
+    @cached_property
+    def manifests(self) -> tuple[Manifest, ...]:
+        return tuple(manifest for part in self.parts for manifest in part.manifests)
+
+    @cached_property
+    def releases(self) -> tuple[HelmRelease, ...]:
+        return tuple(release for part in self.parts for release in part.releases)
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for part in self.parts for note in part.notes]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PricedDesign(Design):
+    billing: Billing

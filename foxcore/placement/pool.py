@@ -1,0 +1,82 @@
+"""A node pool, and the only place that spells a pool selector, a zone selector or a toleration."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from foxcore.catalog.allocatable import Allocatable
+from foxcore.catalog.node_types import NodeType, region_of
+from foxcore.objects.manifest import Json, without_empty
+
+POOL_LABEL = "k8s.scaleway.com/pool-name"
+ZONE_LABEL = "topology.kubernetes.io/zone"
+REGION_LABEL = "topology.kubernetes.io/region"
+CSI_ZONE_LABEL = "topology.csi.scaleway.com/zone"
+"""Volumes are pinned with this label, not with ZONE_LABEL. A node gets it when the CSI plugin has started there."""
+BLOCK_PROVISIONER = "csi.scaleway.com"
+GPU = "nvidia.com/gpu"
+NO_SCALE_DOWN = {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false"}
+"""The pod annotation that keeps the autoscaler from removing the pod's node."""
+
+
+def is_scaleway_label(key: str) -> bool:
+    return key.startswith("k8s.scaleway.com/") or key in (ZONE_LABEL, REGION_LABEL, CSI_ZONE_LABEL)
+
+
+def required_zone(zone: str, label: str = ZONE_LABEL) -> Json:
+    """A node selector, as a pod's or a volume's affinity takes it."""
+    return {"nodeSelectorTerms": [{"matchExpressions": [{"key": label, "operator": "In", "values": [zone]}]}]}
+
+
+@dataclass(frozen=True)
+class Taint:
+    key: str
+    value: str
+    effect: str = "NoSchedule"
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.value}:{self.effect}"
+
+
+@dataclass(frozen=True)
+class Pool:
+    name: str
+    zone: str
+    node_type: NodeType
+    min_nodes: int
+    max_nodes: int
+    root_volume_gb: int
+    allocatable: Allocatable
+    taints: tuple[Taint, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The labels that the pool itself declares."""
+    # These decide the price or a message, and not which pods it takes.
+    root_volume_type: str = field(default="sbs_5k", compare=False)
+    public_ip: bool = field(default=True, compare=False)
+    has_own_zone: bool = field(default=False, compare=False)
+
+    @property
+    def node_labels(self) -> dict[str, str]:
+        """Every label of a ready node that is known before the node exists."""
+        return {
+            POOL_LABEL: self.name,
+            ZONE_LABEL: self.zone,
+            CSI_ZONE_LABEL: self.zone,
+            REGION_LABEL: region_of(self.zone),
+            "node.kubernetes.io/instance-type": self.node_type.name,
+            "kubernetes.io/os": "linux",
+            "kubernetes.io/arch": self.node_type.arch,
+            **self.labels,
+        }
+
+    @property
+    def selector(self) -> dict[str, str]:
+        return {POOL_LABEL: self.name, ZONE_LABEL: self.zone}
+
+    @property
+    def tolerations(self) -> list[Json]:
+        return [{"key": taint.key, "operator": "Exists", "effect": taint.effect} for taint in self.taints]
+
+    @property
+    def placement(self) -> Json:
+        """The fields that put a pod, an Argo template or a chart's workload on this pool."""
+        return without_empty({"nodeSelector": self.selector, "tolerations": self.tolerations})

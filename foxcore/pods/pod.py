@@ -1,0 +1,169 @@
+"""A pod that can be created, and the objects that it needs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from foxcore.objects.field import Field
+
+Lifetime = Literal["task", "service", "daemon"]
+"""A task ends, a service always runs, and a daemon always runs on each node that it selects."""
+
+RUN_CLAIM = "runClaim"
+"""Stands in a pod's volumes for a claim that Argo makes anew for each run, and holds that claim's spec."""
+CLAIM_SERIES = "claimSeries"
+"""Beside a StatefulSet's claim template, holds what the names of its claims start with."""
+
+_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+_SET_BY_CONTROLLER = re.compile(r"training\.kubeflow\.org/|batch\.kubernetes\.io/|job-name$")
+
+
+@dataclass(frozen=True)
+class Reference:
+    kind: str
+    name: Field
+    key: str | None = None
+    key_at: Field | None = None
+
+    @classmethod
+    def to_key(cls, kind: str, name: Field, key: Field) -> "Reference":
+        return cls(kind, name, None if key.is_open else key.text, key)
+
+
+@dataclass(frozen=True)
+class ClaimMount:
+    name: Field
+    shared_by: Literal["namespace", "run", "pod"]
+    spec: Field | None = None
+    """The claim's spec, for a claim that is made from a template."""
+    series: str = ""
+    """For a StatefulSet's claims, their name before the pod's number."""
+
+    @property
+    def first_claim(self) -> str:
+        return f"{self.series}-0" if self.series else self.name.text
+
+
+@dataclass(frozen=True, eq=False)
+class Pod:
+    name: str
+    """What a message calls it, such as "Deployment/minio" or "Template build"."""
+    at: Field
+    spec: Field
+    namespace: str
+    lifetime: Lifetime = "task"
+    gang: Field | None = None
+    """The number of these pods that are of use only when all of them run."""
+    also_needs: tuple[Reference, ...] = ()
+    labels: Field | None = None
+    """None if they are not known."""
+    unknown_patch: Field | None = None
+    """A patch that is known only at run time, and may change anything."""
+    chosen_by: Field | None = None
+    """The setting that lets a job ask for this variant of its pod."""
+    parameters: tuple[tuple[str, Field], ...] = ()
+    """The name and value of each Argo parameter that went into its spec."""
+
+    @cached_property
+    def containers(self) -> list[Field]:
+        return [*self.spec["initContainers"], *self.spec["containers"]]
+
+    @cached_property
+    def mounts(self) -> list[ClaimMount]:
+        mounts = []
+        for volume in self.spec["volumes"]:
+            if name := volume["persistentVolumeClaim"]["claimName"]:
+                mounts.append(ClaimMount(name, "namespace"))
+            elif RUN_CLAIM in volume:
+                mounts.append(ClaimMount(volume["name"], "run", volume[RUN_CLAIM]))
+            elif template := volume["ephemeral"]["volumeClaimTemplate"]:
+                mounts.append(
+                    ClaimMount(volume["name"], "pod", template["spec"], volume["ephemeral"][CLAIM_SERIES].text)
+                )
+        return mounts
+
+    @property
+    def references(self) -> Iterator[Reference]:
+        """What must exist before the pod can start."""
+        yield from self.also_needs
+        yield Reference("ServiceAccount", self.spec["serviceAccountName"] or self.spec["serviceAccount"])
+        for secret in self.spec["imagePullSecrets"]:
+            yield Reference("Secret", secret["name"])
+        for mount in self.mounts:
+            if mount.spec is None:
+                yield Reference("PersistentVolumeClaim", mount.name)
+        for volume in self.spec["volumes"]:
+            for source in (volume, *volume["projected"]["sources"]):
+                yield from _required("Secret", source["secret"])
+                yield from _required("ConfigMap", source["configMap"])
+        for container in self.containers:
+            for source in container["envFrom"]:
+                yield from _required("Secret", source["secretRef"])
+                yield from _required("ConfigMap", source["configMapRef"])
+            for variable in container["env"]:
+                yield from _required("Secret", variable["valueFrom"]["secretKeyRef"])
+                yield from _required("ConfigMap", variable["valueFrom"]["configMapKeyRef"])
+
+    @property
+    def keeps_together(self) -> bool:
+        """Whether it must share a node with other pods."""
+        return bool(self._peers("podAffinity"))
+
+    @property
+    def joins_other_runs(self) -> bool:
+        """Whether those pods may belong to another run. A label such as {{workflow.name}} rules that out."""
+        return any(not any(part.is_open for part in peers.walk()) for peers in self._peers("podAffinity"))
+
+    @property
+    def keeps_apart(self) -> bool:
+        """Whether a node takes only one of its copies."""
+        return self.lifetime == "daemon" or any(map(self._is_among, self._peers("podAntiAffinity")))
+
+    def _peers(self, kind: str) -> list[Field]:
+        terms = self.spec["affinity"][kind][_REQUIRED]
+        return [term["labelSelector"] for term in terms if term["topologyKey"].text == "kubernetes.io/hostname"]
+
+    def _is_among(self, peers: Field) -> bool:
+        wanted = {key: [value] for key, value in peers["matchLabels"].entries().items()}
+        wanted |= {
+            each["key"].text: list(each["values"])
+            for each in peers["matchExpressions"]
+            if each["operator"].text == "In"
+        }
+        return self.labels is None or all(
+            _SET_BY_CONTROLLER.match(key) or self.labels[key].text in (value.text for value in values)
+            for key, values in wanted.items()
+        )
+
+
+def _required(kind: str, source: Field) -> Iterator[Reference]:
+    if not source or source["optional"].value is True:
+        return
+    name = source["secretName"] or source["name"]
+    yield Reference(kind, name)
+    for holder in (source, *source["items"]):
+        if holder["key"]:
+            yield Reference.to_key(kind, name, holder["key"])
+
+
+def essentials(spec: Field) -> Field:
+    """The parts of a pod's spec that decide whether it can run. Commands and plain variables are left out."""
+    kept = spec.only(
+        *("nodeSelector", "nodeName", "tolerations", "resources", "overhead", "priorityClassName"),
+        *("serviceAccountName", "serviceAccount", "imagePullSecrets"),
+    )
+    containers = {key: [_container_essentials(each) for each in spec[key]] for key in ("initContainers", "containers")}
+    sources = ("name", "persistentVolumeClaim", "ephemeral", "secret", "configMap", "projected", RUN_CLAIM)
+    volumes = [volume.only(*sources) for volume in spec["volumes"]]
+    return kept.updated({**containers, "volumes": volumes, "affinity": _required_affinity(spec["affinity"])})
+
+
+def _container_essentials(container: Field) -> Field:
+    kept = container.only("name", "image", "resources", "restartPolicy", "envFrom")
+    return kept.updated({"env": [each.only("name", "valueFrom") for each in container["env"] if "valueFrom" in each]})
+
+
+def _required_affinity(affinity: Field) -> Field:
+    return affinity.holding({kind: rules.only(_REQUIRED) for kind, rules in affinity.entries().items()})
