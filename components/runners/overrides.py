@@ -20,9 +20,7 @@ def selector_pattern(runner: Runner) -> Field:
 
 def escape(runner: Runner, pools: Pools) -> str | None:
     """An override that the pattern admits, and that is not one of the stack's pools. Raises re.error."""
-    if (compiled := compile_go_pattern(selector_pattern(runner).text)) is None:
-        return "more than a list of pools"
-    admits = compiled.search
+    admits = compile_go_pattern(selector_pattern(runner).text).search
     own = runner.kubernetes["node_selector"]
     listed = [f"{POOL_LABEL}={name}" for name in pools.by_name if admits(f"{POOL_LABEL}={name}")]
     probes = [
@@ -46,7 +44,7 @@ def pool_variants(runner: Runner, job: Pod, pools: Pools) -> Iterator[Pod]:
         compiled = compile_go_pattern(pattern.text)
     except re.error:
         return
-    if not pattern.text or compiled is None or escape(runner, pools):
+    if not pattern.text or escape(runner, pools):
         return
     for name in pools.by_name:
         if name != selector[POOL_LABEL].text and compiled.search(f"{POOL_LABEL}={name}"):

@@ -39,8 +39,7 @@ def _equal(left: Any, right: Any) -> bool:
 
 def _matching(wanted: bool) -> Callable[[Any, Any], Any]:
     def test(text: str, pattern: str) -> Any:
-        compiled = compile_go_pattern(pattern)
-        return UNKNOWN if compiled is None else bool(compiled.search(text)) is wanted
+        return bool(compile_go_pattern(pattern).search(text)) is wanted
 
     return _alike(test, str)
 

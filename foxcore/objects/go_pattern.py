@@ -1,17 +1,21 @@
-"""Go's regular expressions, which the runner and Argo use, on Python's engine."""
+"""Go's regular expressions, which the runner and Argo use. RE2 has the same syntax, and never backtracks."""
 
 import re
-
-_CLASSES = {"alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "digit": "0-9", "lower": "a-z", "upper": "A-Z", "word": r"\w"}
-_MAX_REPEATS = 5
+from typing import Protocol
 
 
-def compile_go_pattern(text: str) -> re.Pattern[str] | None:
-    """Raises re.error for what Go refuses. None for a pattern on which Python, unlike Go, could take for ever."""
-    unescaped = re.sub(r"\\[^1-9]", "x", text)
-    if re.search(r"\(\?<?[=!]|\\[1-9]", unescaped):
-        raise re.error("Go has no look-ahead, look-behind or back-reference")
-    translated = re.sub(r"\[:(\w+):\]", lambda name: _CLASSES.get(name[1], r"\S"), text).replace(r"\z", r"\Z")
-    pattern = re.compile(translated)
-    backtracks = re.search(r"\)[*+{]", unescaped) or len(re.findall("[*+]", unescaped)) > _MAX_REPEATS
-    return None if backtracks else pattern
+class Pattern(Protocol):
+    def search(self, text: str) -> object: ...
+
+
+def compile_go_pattern(text: str) -> Pattern:
+    """Raises re.error for what Go refuses."""
+    import re2  # type: ignore[import-untyped]
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        pattern: Pattern = re2.compile(text, options)
+    except re2.error as error:
+        raise re.error(error.args[0].decode(errors="replace")) from None
+    return pattern

@@ -18,10 +18,10 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from foxcore.errors import suggest
+from foxcore.objects.cron import valid_schedule
 from foxcore.objects.quantity import parse_quantity
 
 T = TypeVar("T")
-_CRON_FIELDS = (("minute", 0, 59), ("hour", 0, 23), ("day", 1, 31), ("month", 1, 12), ("weekday", 0, 6))
 
 
 @dataclass
@@ -132,13 +132,6 @@ def with_a_unit(text: str) -> str:
     return text
 
 
-def _within_the_calendar(schedule: str) -> str:
-    for written, (unit, least, most) in zip(schedule.split(), _CRON_FIELDS, strict=True):
-        if any(not least <= int(number) <= most for number in re.findall(r"(?<![/\d])\d+", written)):
-            raise ValueError(f"The {unit} in {schedule!r} must be from {least} to {most}.")
-    return schedule
-
-
 PoolRef = Annotated[str, AfterValidator(_names_a("pool"))]
 VolumeRef = Annotated[str, AfterValidator(_names_a("volume"))]
 BucketRef = Annotated[str, AfterValidator(_names_a("bucket"))]
@@ -147,7 +140,7 @@ Bytes = Annotated[Quantity, AfterValidator(with_a_unit)]
 Schedule = Annotated[
     str,
     matching(r"[\w*/,-]+( [\w*/,-]+){4}", 'five cron fields, such as "30 8 * * *"'),
-    AfterValidator(_within_the_calendar),
+    AfterValidator(valid_schedule),
 ]
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(gt=0)]
