@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from foxcore.argo.library import ARGO_KINDS, templates_in, workflow_spec
 from foxcore.objects.field import TAG, Field
+from foxcore.objects.secret_words import holds_a_secret, names_a_secret
 from foxcore.pods.workload import kind_of
 from foxcore.rules.accept.shapes import KINDS
 from foxcore.rules.finding import Finding, Rule, listing
@@ -26,15 +27,9 @@ PLAINTEXT_SECRET = Rule(
 
 _SHELLS = ("sh", "bash", "dash", "ash", "zsh", "ksh")
 _PARAMETER = re.compile(r"""\b(?:workflow|inputs)\.parameters(?:\.([\w-]+)|\[\\?['"]([\w-]+))""")
-_SENSITIVE = re.compile(
-    r"(password|passwd|passphrase|(^|[-_.])pass|token|secret|(secret|private|api)[-_.]?(access[-_.]?)?key)$"
-    r"|^\.dockerconfigjson$|^tls\.key$",
-    re.IGNORECASE,
-)
 _NOT_A_SECRET = re.compile(
     r"(true|false|yes|no|none|/.*|<.*>|[0-9]{1,3})?|.*(\{\{|\$[({]).*", re.IGNORECASE | re.DOTALL
 )
-_URL_PASSWORD = re.compile(r"://[^\s/:@]{0,200}:(?![$%{<])[^\s/@]{1,200}@")
 KEEP_IT_OUT = (
     "Replace the value, then keep it in a Secret that is created elsewhere and listed under `external.secrets`."
 )
@@ -101,13 +96,14 @@ def _in_variables(body: Field) -> Iterator[Finding]:
             name = variable["name"].text
             # A parameter that is called a secret usually holds a Secret's name.
             names_one = variables.key == "parameters" and name.lower().endswith("secret")
-            if _is_password(name, variable["value"]) and not names_one:
+            if _is_password("" if names_one else name, variable["value"]):
                 message = f"{name} has a password written out, so anyone who can read the repository has it."
                 yield PLAINTEXT_SECRET.at(variable["value"], name, message, KEEP_IT_OUT)
 
 
 def _is_password(name: str, value: Field) -> bool:
-    return is_written_out(value) and bool(_SENSITIVE.search(name) or _URL_PASSWORD.search(value.text))
+    """A name alone counts only with a value that is plainly written out, since a warning must be worth reading."""
+    return holds_a_secret(value.text) or (names_a_secret(name) and is_written_out(value))
 
 
 def is_written_out(value: Field) -> bool:

@@ -5,12 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from foxcore.objects.secret_words import WORD, holds_a_secret, names_a_secret
 from foxctl.live.objects import Live
 
-_SENSITIVE = r"password|passwd|passphrase|token|client[-_]?secret|(?:secret|private|api)[-_.]?(?:access[-_.]?)?key"
-_SENSITIVE_NAME = re.compile(rf"(?:{_SENSITIVE})$", re.IGNORECASE)
-_ASSIGNMENT = re.compile(rf"""(?:{_SENSITIVE})["']?[ \t]*[=:][ \t]*["']?([^\s"']{{8,}})""", re.IGNORECASE)
-_KNOWN_SHAPE = re.compile(r"\bgl(?:rt|pat|dt)-[\w-]{8}|PRIVATE KEY-----|://[^\s/:@]{0,200}:(?![$%{<])[^\s/@]{1,200}@")
+_ASSIGNMENT = re.compile(rf"""{WORD}["']?[ \t]*[=:][ \t]*["']?([^\s"']{{8,}})""", re.IGNORECASE)
 _NOT_A_VALUE = re.compile(r"(?:true|false|/.*)?|.*(?:\{\{|[$(`\[]).*", re.IGNORECASE | re.DOTALL)
 _SHORTEST = 8
 
@@ -22,17 +20,17 @@ def value_of(secret: Live, key: str) -> str:
 class SecretFinder:
     def __init__(self, live_secrets: Iterable[Live]) -> None:
         fields = [(secret, key) for secret in live_secrets for key in secret.body.get("data") or {}]
-        values = {value_of(secret, key).strip() for secret, key in fields if _SENSITIVE_NAME.search(key)}
+        values = {value_of(secret, key).strip() for secret, key in fields if names_a_secret(key)}
         self._values = {value for value in values if len(value) >= _SHORTEST}
         self._names = {name for secret, key in fields for name in (secret.name, key)}
 
     def find(self, data: Any) -> str | None:
         """The path of the first value that is, or holds, a secret."""
         for path, name, text in _texts(data):
-            assigned = [*([text] if _SENSITIVE_NAME.search(name) else []), *_ASSIGNMENT.findall(text)]
+            assigned = [*([text] if names_a_secret(name) else []), *_ASSIGNMENT.findall(text)]
             if (
                 any(value in text for value in self._values)
-                or _KNOWN_SHAPE.search(text)
+                or holds_a_secret(text)
                 or any(value not in self._names and not _NOT_A_VALUE.fullmatch(value) for value in assigned)
             ):
                 return path

@@ -4,14 +4,16 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from foxcore.objects.secret_words import PRIVATE_KEY, TOKEN, WORD
+
 HIDDEN = "[hidden]"
 
-_SECRET_WORD = r"(?:token|passw(?:or)?d|passphrase|secret|credentials?|(?:api|access|secret|private)[-_]?key)"
+_SECRET_WORD = rf"(?:{WORD}|access[-_]?key)"  # In doubt it hides, so a key's id goes too.
 _SECRET_PATH = re.compile(
     rf"{_SECRET_WORD}(?:\]\.value|\"\])?$|last-applied-configuration|^(?:kubeconfig|userData)", re.IGNORECASE
 )
 _SECRET_TEXT = [
-    re.compile(r"()\b(?:gl[a-z]{2,6}-[\w.-]{10,}|GR1348941[\w-]+|SCW[A-Z0-9]{17})"),
+    re.compile(rf"()(?:{TOKEN}|\bSCW[A-Z0-9]{{17}})"),
     re.compile(r"(://)[^\s/@]{1,500}(?=@)"),
     re.compile(
         rf"({_SECRET_WORD}[\"']? ?=\s?|{_SECRET_WORD}\": ?|Bearer )(?:\"[^\"\n]*\"|'[^'\n]*'|\S+)", re.IGNORECASE
@@ -19,7 +21,7 @@ _SECRET_TEXT = [
     re.compile(
         rf"(^[ \t+-]*[\w.-]{{0,80}}{_SECRET_WORD}: |--[\w-]{{0,80}}{_SECRET_WORD} )\S.*", re.IGNORECASE | re.MULTILINE
     ),
-    re.compile(r"(PRIVATE KEY-----).+", re.DOTALL),
+    re.compile(rf"({PRIVATE_KEY}).+", re.DOTALL),
 ]
 _WORD = re.compile(r"[\w+/.-]{7,}[\w+/]")
 
