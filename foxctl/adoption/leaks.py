@@ -10,6 +10,8 @@ from foxctl.live.objects import Live
 
 _ASSIGNMENT = re.compile(rf"""{WORD}["']?[ \t]*[=:][ \t]*["']?([^\s"']{{8,}})""", re.IGNORECASE)
 _NOT_A_VALUE = re.compile(r"(?:true|false|/.*)?|.*(?:\{\{|[$(`\[]).*", re.IGNORECASE | re.DOTALL)
+_NAMES_AN_OBJECT = re.compile(r"secret|(?!client)[a-z]\w*Secret")
+"""Under such a key, Helm values and manifests hold the name of a Secret."""
 _SHORTEST = 8
 
 
@@ -27,7 +29,10 @@ class SecretFinder:
     def find(self, data: Any) -> str | None:
         """The path of the first value that is, or holds, a secret."""
         for path, name, text in _texts(data):
-            assigned = [*([text] if names_a_secret(name) else []), *_ASSIGNMENT.findall(text)]
+            assigned = [
+                *([text] if names_a_secret(name) and not _NAMES_AN_OBJECT.fullmatch(name) else []),
+                *_ASSIGNMENT.findall(text),
+            ]
             if (
                 any(value in text for value in self._values)
                 or holds_a_secret(text)

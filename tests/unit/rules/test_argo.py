@@ -310,7 +310,7 @@ class TestSize:
         ("1 == true", False),
         ("!(a == b) && heads =~ hea", True),
         ("heads !~ hea", False),
-        (f"'{'a' * 60}!' =~ '^(a+)+$'", None),
+        (f"'{'a' * 60}!' =~ '^(a+)+$'", False),
         ("b in ('a', 'b')", True),
         ("{{steps.a.status}} == Failed", None),
         ("'{{steps.a.status}}' == x && a == b", False),

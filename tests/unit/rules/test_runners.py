@@ -21,7 +21,7 @@ DATA = "volumes = { pvc = [{ name = 'data', mount_path = '/data', read_only = tr
         (f"{POOL_KEY}=small$", "other.k8s"),
         (f"^{POOL_KEY}=.+$", "any-pool"),
         (f"^{POOL_KEY}=(small|retired)$", "retired"),
-        (r"^([\w./-]+)+=gpu$", "more than a list of pools"),
+        (r"^([\w./-]+)+=gpu$", "admits other."),
         ("^topology.*", "zone=fr-par-1"),
         (f"^{POOL_KEY}=(small|tainted)$", "does not tolerate team=ci"),
         (f"^{POOL_KEY}=(small|far)$", "choose the pool far"),
