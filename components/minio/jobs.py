@@ -9,10 +9,12 @@ from components.minio import pod
 from components.minio.keys import PASSWORD_FINGERPRINT, scoped_users
 from components.minio.settings import BackupSettings, BucketSettings, MinioSettings
 from components.site import Site, StoreKey
-from foxcore.objects.manifest import PART_OF, Json, Manifest, kube_object
+from foxcore.objects.manifest import PART_OF, Json, Manifest, kube_object, without_empty
 from foxcore.objects.quantity import parse_quantity
 
 BUCKET_JOB = "minio-init-buckets"
+DAYS_KEPT = "foxhunt.io/days-kept"
+"""On the bucket Job, for the report. JSON: for each bucket, the days after which objects or old versions go."""
 WRONG_PASSWORD_STATUS = 3
 
 
@@ -33,13 +35,17 @@ def bucket_job(settings: MinioSettings, site: Site) -> Manifest:
     # A Job's pod cannot be edited, so new content makes a new Job. It has no TTL, or its end would read as drift.
     digest = hashlib.sha256(json.dumps(spec, sort_keys=True).encode()).hexdigest()[:8]
     spec["template"]["metadata"]["annotations"] = PASSWORD_FINGERPRINT
+    days_kept = {
+        name: without_empty({"objects": bucket.expire_after_days, "old versions": bucket.expire_versions_after_days})
+        for name, bucket in settings.buckets.items()
+    }
     body = kube_object(
         "batch/v1",
         "Job",
         f"{BUCKET_JOB}-{digest}",
         site.namespace,
         labels={"app.kubernetes.io/name": "minio"},
-        annotations={"pulumi.com/replaceUnready": "true"},
+        annotations={"pulumi.com/replaceUnready": "true", DAYS_KEPT: json.dumps(days_kept, sort_keys=True)},
         spec=spec,
     )
     return Manifest(body, site.stack_file.of("minio"), stable_name=BUCKET_JOB)

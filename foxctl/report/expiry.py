@@ -1,16 +1,12 @@
-"""A bucket's expiry deletes data though no resource is deleted. It shows only in the script of MinIO's bucket Job."""
+"""A bucket's expiry deletes data though no resource is deleted. It shows only on MinIO's bucket Job."""
 
+import json
 import math
-import re
 from dataclasses import dataclass
 
-from components.minio.jobs import BUCKET_JOB
-from foxctl.report.change import Change
-from foxctl.report.change import ResourceState as State
-from foxctl.report.privacy import strings_in
-
-_CALL = re.compile(r"^expiry ([a-z0-9.-]+)(.*)$", re.MULTILINE)
-_DAYS = {"objects": re.compile(r'"Days": (\d+)'), "old versions": re.compile(r'"NoncurrentDays": (\d+)')}
+from components.minio.jobs import BUCKET_JOB, DAYS_KEPT
+from foxcore.objects.manifest import Json, map_at
+from foxctl.report.change import Change, ResourceState
 
 
 @dataclass(frozen=True)
@@ -24,19 +20,20 @@ class Expiry:
 
 def earlier_expiries(change: Change) -> list[Expiry]:
     """The rules that would delete something sooner than before."""
-    if change.name != f"Job/{BUCKET_JOB}":
-        return []
+    if change.name != f"Job/{BUCKET_JOB}" or _metadata(change.old).get("name") == _metadata(change.new).get("name"):
+        return []  # The Job is named after its content.
     before = _days_kept(change.old)
     return [
-        Expiry(bucket, what, int(days), (bucket, what) not in before)
-        for (bucket, what), days in _days_kept(change.new).items()
-        if days < before.get((bucket, what), math.inf)
+        Expiry(bucket, what, days, bucket not in before)
+        for bucket, rules in _days_kept(change.new).items()
+        for what, days in rules.items()
+        if days < before.get(bucket, {}).get(what, math.inf)
     ]
 
 
-def _days_kept(job: State | None) -> dict[tuple[str, str], float]:
-    return {
-        (bucket, what): int(days[1]) if (days := pattern.search(rules)) else math.inf
-        for bucket, rules in _CALL.findall("\n".join(strings_in(job and job.inputs.get("spec"))))
-        for what, pattern in _DAYS.items()
-    }
+def _metadata(job: ResourceState | None) -> Json:
+    return map_at(job and job.inputs, "metadata")
+
+
+def _days_kept(job: ResourceState | None) -> dict[str, dict[str, int]]:
+    return dict(json.loads(map_at(_metadata(job), "annotations").get(DAYS_KEPT, "{}")))

@@ -345,6 +345,9 @@ inputs:
   kind: Job
   metadata:
     annotations:
+      foxhunt.io/days-kept: '{"argo-logs": {}, "foxhunt-binaries": {}, "foxhunt-models": {"old versions": 90}, "foxhunt-sccache":
+        {}, "foxhunt-training-artifacts": {}, "foxhunt-training-data": {}, "foxhunt-training-results": {}, "scratch": {"objects":
+        3}}'
       pulumi.com/replaceUnready: 'true'
     labels:
       app.kubernetes.io/name: minio

@@ -182,6 +182,9 @@ inputs:
   kind: Job
   metadata:
     annotations:
+      foxhunt.io/days-kept: '{"argo-logs": {"objects": 90}, "foxhunt-binaries": {}, "foxhunt-models": {"old versions": 90},
+        "foxhunt-sccache": {"objects": 30}, "foxhunt-training-artifacts": {}, "foxhunt-training-data": {}, "foxhunt-training-results":
+        {}}'
       pulumi.com/replaceUnready: 'true'
     labels:
       app.kubernetes.io/name: minio
