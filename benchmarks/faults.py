@@ -1,4 +1,4 @@
-"""One planted fault for each error rule, each a single edit of clean.yaml."""
+"""Planted faults by the rule that must catch them, each a single edit of clean.yaml."""
 
 from pathlib import Path
 

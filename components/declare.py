@@ -104,7 +104,7 @@ def declare_bundle(bundle: Bundle, secrets: Secrets, parent: pulumi.Resource) ->
     for manifest in bundle.manifests:
         stages[stage_of(manifest)].append(manifest)
     for release in bundle.releases:
-        stages[Stage.WORKLOADS].append(release)
+        stages[Stage.RELEASES].append(release)
 
     declared: list[pulumi.CustomResource] = []
     previous: list[pulumi.CustomResource] = []
@@ -128,7 +128,13 @@ def _options(
         protect=lifecycle.protect,
         import_=lifecycle.import_id,
         ignore_changes=list(lifecycle.ignore_changes),
+        aliases=[pulumi.Alias(parent=_any_component(name)) for name in lifecycle.aliases] or None,
     )
+
+
+def _any_component(name: str) -> str:
+    """A child's URN has its parent's type, and not its parent's name."""
+    return f"urn:pulumi:{pulumi.get_stack()}::{pulumi.get_project()}::{component_token(name)}::any"
 
 
 def _declare(item: Manifest | HelmRelease, secrets: Secrets, options: pulumi.ResourceOptions) -> pulumi.CustomResource:

@@ -121,10 +121,8 @@ def _parts(concepts: list[Concept], site: Site) -> list[Part]:
         prepared = [concept.prepared(manifest, site) for manifest in prepared]
     team = TeamObjects(prepared)
     parts = [team.replacing(part) for concept in concepts for part in concept.parts(site)]
-    return [
-        replace(part, manifests=part.manifests + team.take(part.takes).manifests) if part.takes else part
-        for part in parts
-    ]
+    homes = sorted({concept.component for concept in concepts} - {ClusterConcept.component})
+    return [team.joining(part, homes) for part in parts]
 
 
 def _require_one_name_each(parts: Iterable[Part]) -> None:

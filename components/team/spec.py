@@ -49,6 +49,15 @@ class TeamObjects:
         """Each of `ours`, or the team's object of the same kind and name, which inherits its protection and import."""
         return replace(ours, manifests=tuple(self._instead_of(manifest) for manifest in ours.manifests))
 
+    def joining(self, part: Part, homes: Iterable[str]) -> Part:
+        """The part with the objects that it takes. Other settings could have put each in any other of `homes`."""
+        others = tuple(home for home in homes if home != part.type)
+        manifests = [
+            replace(each, lifecycle=replace(each.lifecycle, aliases=others)) if each.author == "team" else each
+            for each in part.manifests + (self.take(part.takes).manifests if part.takes else ())
+        ]
+        return replace(part, manifests=tuple(manifests))
+
     def take(self, belongs: Callable[[Manifest], bool]) -> Bundle:
         taken = sorted(identity for identity, manifest in self._left.items() if belongs(manifest))
         return Bundle(tuple(self._left.pop(identity) for identity in taken))

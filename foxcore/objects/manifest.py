@@ -28,6 +28,8 @@ class Lifecycle:
     protect: bool = False
     import_id: str | None = None
     ignore_changes: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """The types of the other components that may have declared it. Without them, a move is a delete and a create."""
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,10 @@ class Stage(IntEnum):
     DEFINITIONS = auto()
     CONFIGURATION = auto()
     CLAIMS = auto()
+    RELEASES = auto()
+    """Before the custom resources whose definitions a chart brings."""
     WORKLOADS = auto()
-    """Helm releases and custom resources too, and Services, which Pulumi holds until they have a pod."""
+    """Custom resources too, and Services, which Pulumi holds until they have a pod."""
     JOBS = auto()
 
 

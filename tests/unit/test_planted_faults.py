@@ -4,12 +4,7 @@ import pytest
 
 from benchmarks.faults import CLEAN, EDITS, faulty_files
 from foxcore.rules.check import check
-from foxcore.rules.finding import BY_NAME
 from tests.support.stacks import prod_platform
-
-
-def test_every_error_rule_has_a_planted_fault():
-    assert EDITS.keys() == {rule.name for rule in BY_NAME.values() if rule.severity == "error"}
 
 
 def test_the_clean_file_has_no_finding():

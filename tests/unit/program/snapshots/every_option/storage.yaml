@@ -124,6 +124,21 @@ options:
   protect: true
   ignoreChanges:
   - spec.volumeName
+  aliases:
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows::any
 dependencies:
 - foxhunt:index:Storage$kubernetes:core/v1:PersistentVolume::disk-55555555-5555-5555-5555-555555555555
 inputs:

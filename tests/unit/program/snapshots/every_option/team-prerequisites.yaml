@@ -3,6 +3,21 @@ urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests$kubernetes:core/v1:Co
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
   importId: foxhunt/team-settings
+  aliases:
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows::any
 dependencies: []
 inputs:
   apiVersion: v1

@@ -2,6 +2,21 @@
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  aliases:
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests::any
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:Secret::foxhunt/git-key
@@ -3133,6 +3148,21 @@ secrets:
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  aliases:
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests::any
 dependencies: []
 inputs:
   apiVersion: v1
