@@ -18,6 +18,8 @@ _CONDA_PROGRAMS = {
     "helm": ("kubernetes-helm=3",),
     "minio": ("minio-server=2025.01.20.14.49.07",),
     "mc": ("minio-client=2025.08.13.08.35.41",),
+    "restic": ("restic=0.18.1",),
+    "rclone": ("rclone=1.73.3",),
 }
 
 PULUMI = GoProgram(
@@ -54,7 +56,7 @@ class PulumiTools:
 
 
 def tool(name: str) -> Path:
-    """One of the control plane's programs, or kubectl, helm, minio or mc."""
+    """One of the control plane's programs, or kubectl, helm, minio, mc, restic or rclone."""
     return conda_environment(*_CONDA_PROGRAMS[name]) / "bin" / name
 
 
