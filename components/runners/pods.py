@@ -19,6 +19,12 @@ from foxcore.pods.workload import Fault, Notes, Workload, stray_containers
 PATCH_FLAG = "FF_USE_ADVANCED_POD_SPEC_CONFIGURATION"
 RESOURCES = {"cpu": "cpu", "memory": "memory", "ephemeral_storage": "ephemeral-storage"}
 DEFAULT_CONCURRENT = 10
+_JOB_LABELS: dict[str, Any] = {
+    "pod": "{{job}}",
+    "job.runner.gitlab.com/pod": "{{job}}",
+    **{f"project.runner.gitlab.com/{key}": "{{project}}" for key in ("id", "name", "namespace", "root-namespace")},
+    **{f"manager.runner.gitlab.com/{key}": "{{runner}}" for key in ("name", "id-short")},
+}
 _OWN_NAMESPACE = re.compile(
     r"\{\{-?\s*(?:default\s+)?\.Release\.Namespace(?:\s+\.Values\.runners\.jobNamespace)?\s*-?\}\}"
 )
@@ -61,7 +67,17 @@ class Runner:
                 "serviceAccountName": settings["service_account"],
                 "imagePullSecrets": [name.holding({"name": name}) for name in settings["image_pull_secrets"]],
                 "resources": self._resources("pod_"),
-                "initContainers": [{"name": "init-permissions"}],
+                "priorityClassName": settings["priority_class_name"],
+                "runtimeClassName": settings["runtime_class_name"],
+                "schedulerName": settings["scheduler_name"],
+                "securityContext": _security_context(settings["pod_security_context"]),
+                "initContainers": [
+                    {
+                        "name": "init-permissions",
+                        "resources": self._resources("helper_"),
+                        "securityContext": self._privileges("init_permissions_"),
+                    }
+                ],
                 "containers": [
                     self._container("", settings["image"]).updated({"name": "build"}),
                     self._container("helper_", settings["helper_image"]).updated({"name": "helper"}),
@@ -82,7 +98,9 @@ class Runner:
             self.notes.open_values.append(settings["namespace"])
         namespace = settings["namespace"].known_text or self.release.namespace
         name = f"A job of runner {self.release.name}"
-        return Pod(name, settings, essentials(spec), namespace, unknown_patch=unknown_patch)
+        written = {key: _expanded(value) for key, value in settings["pod_labels"].entries().items()}
+        labels = settings["pod_labels"].holding(_JOB_LABELS | written)
+        return Pod(name, settings, essentials(spec), namespace, labels=labels, unknown_patch=unknown_patch)
 
     def jobs(self, default: Pod, variants: Iterable[Pod] = ()) -> Workload:
         if self.has_whole_config:
@@ -95,7 +113,18 @@ class Runner:
         return Workload(name, self.values, default.namespace, [Group(steps, limit=most)], notes=self.notes)
 
     def _container(self, prefix: str, image: Field) -> Field:
-        return self.kubernetes.holding({"image": image, "resources": self._resources(prefix)})
+        context = self._privileges(prefix or "build_")
+        return self.kubernetes.holding(
+            {"image": image, "resources": self._resources(prefix), "securityContext": context}
+        )
+
+    def _privileges(self, prefix: str) -> Field:
+        """A container's own table wins over what the runner sets for all of them."""
+        settings = self.kubernetes
+        own = _security_context(settings[f"{prefix}container_security_context"])
+        capabilities = {"add": settings["cap_add"], "drop": settings["cap_drop"]} | own["capabilities"].entries()
+        shared = _camel_case(settings.only("privileged", "allow_privilege_escalation"))
+        return shared.updated({**own.entries(), "capabilities": capabilities})
 
     def _resources(self, prefix: str) -> dict[str, dict[str, Field]]:
         return {
@@ -154,15 +183,27 @@ def _camel_case(field: Field) -> Field:
     return field.holding(value)
 
 
+def _security_context(table: Field) -> Field:
+    context = _camel_case(table)
+    return context.updated({"seLinuxOptions": {"type": table["selinux_type"]}}) if table["selinux_type"] else context
+
+
+def _expanded(text: Field) -> Field:
+    """The runner fills in a job's variables."""
+    return text.holding(re.sub(r"\$\{?(\w+)\}?", r"{{$\1}}", text.text))
+
+
 def _volumes(volumes: Field) -> Iterator[Field]:
     for volume in volumes["pvc"]:
-        # A job's variables are expanded in a claim's name.
-        name = volume["name"].holding(re.sub(r"\$\{?(\w+)\}?", r"{{$\1}}", volume["name"].text))
+        name = _expanded(volume["name"])
         yield volume.holding({"name": name.text.replace("{", ""), "persistentVolumeClaim": {"claimName": name}})
     for table, source in (("secret", "secret"), ("config_map", "configMap")):
         for volume in volumes[table]:
             items = [path.holding({"key": key}) for key, path in volume["items"].entries().items()]
             yield volume.holding({"name": volume["name"], source: {"name": volume["name"], "items": items}})
+    for table in ("host_path", "empty_dir", "nfs", "csi"):
+        for volume in volumes[table]:
+            yield volume.holding({"name": volume["name"], to_camel(table): volume.only("driver", "server")})
 
 
 def read_runner_manager(release: HelmRelease) -> Workload:
@@ -170,14 +211,15 @@ def read_runner_manager(release: HelmRelease) -> Workload:
     account, rbac = values["serviceAccount"], values["rbac"]
     needs = list(_runner_secrets(values))
     created = []
+    full_name = release.name if "gitlab-runner" in release.name else f"{release.name}-gitlab-runner"
     if account["create"].value is True or rbac["create"].value is True:
         name = account["name"] or rbac["generatedServiceAccountName"] or values["fullnameOverride"]
-        full_name = release.name if "gitlab-runner" in release.name else f"{release.name}-gitlab-runner"
         created.append(chart_object(values, "ServiceAccount", name.text or full_name))
     else:
         needs.append(Reference("ServiceAccount", account["name"] or rbac["serviceAccountName"]))
     title = f"The manager of runner {release.name}"
-    manager = chart_step(title, values, release, "service", values["imagePullSecrets"], tuple(needs))
+    labels = {"app": values["fullnameOverride"].text or full_name, "release": release.name, "heritage": "Helm"}
+    manager = chart_step(title, values, release, "service", values["imagePullSecrets"], tuple(needs), labels)
     workload = Workload(values.source.object, values, release.namespace, [Group((manager,))])
     workload.notes.created += created
     return workload

@@ -26,6 +26,15 @@ from foxcore.pods.workload import (
 AGENT_TEMPLATES = ("http", "plugin")
 """These run in the workflow's agent pod, which takes nothing from the template."""
 POD_TEMPLATES = ("container", "script", "containerSet", "resource", "data", *AGENT_TEMPLATES)
+_LOCKED_DOWN = {
+    "capabilities": {"drop": ["ALL"]},
+    "runAsNonRoot": True,
+    "runAsUser": 8737,
+    "allowPrivilegeEscalation": False,
+    "seccompProfile": {"type": "RuntimeDefault"},
+}
+"""The security context of the agent's containers, and by default of those of a resource template."""
+_AGENT_RESOURCES = {"requests": {"cpu": "10m", "memory": "64M"}, "limits": {"cpu": "100m", "memory": "256M"}}
 
 
 @dataclass(frozen=True)
@@ -37,12 +46,13 @@ class PodMaker:
 
     def plan(self, template: Field, boundary: Field, scope: Scope, *, is_fragment: bool) -> Plan:
         """A fragment is a template that nothing here calls, so its callers may bring the volumes."""
-        if any(template[kind] for kind in AGENT_TEMPLATES):
+        if is_agent := any(template[kind] for kind in AGENT_TEMPLATES):
             template, boundary = template.only("name"), boundary.nothing()
         spec = template.holding(
             {
                 **self._placement(template, boundary),
-                **self._containers(template),
+                **(_agent_containers(template) if is_agent else self._containers(template)),
+                **self._privileges(template, is_agent),
                 "serviceAccountName": template["serviceAccountName"] or self.workflow["serviceAccountName"],
                 "imagePullSecrets": self.workflow["imagePullSecrets"],
             }
@@ -68,6 +78,8 @@ class PodMaker:
             spec,
             self.namespace,
             also_needs=needs,
+            labels=self._labels(template, scope, is_agent),
+            annotations=self._metadata("annotations", template),
             unknown_patch=unknown_patch,
             parameters=tuple(scope.parameters_read()),
         )
@@ -85,18 +97,47 @@ class PodMaker:
             "affinity": next((level["affinity"] for level in levels if level["affinity"].is_set), template.nothing()),
         }
 
+    def _privileges(self, template: Field, is_agent: bool) -> dict[str, Field]:
+        context = template["securityContext"] if "securityContext" in template else self.workflow["securityContext"]
+        fields = {
+            "securityContext": context,
+            "priorityClassName": template["priorityClassName"] or self.workflow["podPriorityClassName"],
+            "schedulerName": template["schedulerName"] or self.workflow["schedulerName"],
+        }
+        if not is_agent:
+            fields["hostNetwork"] = self.workflow["hostNetwork"]
+            deadline = template["activeDeadlineSeconds"] or self.workflow["activeDeadlineSeconds"]
+            # Only that there is one matters, so its parameters are not read.
+            fields["activeDeadlineSeconds"] = deadline.holding(1) if deadline.is_open else deadline
+        return {key: field for key, field in fields.items() if field.is_set}
+
+    def _metadata(self, key: str, template: Field) -> Field:
+        return template["metadata"][key].holding(
+            self.workflow["podMetadata"][key].entries() | template["metadata"][key].entries()
+        )
+
+    def _labels(self, template: Field, scope: Scope, is_agent: bool) -> Field:
+        """A parameter that nothing else reads stays open here, so that a label alone never unrolls a loop."""
+        own = {"workflow": "{{workflow.name}}", "completed": "false", **({"component": "agent"} if is_agent else {})}
+        written = Scope(scope.read.get, {}).fill(self._metadata("labels", template))
+        return written.holding({f"workflows.argoproj.io/{key}": value for key, value in own.items()} | written.value)
+
     def _containers(self, template: Field) -> dict[str, list[Field]]:
         values = self.library.chart_values
 
         def executor(name: str) -> Field:
-            return template.holding({"name": name, "resources": values["executor"]["resources"]})
+            context = values["executor"]["securityContext"] or (_LOCKED_DOWN if template["resource"] else None)
+            return template.holding(
+                {"name": name, "resources": values["executor"]["resources"]}
+                | ({"securityContext": context} if context else {})
+            )
 
         if group := template["containerSet"]:
             mains = [with_defaults(each, group.only("volumeMounts")) for each in group["containers"]]
         else:
             main = template["container"] or template["script"]
             mains = [main.updated({"name": "main"}) if main else executor("main")]
-        defaults = values["mainContainer"].only("image", "resources", "env", "envFrom")
+        defaults = values["mainContainer"].only("image", "resources", "env", "envFrom", "securityContext")
         mains = [with_defaults(main, defaults) for main in mains] if defaults else mains
 
         archives_logs = any(
@@ -157,6 +198,13 @@ class PodMaker:
                 return filled
             self.notes.faults.append(Fault(error.field, f"The {text.key} cannot be read. {error}", "Correct it."))
             return None
+
+
+def _agent_containers(template: Field) -> dict[str, list[Field]]:
+    def container(name: str) -> Field:
+        return template.holding({"name": name, "resources": _AGENT_RESOURCES, "securityContext": _LOCKED_DOWN})
+
+    return {"initContainers": [container("init")], "containers": [container("main")]}
 
 
 def _without_image(template: Field, spec: Field) -> Iterator[Fault]:

@@ -1,9 +1,11 @@
 """Pods that are read from Helm values, under the keys that most charts give them."""
 
+from collections.abc import Mapping
+
 from foxcore.objects.field import Field, Source
 from foxcore.parts.bundle import HelmRelease
 from foxcore.pods.plan import Step
-from foxcore.pods.pod import Lifetime, Pod, Reference, essentials
+from foxcore.pods.pod import IMAGE_REGISTRY, Lifetime, Pod, Reference, essentials
 
 
 def values_of(release: HelmRelease) -> Field:
@@ -17,18 +19,25 @@ def chart_step(
     lifetime: Lifetime,
     pull_secrets: Field,
     needs: tuple[Reference, ...] = (),
+    labels: Mapping[str, str] | None = None,
 ) -> Step:
+    """`labels` are those that the chart gives the pod, beside `podLabels`."""
     variables = [*values["extraEnv"], *values["envVars"]]
-    main = values.holding({"image": _image(values["image"]), "resources": values["resources"], "env": variables})
-    spec = values.only("nodeSelector", "tolerations", "affinity", "volumes").updated(
+    main = values.only("resources", "securityContext").updated(
+        {"image": _image(values["image"]), IMAGE_REGISTRY: values["image"]["registry"], "env": variables}
+    )
+    placement = ("nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "schedulerName")
+    spec = values.only(*placement, "volumes", "priorityClassName", "runtimeClassName").updated(
         {
+            "securityContext": values["podSecurityContext"],
             "initContainers": [*values["deploymentInitContainers"], *values["extraInitContainers"]],
             "containers": [main, *values["extraContainers"]],
             "imagePullSecrets": pull_secrets,
         }
     )
     replicas = values["replicas"]
-    pod = Pod(name, values, essentials(spec), release.namespace, lifetime, replicas, needs)
+    known = None if labels is None else values["podLabels"].holding({**labels, **values["podLabels"].entries()})
+    pod = Pod(name, values, essentials(spec), release.namespace, lifetime, replicas, needs, known, is_partial=True)
     return Step(pod, replicas.integer if replicas.is_set else 1)
 
 

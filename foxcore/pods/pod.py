@@ -1,6 +1,5 @@
 """A pod that can be created, and the objects that it needs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,9 +14,11 @@ RUN_CLAIM = "runClaim"
 """Stands in a pod's volumes for a claim that Argo makes anew for each run, and holds that claim's spec."""
 CLAIM_SERIES = "claimSeries"
 """Beside a StatefulSet's claim template, holds what the names of its claims start with."""
+IMAGE_REGISTRY = "imageRegistry"
+"""Beside a container's image, holds the registry that its chart puts before it."""
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-_SET_BY_CONTROLLER = re.compile(r"training\.kubeflow\.org/|batch\.kubernetes\.io/|job-name$")
+_HANDLERS = ("livenessProbe", "readinessProbe", "startupProbe", "lifecycle")
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,18 @@ class Pod:
     """The number of these pods that are of use only when all of them run."""
     also_needs: tuple[Reference, ...] = ()
     labels: Field | None = None
-    """None if they are not known."""
+    """Its controller's own included. A value may be open. None if they are not known."""
     unknown_patch: Field | None = None
     """A patch that is known only at run time, and may change anything."""
     chosen_by: Field | None = None
     """The setting that lets a job ask for this variant of its pod."""
     parameters: tuple[tuple[str, Field], ...] = ()
     """The name and value of each Argo parameter that went into its spec."""
+    annotations: Field | None = None
+    owner: Field | None = None
+    """The object whose pod template this is, such as a Job. None for the pods of Argo, of a runner and of a chart."""
+    is_partial: bool = False
+    """Whether it was read from a chart's values. The chart's defaults may then supply what the spec lacks."""
 
     @cached_property
     def containers(self) -> list[Field]:
@@ -133,7 +139,7 @@ class Pod:
             if each["operator"].text == "In"
         }
         return self.labels is None or all(
-            _SET_BY_CONTROLLER.match(key) or self.labels[key].text in (value.text for value in values)
+            self.labels[key].is_open or self.labels[key].text in (value.text for value in values)
             for key, values in wanted.items()
         )
 
@@ -151,17 +157,25 @@ def _required(kind: str, source: Field) -> Iterator[Reference]:
 def essentials(spec: Field) -> Field:
     """The parts of a pod's spec that decide whether it can run. Commands and plain variables are left out."""
     kept = spec.only(
-        *("nodeSelector", "nodeName", "tolerations", "resources", "overhead", "priorityClassName"),
-        *("serviceAccountName", "serviceAccount", "imagePullSecrets"),
+        *("nodeSelector", "nodeName", "tolerations", "resources", "overhead", "priorityClassName", "priority"),
+        *("serviceAccountName", "serviceAccount", "imagePullSecrets", "runtimeClassName", "activeDeadlineSeconds"),
+        *("securityContext", "hostNetwork", "hostPID", "hostIPC", "hostUsers", "os"),
+        *("topologySpreadConstraints", "schedulerName"),
     )
     containers = {key: [_container_essentials(each) for each in spec[key]] for key in ("initContainers", "containers")}
-    sources = ("name", "persistentVolumeClaim", "ephemeral", "secret", "configMap", "projected", RUN_CLAIM)
-    volumes = [volume.only(*sources) for volume in spec["volumes"]]
+    volumes = list(spec["volumes"])
     return kept.updated({**containers, "volumes": volumes, "affinity": _required_affinity(spec["affinity"])})
 
 
 def _container_essentials(container: Field) -> Field:
-    kept = container.only("name", "image", "resources", "restartPolicy", "envFrom")
+    kept = container.only("name", "image", "resources", "restartPolicy", "envFrom", "securityContext", "ports")
+    kept.value |= container.only(IMAGE_REGISTRY, "imagePullPolicy").value
+    kept.value |= {key: container[key] for key in _HANDLERS if key in container and any(container[key].find("host"))}
+    kept.value |= {
+        key: [each.only("name") for each in container[key]]
+        for key in ("volumeMounts", "volumeDevices")
+        if key in container
+    }
     return kept.updated({"env": [each.only("name", "valueFrom") for each in container["env"] if "valueFrom" in each]})
 
 

@@ -83,8 +83,17 @@ def plan_of(body: Field, namespace: str, notes: Notes) -> Plan | None:
         if count.is_open:
             notes.open_values.append(count)
         title = f"The {role.lower()} of {name}" if role else name
-        pod_spec, labels = template["spec"], template["metadata"]["labels"]
-        pod = Pod(title, pod_spec, essentials(pod_spec), namespace, lifetime, count if gang else None, labels=labels)
+        pod = Pod(
+            title,
+            template["spec"],
+            essentials(template["spec"]),
+            namespace,
+            lifetime,
+            count if gang else None,
+            labels=template["metadata"]["labels"].updated(_controller_labels(body, role)),
+            annotations=template["metadata"]["annotations"],
+            owner=body,
+        )
         return Step(pod, count.integer if count.is_set else 1)
 
     match kind:
@@ -108,6 +117,22 @@ def plan_of(body: Field, namespace: str, notes: Notes) -> Plan | None:
         case _:
             return None
     return Group(tuple(steps))
+
+
+def _controller_labels(body: Field, role: str) -> dict[str, str]:
+    """Those that a selector may name. One that differs from pod to pod, or from run to run, is open."""
+    kind = body["kind"].text
+    name = body["metadata"]["name"].text if kind != "CronJob" and body["metadata"]["name"] else "{{job.name}}"
+    match kind:
+        case "Job" | "CronJob":
+            return {"job-name": name, "batch.kubernetes.io/job-name": name}
+        case "StatefulSet":
+            return {"statefulset.kubernetes.io/pod-name": "{{pod.name}}", "apps.kubernetes.io/pod-index": "{{index}}"}
+        case "MPIJob":
+            own = {"operator-name": "mpi-operator", "job-name": name, "job-role": role.lower()}
+            own |= {"replica-index": "{{index}}"} if role == "Worker" else {}
+            return {f"training.kubeflow.org/{key}": value for key, value in own.items()}
+    return {}
 
 
 def claim_series(stateful_set: Field) -> dict[str, Field]:
