@@ -94,7 +94,9 @@ def _described(args: Args) -> tuple[Part, Secrets]:
             raise pulumi.RunError(f"{origin.at()}: The secret {key} cannot be used: {problem}.")
         return secret
 
-    return part, Secrets({key: as_secret(value).apply(partial(usable, key)) for key, value in args.secrets.items()})
+    secrets = run.secrets[site.namespace]
+    secrets |= {key: as_secret(value).apply(partial(usable, key)) for key, value in args.secrets.items()}
+    return part, Secrets(secrets)
 
 
 def declare_bundle(bundle: Bundle, secrets: Secrets, parent: pulumi.Resource) -> list[pulumi.CustomResource]:

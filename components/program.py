@@ -70,6 +70,7 @@ def checked_stack(program_file: str) -> CheckedStack:
         _require_names(platform)
         check_secrets(config.settings, config.secrets, name)
         this_run().platform = platform
+        this_run().secrets[platform.default_namespace] |= config.secrets
         return _checked(platform, Secrets(config.secrets))
 
 
@@ -116,8 +117,7 @@ def export_outputs(platform: Platform, cluster: Cluster) -> None:
     if left_out := [part for part in platform.parts if part.identities and part.identities.isdisjoint(declared)]:
         lines = [f"    {_line_that_declares(part)}" for part in left_out]
         problem = f"The stack has {listing(part.name for part in left_out)}, which the program does not declare."
-        where = f"Add this above {calling_line().at()}, with `from components.declare import KubernetesComponent`:"
-        raise pulumi.RunError("\n".join([f"{problem} {where}", *lines]))
+        raise pulumi.RunError("\n".join([f"{problem} Add this above {calling_line().at()}, with its import:", *lines]))
     outputs = {
         "kubeconfig": cluster.kubeconfig,
         "clusterId": cluster.cluster.id,
@@ -130,7 +130,8 @@ def export_outputs(platform: Platform, cluster: Cluster) -> None:
 
 def _line_that_declares(part: Part) -> str:
     earlier = ", ".join(_VARIABLES.get(name, name) for name in part.after)
-    return f'KubernetesComponent("{part.name}", platform.part("{part.name}"), secrets, cluster.after({earlier}))'
+    arguments = f'"{part.name}", platform.part("{part.name}"), secrets, cluster.after({earlier})'
+    return part.line or f"KubernetesComponent({arguments})"
 
 
 def _engine_bag(stack_file: Path) -> ConfigBag:

@@ -1,6 +1,7 @@
 """What one run of a Pulumi program has built so far, for the checks at its end."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -36,6 +37,8 @@ class Run:
     """Those that were built from arguments, with the pools and claims that they were given."""
     pools: dict[str, Pool] = field(default_factory=dict)
     claims: dict[str, Claim] = field(default_factory=dict)
+    secrets: defaultdict[str, dict[str, pulumi.Input[str]]] = field(default_factory=lambda: defaultdict(dict))
+    """By namespace. A component may refer to another's, as a runner does that restarts with MinIO's keys."""
     kubernetes_version: str | None = None
     is_unchecked: bool = False
     """Whether a component has been built from arguments since the rules last ran."""

@@ -1,5 +1,6 @@
 """The small values that one concept is handed about the others, so that none imports another."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
@@ -129,6 +130,10 @@ class Site:
 
     def mistakes(self) -> Iterator[Mistake]:
         """What components can be given that a stack file cannot say."""
+        if not re.fullmatch(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", self.namespace):
+            yield Mistake(
+                ("namespace",), f"{self.namespace!r} is not a name of lower-case letters, digits and hyphens."
+            )
         for claim in self.claims.values():
             if claim.namespace != self.namespace:
                 problem = f"The claim is in {claim.namespace}, and no pod in {self.namespace} can mount it."

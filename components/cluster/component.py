@@ -23,7 +23,7 @@ from components.declare import KubernetesComponent, as_secret
 from components.run import as_run_error, calling_line, this_run
 from components.site import Site
 from foxcore.documents.origin import Origin
-from foxcore.errors import suggest
+from foxcore.errors import InputError, suggest
 from foxcore.placement.pool import Pool
 from foxcore.settings.base import Declared
 from foxcore.settings.mistakes import SettingsError
@@ -101,7 +101,8 @@ class Cluster(pulumi.ComponentResource):
         """What another component takes to run there. Its `placement` puts a pod of your own on it."""
         pools = {each.pool.name: each.pool for each in self._spec.pools}
         if name not in pools:
-            raise pulumi.RunError(f"{calling_line().at()}: No pool is named {name!r}. {suggest(name, pools)}")
+            with as_run_error():
+                raise InputError(f"{calling_line().at()}: No pool is named {name!r}. {suggest(name, pools)}")
         return pools[name]
 
     def after(self, *earlier: pulumi.Resource) -> pulumi.ResourceOptions:

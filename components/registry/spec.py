@@ -35,7 +35,8 @@ class RegistryConcept(Concept):
     def parts(self, site: Site) -> Iterator[Part]:
         if self.registry.enabled:
             secret = describe_pull_secret(self.registry, site.stack_file.of("registry"), site.namespace)
-            yield Part(secret.manifests, name="registry", type=self.component, after=("namespace",))
+            line = 'Registry("registry", platform.registry, cluster.after(namespace))'
+            yield Part(secret.manifests, name="registry", type=self.component, line=line)
 
     def conflicts(self, site: Site) -> Iterator[Mistake]:
         return outside_the_region(region_of(site.zone), [(("registry", "importId"), self.registry.import_id)])

@@ -77,6 +77,8 @@ class Part(Bundle):
     """The component's class, such as Storage. It is in the URN of everything that the part holds."""
     after: tuple[str, ...] = ()
     """The parts that must exist first."""
+    line: str = ""
+    """The line of __main__.py that declares it, if its component declares more than the bundle."""
     notes: tuple[str, ...] = ()
     """What a reader of the preview should know, and no rule objects to."""
     outputs: Json = field(default_factory=dict)

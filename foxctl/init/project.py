@@ -46,6 +46,8 @@ def _project_files(zone: str | None) -> dict[str, str | bytes]:
         .read_text()
         .replace("from components", f"{_GUARD}from components", 1),
         "manifests/README.md": "Kubernetes and Argo YAML in this folder is checked and deployed with the stack.\n",
+        "tests/test_stack.py": (FILES / "test.txt").read_text(),
+        "pytest.ini": "[pytest]\nfilterwarnings = ignore::DeprecationWarning\n",  # Scaleway's SDK gives hundreds.
         ".gitlab-ci.yml": PIPELINE.read_text(),
         ".gitignore": ".venv/\n__pycache__/\nfoxhunt-report/\n",
     }

@@ -118,5 +118,5 @@ def test_a_checkout_is_previewed_with_its_own_code_not_the_installed(installed, 
     foxctl, _ = installed
     checkout = shutil.copytree(repository, tmp_path / "checkout", symlinks=True)
     spec = checkout / "components/storage/spec.py"
-    spec.write_text(spec.read_text().replace("foxhunt-bssd-", "edited-"))
+    spec.write_text(spec.read_text().replace("{namespace}-bssd-", "edited-"))
     assert "edited-fr-par-2" in run(foxctl, "preview", "--json", cwd=checkout).stdout
