@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from foxcore.objects.field import Field
+from foxcore.project import NAMESPACE
 
 CONTROLLER = "argo-workflows"
 """The product of the Helm release whose values configure the controller."""
 REUSABLE_KINDS = ("WorkflowTemplate", "ClusterWorkflowTemplate")
 ARGO_KINDS = ("Workflow", "CronWorkflow", *REUSABLE_KINDS)
+AGENT_TEMPLATES = ("http", "plugin")
+"""These run in the workflow's agent pod, which takes nothing from the template."""
+POD_TEMPLATES = ("container", "script", "containerSet", "resource", "data", *AGENT_TEMPLATES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +37,8 @@ class Library:
     """Each stored template that some `templateRef` names, as (name, template)."""
     only_namespace: str | None = None
     """The namespace that the controller keeps to, if it does."""
+    namespace: str = NAMESPACE
+    """Where the controller runs."""
 
     def config_value(self, namespace: str, selector: Field) -> Field | None:
         config_map = self.config_maps.get((namespace, selector["name"].text))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
@@ -80,6 +80,18 @@ def in_order(template: Field, notes: Notes) -> Iterator[tuple[Field, list[str], 
         if _ON_FAILURE.search(tasks[name]["depends"].text) or on_failure.intersection(waits[name]):
             on_failure.add(name)
         yield tasks[name], waits[name], name not in on_failure
+
+
+def waits_for(name: str, other: str, tasks: Mapping[str, Field]) -> bool:
+    """Whether one task depends on another, at any remove."""
+    pending, seen = [name], {name}
+    for each in pending:
+        fresh = {before for _, before in _dependencies(tasks[each]) if before in tasks} - seen
+        if other in fresh:
+            return True
+        pending += fresh
+        seen |= fresh
+    return False
 
 
 def _dependencies(task: Field) -> list[tuple[Field, str]]:

@@ -2,10 +2,13 @@
 
 from collections import ChainMap
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from foxcore.argo.library import Library
+from foxcore.argo.artifacts import archives_logs, uses_repository
+from foxcore.argo.library import AGENT_TEMPLATES, Library
+from foxcore.argo.run import Executor, WorkflowNotes
 from foxcore.argo.scope import Scope
 from foxcore.objects.embedded import EmbeddedError, embedded_yaml
 from foxcore.objects.field import Field
@@ -14,7 +17,6 @@ from foxcore.pods.plan import Group, Plan, Step
 from foxcore.pods.pod import RUN_CLAIM, Pod, Reference, essentials
 from foxcore.pods.workload import (
     Fault,
-    Notes,
     lacks_image,
     namespace_of,
     no_image,
@@ -23,9 +25,7 @@ from foxcore.pods.workload import (
     stray_containers,
 )
 
-AGENT_TEMPLATES = ("http", "plugin")
-"""These run in the workflow's agent pod, which takes nothing from the template."""
-POD_TEMPLATES = ("container", "script", "containerSet", "resource", "data", *AGENT_TEMPLATES)
+_CREATES = ("create", "apply", "replace")
 _LOCKED_DOWN = {
     "capabilities": {"drop": ["ALL"]},
     "runAsNonRoot": True,
@@ -42,10 +42,11 @@ class PodMaker:
     workflow: Field
     namespace: str
     library: Library
-    notes: Notes
+    notes: WorkflowNotes
 
     def plan(self, template: Field, boundary: Field, scope: Scope, *, is_fragment: bool) -> Plan:
         """A fragment is a template that nothing here calls, so its callers may bring the volumes."""
+        written = template
         if is_agent := any(template[kind] for kind in AGENT_TEMPLATES):
             template, boundary = template.only("name"), boundary.nothing()
         spec = template.holding(
@@ -70,7 +71,7 @@ class PodMaker:
         if unknown_patch is None:
             self.notes.faults += _without_image(template, spec)
         name = f"Template {template['name'].text}" if template["name"] else "An inline template"
-        needs = tuple(_artifact_secrets(template, scope))
+        needs = (*_artifact_secrets(template, scope), *(() if is_agent else self._repository_secrets(template)))
         spec = scope.fill(essentials(spec))
         pod = Pod(
             name,
@@ -83,8 +84,34 @@ class PodMaker:
             unknown_patch=unknown_patch,
             parameters=tuple(scope.parameters_read()),
         )
-        created = self._created_by(template["resource"], scope)
+        action = scope.fill(template["resource"]["action"]).text
+        manifest = self._manifest(template["resource"], action, scope)
+        account = spec["serviceAccountName"] if is_agent else self._executor_account(template, spec, scope)
+        self.notes.executors.append(Executor(pod, written, account, action, manifest, is_fragment))
+        created = self._created(manifest) if manifest is not None and action in _CREATES else None
         return Group((Step(pod), Step(created))) if created else pod
+
+    @property
+    def _repository(self) -> Field:
+        return self.notes.repository or self.workflow.nothing()
+
+    def _repository_secrets(self, template: Field) -> Iterator[Reference]:
+        """Those of the controller's own repository are asked of its own namespace once, with its chart."""
+        repository, of_controller = self._repository, self.library.chart_values["artifactRepository"]
+        is_asked_for = repository.place == of_controller.place and self.namespace == self.library.namespace
+        if not is_asked_for and uses_repository(template, self.workflow, repository):
+            yield from secret_keys_in(repository)
+
+    def _executor_account(self, template: Field, spec: Field, scope: Scope) -> Field:
+        levels = (template, self.workflow)
+        if own := next(filter(None, (level["executor"]["serviceAccountName"] for level in levels)), None):
+            self.notes.references.append(Reference("ServiceAccount", account := scope.fill(own)))
+            return account
+        mounts_token = next((each for level in levels if (each := level["automountServiceAccountToken"]).is_set), None)
+        if mounts_token is not None and mounts_token.value is False:
+            message = "Argo's executor needs a token, so the controller refuses to make the pod."
+            self.notes.faults.append(Fault(mounts_token, message, "Set `executor.serviceAccountName`."))
+        return spec["serviceAccountName"]
 
     def _placement(self, template: Field, boundary: Field) -> dict[str, Field]:
         """Each field comes whole from the first level that sets it. Levels are never merged."""
@@ -140,11 +167,8 @@ class PodMaker:
         defaults = values["mainContainer"].only("image", "resources", "env", "envFrom", "securityContext")
         mains = [with_defaults(main, defaults) for main in mains] if defaults else mains
 
-        archives_logs = any(
-            level["archiveLogs"].value is True
-            for level in (values["artifactRepository"], self.workflow, template["archiveLocation"])
-        )
-        waits = not template["data"] and (archives_logs or not template["resource"])
+        keeps_logs = archives_logs(template, self.workflow, self._repository)
+        waits = not template["data"] and (keeps_logs or not template["resource"])
         return {
             "initContainers": [executor("init"), *template["initContainers"]],
             "containers": [*([executor("wait")] if waits else []), *mains, *template["sidecars"]],
@@ -173,10 +197,12 @@ class PodMaker:
             elif name.is_open:
                 self.notes.open_values.append(name)
             elif not is_fragment:
-                self.notes.faults.append(no_such_volume(name.cause, volumes))
+                self.notes.missing_volumes.append(no_such_volume(name.cause, volumes))
 
-    def _created_by(self, resource: Field, scope: Scope) -> Plan | None:
-        if scope.fill(resource["action"]).text not in ("create", "apply", "replace"):
+    def _manifest(self, resource: Field, action: str, scope: Scope) -> Field | None:
+        if action not in _CREATES:
+            with suppress(EmbeddedError):
+                return embedded_yaml(scope.fill(resource["manifest"])) if resource["manifest"].text else None
             return None
         if resource["manifestFrom"]:
             self.notes.open_values.append(resource["manifestFrom"].holding("{{manifestFrom}}"))
@@ -184,6 +210,9 @@ class PodMaker:
         if body is None or body.is_open:
             self.notes.open_values += [body] if body else []
             return None
+        return body
+
+    def _created(self, body: Field) -> Plan | None:
         self.notes.created.append(body)
         return plan_of(body, namespace_of(body, self.namespace), self.notes)
 

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from foxcore.argo.expression import decide
-from foxcore.argo.library import Library, Templates, hooks_of
+from foxcore.argo.library import POD_TEMPLATES, Library, Templates, hooks_of
 from foxcore.argo.loops import in_order, loop_of
-from foxcore.argo.pods import POD_TEMPLATES, PodMaker
+from foxcore.argo.pods import PodMaker
+from foxcore.argo.run import WorkflowNotes
 from foxcore.argo.scope import Scope, as_parameter, is_item, parameters_behind
 from foxcore.errors import suggest
 from foxcore.objects.field import TAG, Field
 from foxcore.objects.patch import POD_LISTS, with_defaults
 from foxcore.pods.plan import Group, Lock, Plan, Step, in_turn
 from foxcore.pods.pod import Reference
-from foxcore.pods.workload import Fault, Notes
+from foxcore.pods.workload import Fault
 
 MAX_STEPS = 10_000
 MAX_DEPTH = 50
@@ -45,7 +46,7 @@ class Walker:
     workflow: Field
     namespace: str
     library: Library
-    notes: Notes
+    notes: WorkflowNotes
     open_inputs: dict[str, Field] = field(default_factory=dict)
     """Input parameters with an `enum` that no argument sets, by the name that they are looked up under."""
     skipped: dict[object, set[Field]] = field(default_factory=dict)

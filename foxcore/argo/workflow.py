@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from foxcore.argo.artifacts import repository_of
 from foxcore.argo.library import (
     ARGO_KINDS,
     REUSABLE_KINDS,
@@ -14,6 +15,7 @@ from foxcore.argo.library import (
     templates_in,
     workflow_spec,
 )
+from foxcore.argo.run import Workflow
 from foxcore.argo.scope import Scope
 from foxcore.argo.walk import ARGO_LISTS, Caller, Walker
 from foxcore.errors import suggest
@@ -38,19 +40,19 @@ def read_workflows(body: Field, namespace: str, library: Library) -> list[Worklo
         for text, child in (each for each in children.items() if each[0] not in seen):
             if len(seen) == MAX_CREATED:
                 first.notes.cut_short = f"{MAX_CREATED} workflows that it creates"
-                return workloads
+                return [*workloads]
             seen.add(text)
             made = _read_workflow(child, namespace_of(child, parent.namespace), library)
             overlaps = made.overlaps_itself or parent.overlaps_itself
-            workloads.append(replace(made, name=f"{first.name} (child)", overlaps_itself=overlaps))
-    return workloads
+            workloads.append(replace(made, name=f"{first.name} (child)", overlaps_itself=overlaps, is_child=True))
+    return [*workloads]
 
 
-def _read_workflow(body: Field, namespace: str, library: Library) -> Workload:
+def _read_workflow(body: Field, namespace: str, library: Library) -> Workflow:
     kind, own = body["kind"].text, workflow_spec(body)
     reusable = kind in REUSABLE_KINDS
     overlaps = reusable or (kind == "CronWorkflow" and body["spec"]["concurrencyPolicy"].text in ("", "Allow"))
-    workload = Workload(body.source.object, body, namespace, [], overlaps)
+    workload = Workflow(body.source.object, body, namespace, [], overlaps, library=library)
     walker = Walker(own, namespace, library, workload.notes)
     workload.notes.faults += [*_values_outside_enums(own), *_repeated_names(own)]
     if library.only_namespace not in (None, namespace):
@@ -64,8 +66,11 @@ def _read_workflow(body: Field, namespace: str, library: Library) -> Workload:
         if stored is None:
             return workload
         spec = _joined(stored.spec, own)
-    walker.workflow = spec = _joined(library.chart_values["controller"]["workflowDefaults"]["spec"], spec)
+    workload.spec = walker.workflow = spec = _joined(
+        library.chart_values["controller"]["workflowDefaults"]["spec"], spec
+    )
     workload.notes.references += _config_maps_read(spec)
+    workload.notes.repository = repository_of(spec, namespace, library, workload.notes)
 
     runs = _Runs(walker, Templates(spec), own, workload.notes)
     if spec["entrypoint"]:
@@ -125,8 +130,6 @@ def _config_maps_read(spec: Field) -> Iterator[Reference]:
         source = parameter["valueFrom"]
         if (selector := source["configMapKeyRef"]) and not (source["default"].is_set or parameter["value"].is_set):
             yield Reference.to_key("ConfigMap", selector["name"], selector["key"])
-    if name := spec["artifactRepositoryRef"]["configMap"]:
-        yield Reference("ConfigMap", name)
 
 
 @dataclass

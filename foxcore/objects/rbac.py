@@ -35,3 +35,8 @@ def granted_role(
 
 REPORT_RESULTS = rule("argoproj.io", ["workflowtaskresults"], ["create", "patch"])
 """What the account of any Argo step needs."""
+RUN_AGENT = [
+    rule("argoproj.io", ["workflowtasksets"], ["list", "watch"]),
+    rule("argoproj.io", ["workflowtasksets/status"], ["patch"]),
+]
+"""What the account of an `http` or a `plugin` step needs."""

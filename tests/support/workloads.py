@@ -2,6 +2,7 @@
 
 import json
 
+from foxcore.objects.rbac import granted_role, rule
 from foxcore.placement.pool import GPU, POOL_LABEL, ZONE_LABEL
 from foxcore.rules.check import check
 from tools.small_stack import (  # noqa: F401  # Tests take every builder from here.
@@ -118,3 +119,8 @@ def runner(kubernetes="", pool="small", entry="", **values):
     selector = f'node_selector = {{ "{POOL_LABEL}" = "{pool}", "{ZONE_LABEL}" = "{HERE}" }}'
     config = f'[[runners]]\n{entry}\n[runners.kubernetes]\nimage = "{IMAGE}"\n{selector}\n{kubernetes}\n'
     return {"gitlabUrl": "https://gitlab.example.org", "concurrent": 1, "runners": {"config": config}, **values}
+
+
+def granting(*rules, account="argo-workflow"):
+    """A Role and its binding, as YAML. With no rules, it allows everything."""
+    return as_yaml(*granted_role("granted", "foxhunt", list(rules) or [rule("*", ["*"], ["*"])], accounts=[account]))

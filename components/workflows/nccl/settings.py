@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from components.workflows.shared.settings import Benchmark, Line, Variable
+from foxcore.argo.schedule import without_names
 from foxcore.settings.base import Bytes, Image, Model, Name, Positive, Quantity, Schedule, matching, section
 
 MESSAGE_SIZE_PATTERN = r"[1-9][0-9]{0,11}[KMG]?"
@@ -47,7 +48,7 @@ class NcclSettings(Benchmark):
     """How long one collective may take before it is stopped and the next one starts."""
     scheduled: bool = False
     """Whether the CronWorkflow runs; each run is paid for, and needs GPU quota for all its nodes."""
-    schedule: Schedule = "30 8 * * *"
-    """When the CronWorkflow runs, in UTC."""
+    schedule: Annotated[Schedule, AfterValidator(without_names)] = "30 8 * * *"
+    """When the CronWorkflow runs, in UTC. Days and months are numbers."""
     kueue: KueueSettings = section()
     """Admission through Kueue; without it, runs take turns on an Argo mutex."""

@@ -18,6 +18,7 @@ from tests.support.workloads import (
     claim_volume,
     container,
     findings,
+    granting,
     kube,
     mpi_job,
     on,
@@ -100,7 +101,10 @@ spec:
 
     def test_a_patch_from_an_output_is_a_warning_and_no_false_error(self):
         patched = task(main=container(gpus=1), podSpecPatch="{{workflow.outputs.parameters.patch}}")
-        assert rules_broken(workflow(patched)) == ["runtime-value"]
+        first = task(
+            "first", outputs={"parameters": [{"name": "p", "globalName": "patch", "valueFrom": {"path": "/p"}}]}
+        )
+        assert rules_broken(workflow(steps(step("first"), step()), first, patched)) == ["runtime-value"]
 
     def test_a_broken_patch_is_an_error(self):
         assert rules_broken(workflow(task(podSpecPatch="{containers: ["))) == ["invalid-field"]
@@ -131,12 +135,14 @@ class TestReach:
         ],
     )
     def test_every_kind_of_template_that_makes_a_pod(self, body):
-        assert rules_broken(workflow({"name": "work", **body, **LOST})) == NO_POOL
+        assert rules_broken(workflow({"name": "work", **body, **LOST}), granting()) == NO_POOL
 
     def test_an_http_template_runs_in_an_agent_placed_by_the_workflow_and_a_suspend_nowhere(self):
         request = {"name": "work", "http": {"url": "https://example.org"}}
-        assert rules_broken(workflow(request, **LOST)) == NO_POOL
-        assert findings(workflow(request | LOST)) == findings(workflow({"name": "work", "suspend": {}}, **LOST)) == []
+        token = {"external": {"secrets": ["argo-workflow.service-account-token"]}}
+        assert rules_broken(workflow(request, **LOST), granting(), **token) == NO_POOL
+        assert findings(workflow(request | LOST), granting(), **token) == []
+        assert findings(workflow({"name": "work", "suspend": {}}, **LOST)) == []
 
     @pytest.mark.parametrize(
         ("main", "fields"),
@@ -147,7 +153,7 @@ class TestReach:
             (steps(step("fine", hooks={"exit": {"template": "work"}})), {}),
             ({"name": "main", "dag": {"tasks": [step("fine"), step(depends="fine.Failed")]}}, {}),
             (steps({"name": "a", "inline": {"container": container(), **LOST}}), {}),
-            (steps(step(when="{{steps.a.outputs.result}} == heads")), {}),
+            (steps(step("fine"), step(when="{{steps.fine.outputs.result}} == heads")), {}),
             (steps(step(), step("main", when="{{steps.work.outputs.result}} == again")), {}),
         ],
     )
@@ -181,12 +187,14 @@ class TestReach:
         template = resource(
             as_yaml(mpi_job("N", worker)).replace("replicas: N", "replicas: {{workflow.parameters.nodes}}")
         )
-        outcomes = [rules_broken(stored(template, arguments={"nodes": n, "gpus": g})) for n, g in ("21", "31", "22")]
+        outcomes = [
+            rules_broken(stored(template, arguments={"nodes": n, "gpus": g}), granting()) for n, g in ("21", "31", "22")
+        ]
         assert outcomes == [[], ["too-many-pods"], ["does-not-fit"]]
 
     def test_a_secret_that_an_earlier_step_creates_exists(self):
         user = task("user", main=container(envFrom=[{"secretRef": {"name": "made"}}]))
-        assert findings(workflow(steps(step(), step("user")), resource(kube("Secret", "made")), user)) == []
+        assert findings(workflow(steps(step(), step("user")), resource(kube("Secret", "made")), user), granting()) == []
 
 
 class TestParameters:
@@ -239,15 +247,15 @@ class TestParameters:
         [
             ({"arguments": {"pool": "{{steps.pick.outputs.result}}"}}, "steps.pick.outputs.result"),
             (
-                {"arguments": {"pool": "{{item.pool}}"}, "withParam": "{{steps.all.outputs.result}}"},
-                "steps.all.outputs.result",
+                {"arguments": {"pool": "{{item.pool}}"}, "withParam": "{{steps.pick.outputs.result}}"},
+                "steps.pick.outputs.result",
             ),
             ({"arguments": {"pool": "{{=sprig.lower('SMALL')}}"}}, "=sprig.lower('SMALL')"),
             ({"arguments": {"pool": "p-{{item}}"}, "withSequence": {"count": str(10**12)}}, "item"),
         ],
     )
     def test_a_value_known_only_at_run_time_is_named(self, fields, named):
-        [finding] = findings(workflow(steps(step(**fields)), BY_INPUT))
+        [finding] = findings(workflow(steps(step("pick"), step(**fields)), BY_INPUT, task("pick")))
         assert (finding.rule, finding.subject) == ("runtime-value", named) and named in finding.message
 
     def test_a_condition_prunes_with_the_value_that_decides_it(self):

@@ -10,6 +10,7 @@ from tests.support.workloads import (
     as_yaml,
     container,
     findings,
+    granting,
     on,
     parameters,
     patch_requesting,
@@ -99,14 +100,16 @@ def test_a_workflow_that_a_step_creates_is_checked():
     child = workflow(
         name="child", workflowTemplateRef={"name": "base"}, arguments={"pool": "{{workflow.parameters.p}}"}
     )
-    assert findings(base, stored(creating(child), arguments={"p": ["small", "single"]})) == []
-    assert rules_broken(base, stored(creating(child), arguments={"p": ["small", "nowhere"]})) == ["no-matching-pool"]
+    assert findings(base, stored(creating(child), arguments={"p": ["small", "single"]}), granting()) == []
+    assert rules_broken(base, stored(creating(child), arguments={"p": ["small", "nowhere"]}), granting()) == [
+        "no-matching-pool"
+    ]
 
 
 @pytest.mark.parametrize(("passed", "expected"), [("", []), ("x", ["unchecked-workload"])])
 def test_a_workflow_that_creates_itself_ends(passed, expected):
     child = workflow(workflowTemplateRef={"name": "it"}, arguments={"p": "{{workflow.parameters.p}}" + passed})
-    assert rules_broken(stored(creating(child), arguments={"p": "v"})) == expected
+    assert rules_broken(stored(creating(child), arguments={"p": "v"}), granting()) == expected
 
 
 def test_an_added_zone_does_not_move_the_findings_below_it():
@@ -129,7 +132,7 @@ spec:
 
 def test_a_misspelt_workflow_parameter_gets_the_nearest_name():
     [finding] = findings(stored(task(**on("{{workflow.parameters.pol}}")), arguments={"pool": "small"}))
-    assert finding.rule == "runtime-value" and "Did you mean 'pool'?" in finding.fix
+    assert finding.rule == "unresolved-variable" and "Did you mean 'pool'?" in finding.fix
 
 
 def test_the_caller_whose_argument_breaks_a_template_is_named():

@@ -49,7 +49,10 @@ KEY = {"name": "gone", "key": "k"}
         (pod(volumes=[{"name": "v", "projected": {"sources": [{"configMap": {"name": "gone"}}]}}]), "ConfigMap"),
         (claim("mine", "gone"), "StorageClass"),
         (workflow(task(), serviceAccountName="gone"), "ServiceAccount"),
-        (workflow(task(outputs={"artifacts": [{"name": "a", "s3": {"accessKeySecret": KEY}}]})), "Secret"),
+        (
+            workflow(task(outputs={"artifacts": [{"name": "a", "path": "/a", "s3": {"accessKeySecret": KEY}}]})),
+            "Secret",
+        ),
         (workflow(task(), synchronization={"semaphores": [{"configMapKeyRef": KEY}]}), "ConfigMap"),
     ],
 )

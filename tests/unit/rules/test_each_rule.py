@@ -16,6 +16,7 @@ from tests.support.workloads import (
     container,
     controller,
     findings,
+    granting,
     kube,
     mpi_job,
     mutex,
@@ -39,6 +40,10 @@ def secret_user(key):
 def shell(script, env=()):
     main = container(command=["bash", "-euo", "pipefail", "-c"], args=[script], env=list(env))
     return workflow(task(main=main), arguments={"ref": "main"})
+
+
+def echoing(text):
+    return workflow(task(main=container(args=[text])), arguments={"ref": "main"})
 
 
 def serving(replicas):
@@ -92,6 +97,21 @@ CASES = {
     "near-miss": (pod(nodeselector={POOL_LABEL: "gpu"}), pod(hostname="fine"), {}),
     "runtime-value": (
         *(stored(task(**on("{{workflow.parameters.pool}}")), arguments={"pool": value}) for value in (None, "small")),
+        {},
+    ),
+    "unresolved-variable": (*(echoing("{{workflow.parameters." + name + "}}") for name in ("rfe", "ref")), {}),
+    "unfilled-variable": (*(echoing("{{=workflow.parameters." + name + "}}") for name in ("rfe", "ref")), {}),
+    "missing-parameter": (*(workflow(task(), arguments={"ref": value}) for value in (None, "main")), {}),
+    "missing-permission": (workflow(task(), serviceAccountName="default"), workflow(task()), {}),
+    "unchecked-permission": (
+        *(
+            as_yaml(workflow({"name": "a", "resource": {"action": "get", "flags": ["pods"]}}), *more)
+            for more in ([], [granting()])
+        ),
+        {},
+    ),
+    "needs-caller": (
+        *(workflow(task(), arguments={"ref": value}) | {"metadata": {"generateName": "it-"}} for value in (None, "a")),
         {},
     ),
     "unchecked-workload": (nested(60), nested(10), {}),

@@ -15,6 +15,7 @@ from tests.support.workloads import (
     as_yaml,
     controller,
     findings,
+    granting,
     on,
     pod,
     pod_spec,
@@ -68,7 +69,7 @@ def test_selectors_in_patches_and_resource_manifests_are_paired_too():
         "name": "job",
         "resource": {"action": "create", "manifest": as_yaml(controller("Job", pod_spec(**unpaired("small"))))},
     }
-    assert findings(stored(task(podSpecPatch=json.dumps(unpaired("small"))), job)) == []
+    assert findings(stored(task(podSpecPatch=json.dumps(unpaired("small"))), job), granting()) == []
 
 
 def spelt(text):

@@ -1,0 +1,169 @@
+"""What the controller refuses in a workflow's structure, whether or not the step in question would ever run."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from foxcore.argo.library import POD_TEMPLATES, Templates, hooks_of, steps_of, workflow_spec
+from foxcore.argo.loops import in_order, waits_for
+from foxcore.argo.run import Workflow
+from foxcore.errors import suggest
+from foxcore.objects.field import Field
+from foxcore.pods.workload import Fault, Notes
+
+_KINDS = (*POD_TEMPLATES, "steps", "dag", "suspend")
+_NAME = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9]{0,127}")
+_VALUE_NAME = re.compile(r"[-a-zA-Z0-9_]+")
+_NOT_A_LOCATION = {"name", "path", "mode", "recurseMode", "optional", "subPath", "archive", "globalName"}
+_OUTPUT_SOURCES = {
+    **dict.fromkeys(["container", "containerSet", "script"], ("path",)),
+    **dict.fromkeys(["steps", "dag"], ("parameter", "expression")),
+    "resource": ("jsonPath", "jqFilter"),
+}
+
+
+def refusals_of(workflow: Workflow) -> Iterator[Fault]:
+    own, name = workflow_spec(workflow.at), workflow.at["metadata"]["name"]
+    most = 52 if workflow.at["kind"].text == "CronWorkflow" else 63
+    if len(name.known_text) > most and not workflow.is_stored:
+        yield _refused(name, f"The name is longer than {most} characters", "Shorten it.")
+    if own["workflowTemplateRef"] and own["templates"]:
+        problem = "A workflow with a `workflowTemplateRef` has `templates` of its own"
+        yield _refused(own["templates"], problem, "Remove one, or call the stored template with `templateRef`.")
+    yield from _names(own["arguments"]["parameters"], "parameter")
+    yield from _hooks(own)
+    for template, among in workflow.validated:
+        yield from _template(template)
+        for step in steps_of(template):
+            yield from _step(step, workflow, among)
+
+
+def unsupplied_inputs(template: Field, arguments: Field) -> Iterator[tuple[str, Field]]:
+    """Each input that has no value of its own and is not among the arguments, as ("parameter", the input)."""
+    passed = {each["name"].text for each in arguments["parameters"]}
+    for each in template["inputs"]["parameters"]:
+        if each["name"].text not in passed and not any(each[key].is_set for key in ("value", "default", "valueFrom")):
+            yield "parameter", each
+    passed = {each["name"].text for each in arguments["artifacts"]}
+    for each in template["inputs"]["artifacts"]:
+        if each["name"].text not in passed and not each["optional"] and each.entries().keys() <= _NOT_A_LOCATION:
+            yield "artifact", each
+
+
+def _refused(at: Field, problem: str, fix: str) -> Fault:
+    return Fault(at, f"{problem}, so Argo refuses the workflow.", fix)
+
+
+def _names(named: Iterable[Field], what: str) -> Iterator[Fault]:
+    pattern, signs = (_VALUE_NAME, "`_` and `-`") if what in ("parameter", "artifact") else (_NAME, "`-`")
+    seen = set()
+    for each in named:
+        name = each["name"]
+        if not name.is_open and not pattern.fullmatch(name.text):
+            problem = f"{name.text!r} cannot name this {what}" if name.text else f"The {what} has no name"
+            yield _refused(name if name.is_set else each, problem, f"Name it with letters, digits and {signs}.")
+        elif name.text in seen:
+            yield _refused(name, f"Two {what}s are named {name.text!r}", "Rename or remove one.")
+        seen.add(name.text)
+
+
+def _hooks(holder: Field) -> Iterator[Fault]:
+    for name, hook in hooks_of(holder).items():
+        if name != "exit" and not hook["expression"]:
+            yield _refused(hook, f"The hook {name} has no `expression`", "Add one, or name the hook `exit`.")
+
+
+def _template(template: Field) -> Iterator[Fault]:
+    kinds = [kind for kind in _KINDS if template[kind].is_set]
+    if len(kinds) != 1:
+        problem = f"The template is both `{kinds[0]}` and `{kinds[1]}`" if kinds else "The template has nothing to run"
+        yield _refused(template, problem, f"Give it exactly one of: {', '.join(_KINDS)}.")
+        return
+    kind = kinds[0]
+    calls = kind in ("steps", "dag")
+    if template.key != "inline":
+        yield from _names([template], "template")
+    for key in ("timeout", "activeDeadlineSeconds") if calls else ("parallelism",):
+        if template[key]:
+            yield _refused(template[key], f"A `{kind}` template takes no `{key}`", "Remove it.")
+    for side in (template["inputs"], template["outputs"]):
+        yield from _names(side["parameters"], "parameter")
+        yield from _names(side["artifacts"], "artifact")
+        for artifact in side["artifacts"]:
+            if calls and artifact["path"]:
+                yield _refused(artifact["path"], f"An artifact of a `{kind}` template has a `path`", "Remove it.")
+            elif kind in POD_TEMPLATES and not artifact["path"]:
+                yield _refused(artifact, "The artifact has no `path`", "Say where it is in the container.")
+    for output in template["outputs"]["parameters"]:
+        sources = _OUTPUT_SOURCES.get(kind, ())
+        if output["value"].is_set == output["valueFrom"].is_set:
+            yield _refused(output, "The output has both `value` and `valueFrom`, or neither", "Give it one of them.")
+        elif sources and output["valueFrom"].is_set and not any(output["valueFrom"][key] for key in sources):
+            problem = f"An output of a `{kind}` template does not come from `{'` or `'.join(sources)}`"
+            yield _refused(output["valueFrom"], problem, f"Write `valueFrom.{sources[0]}`.")
+    if kind == "container":
+        yield from _mounted_twice(template)
+    yield from _names(steps_of(template), "task" if kind == "dag" else "step")
+    if kind == "dag":
+        yield from _dag(template)
+
+
+def _mounted_twice(template: Field) -> Iterator[Fault]:
+    paths = [mount["mountPath"] for mount in template["container"]["volumeMounts"]]
+    seen = set()
+    for path in filter(None, [*paths, *(artifact["path"] for artifact in template["inputs"]["artifacts"])]):
+        if path.text in seen:
+            yield _refused(path, f"Two things are mounted at {path.text}", "Move one of them.")
+        seen.add(path.text)
+
+
+def _dag(template: Field) -> Iterator[Fault]:
+    notes = Notes()
+    list(in_order(template, notes))
+    yield from notes.faults
+    tasks = {task["name"].text: task for task in template["dag"]["tasks"]}
+    if not tasks:
+        yield _refused(template["dag"], "The DAG has no tasks", "Add one under `tasks`.")
+    target = template["dag"]["target"]
+    for name in target.known_text.split():
+        if name not in tasks:
+            yield _refused(target, f"No task is named {name!r}", suggest(name, tasks))
+    uses_depends = any(task["depends"] for task in tasks.values())
+    for name, task in tasks.items():
+        for key in ("dependencies", "continueOn") if uses_depends else ():
+            if task[key]:
+                yield _refused(task[key], f"The DAG has both `depends` and `{key}`", "Say it all with `depends`.")
+        if name[:1].isdigit() and (uses_depends or task["dependencies"]):
+            yield _refused(task["name"], "The name of a task with dependencies starts with a digit", "Rename it.")
+        passed = [each["value"] for each in task["arguments"]["parameters"]]
+        for value in (*passed, *(each["from"] for each in task["arguments"]["artifacts"])):
+            other = value.text.split(".")[1] if value.text.startswith("{{tasks.") else None
+            if other is not None and other in tasks and not notes.faults and not waits_for(name, other, tasks):
+                problem = f"Task {name} takes a value from {other} and does not wait for it"
+                yield _refused(value, problem, f"Make it depend on {other}.")
+
+
+def _step(step: Field, workflow: Workflow, among: Templates) -> Iterator[Fault]:
+    loops = [key for key in ("withItems", "withParam", "withSequence") if step[key]]
+    if len(loops) > 1:
+        yield _refused(step[loops[1]], f"The step has both `{loops[0]}` and `{loops[1]}`", "Keep one.")
+    if step["withSequence"]["count"].is_set and step["withSequence"]["end"].is_set:
+        yield _refused(step["withSequence"], "The sequence has both `count` and `end`", "Keep one.")
+    if step["template"] and step["templateRef"]:
+        yield _refused(step["template"], "The step has both `template` and `templateRef`", "Keep one.")
+    if step.path[-2:-1] != ("tasks",):
+        yield from _hooks(step)
+    yield from _names(step["arguments"]["parameters"], "parameter")
+    for argument in step["arguments"]["parameters"]:
+        if not argument["value"].is_set and not argument["valueFrom"].is_set:
+            yield _refused(argument, f"The argument {argument['name'].text} has no value", "Give it a `value`.")
+
+    name = step["templateRef"]["template"] or step["template"]
+    if found := workflow.resolve(step, among):
+        for kind, each in unsupplied_inputs(found[0], step["arguments"]):
+            called = f"Template {name.text}" if name else "The inline template"
+            problem = f"{called} needs the {kind} {each['name'].text!r}, and this step does not pass it"
+            yield _refused(name or step, problem, "Add it to the step's `arguments`.")
+    elif not name.is_open and (owner := workflow.owner(step, among)):
+        yield _refused(
+            name, f"{owner.spec.source.object} has no template {name.text!r}", suggest(name.text, owner.by_name)
+        )

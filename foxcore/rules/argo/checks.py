@@ -1,0 +1,8 @@
+"""Would Argo's controller run every workflow?"""
+
+from foxcore.parts.bundle import Check
+from foxcore.rules.argo.permissions import accounts_may_act
+from foxcore.rules.argo.schedules import schedules_are_in_digits
+from foxcore.rules.argo.validity import workflows_are_valid
+
+ARGO_CHECKS: tuple[Check, ...] = (workflows_are_valid, accounts_may_act, schedules_are_in_digits)
