@@ -92,8 +92,8 @@ def set_secret_command(stack: str, key: str) -> str:
 
 
 def decoded(text: str) -> Any:
-    """Maps and lists arrive as JSON, in any order. Every other top-level setting is text."""
-    if text[0] in "{[":
+    """Maps and lists arrive as JSON, in any order. Other top-level settings are text, or true or false."""
+    if text[0] in "{[" or text in ("true", "false"):
         try:
             return json.loads(text, object_pairs_hook=lambda pairs: dict(sorted(pairs, key=lambda pair: pair[0])))
         except (ValueError, RecursionError):

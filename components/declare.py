@@ -12,6 +12,7 @@ from pulumi_kubernetes.helm import v3 as helm
 
 from components.concept import Args
 from components.run import as_run_error, calling_line, this_run
+from foxcore.design import Design
 from foxcore.objects.manifest import Lifecycle, Manifest, SecretRef
 from foxcore.objects.stages import Stage, stage_of
 from foxcore.parts.bundle import Bundle, HelmRelease, Part
@@ -78,6 +79,12 @@ def component_token(name: str) -> str:
     return f"foxhunt:index:{name}"
 
 
+def pulumi_names(bundle: Bundle | Design) -> set[tuple[str, str]]:
+    """The type and name of each resource that it becomes."""
+    objects = {(type_token(manifest), manifest.logical_name) for manifest in bundle.manifests}
+    return objects | {("kubernetes:helm.sh/v3:Release", release.logical_name) for release in bundle.releases}
+
+
 def _described(args: Args) -> tuple[Part, Secrets]:
     origin = calling_line()
     concept, site = args.describe(origin)
@@ -86,6 +93,7 @@ def _described(args: Args) -> tuple[Part, Secrets]:
     [part] = concept.parts(site)
     run = this_run()
     run.parts.append(part)
+    run.checked |= pulumi_names(part)
     run.pools |= site.pools
     run.claims |= site.claims
 

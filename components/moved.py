@@ -68,7 +68,7 @@ MOVED = {
         "components.runners.rules foxcore.rules.text foxcore.rules.start.containers foxcore.rules.unknowns "
         "foxcore.rules.waivers"
     ),
-    "components.rules.check": "foxcore.rules.check",
+    "components.rules.check": "foxcore.rules.check foxcore.rules.escaped",
     "components.rules.containers": "foxcore.rules.start.containers components.minio.rules foxcore.rules.unknowns",
     "components.rules.finding": "foxcore.rules.finding",
     "components.rules.inventory": "foxcore.rules.inventory foxcore.placement.pool",

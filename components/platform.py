@@ -98,6 +98,7 @@ def describe(settings: Settings, team: Bundle, stack_file: Origin, secret_keys: 
         kubernetes_version=cluster.version,
         external=settings.external,
         waivers=settings.waivers,
+        strict=settings.strict,
         gpu_quota=settings.gpu_quota,
         team_values=team.releases,
         billing=Billing(

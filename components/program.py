@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
@@ -13,7 +13,7 @@ from pulumi.runtime import config as engine_config
 from components.cluster.component import Cluster
 from components.cluster.settings import DEFAULT_VERSION
 from components.config import check_secrets
-from components.declare import Secrets
+from components.declare import Secrets, pulumi_names
 from components.loader import config_of, load_platform
 from components.platform import Platform
 from components.run import as_run_error, calling_line, this_run
@@ -26,9 +26,10 @@ from foxcore.errors import InputError
 from foxcore.parts.bundle import Part
 from foxcore.parts.imports import require_own_names
 from foxcore.project import PROJECT, STACK_FILE_VARIABLE, Project
-from foxcore.rules.check import check
-from foxcore.rules.finding import Finding, listing
+from foxcore.rules.escaped import escaped
+from foxcore.rules.finding import Finding, folded, listing
 from foxcore.rules.survey import Survey
+from foxcore.rules.verdict import Verdict
 from foxcore.settings.bag import ConfigBag, read_stack_file
 from foxcore.settings.checks import External, Waiver
 
@@ -51,7 +52,7 @@ class RefusedError(pulumi.RunError):
     """A rule found an error."""
 
     def __init__(self, stack: CheckedStack) -> None:
-        errors = [str(finding) for finding in stack.findings if finding.is_error]
+        errors = [str(finding) for finding in folded(stack.findings) if finding.is_error]
         super().__init__("\n".join(["Nothing was changed, because some pods could not run:", *errors]))
         self.stack = stack
 
@@ -99,16 +100,41 @@ def check_components(external: External | None = None, waivers: Sequence[Waiver]
 
 
 def _checked(design: Design, secrets: Secrets) -> CheckedStack:
-    run, survey = this_run(), Survey(design)
-    stack = CheckedStack(survey, check(design, survey), secrets)
-    for finding in stack.findings:
-        if not finding.is_error and finding not in run.findings:
-            pulumi.log.warn(str(finding))
-    run.survey, run.findings, run.is_unchecked = survey, stack.findings, False
+    run, verdict = this_run(), Verdict.of(Survey(design))
+    if run.verdict is None:
+        pulumi.runtime.register_stack_transformation(_note_if_unchecked)
+    else:
+        verdict.found.extend(run.escaped)
+    run.verdict, run.is_unchecked = verdict, False
+    run.checked |= pulumi_names(design)
+    return _reported(verdict, secrets)
+
+
+def _reported(verdict: Verdict, secrets: Secrets) -> CheckedStack:
+    run, stack = this_run(), CheckedStack(verdict.survey, verdict.findings, secrets)
+    warnings = [finding for finding in stack.findings if not finding.is_error and finding not in run.warned]
+    run.warned.update(warnings)
+    for warning in folded(warnings):
+        pulumi.log.warn(str(warning))
     if any(finding.is_error for finding in stack.findings) and not run.despite_errors:
         run.refusal = RefusedError(stack)
         raise run.refusal
     return stack
+
+
+def _note_if_unchecked(resource: pulumi.ResourceTransformationArgs) -> None:
+    """Pulumi shows this each resource that is built after the rules have run."""
+    run, (package, _, rest) = this_run(), resource.type_.partition(":")
+    if package != "kubernetes" or (resource.type_, resource.name) in run.checked or run.verdict is None:
+        return
+    version, _, kind = rest.rpartition(":")
+    spec = resource.props.get("spec") if isinstance(resource.props, Mapping) else vars(resource.props).get("spec")
+    is_pulumis_own = version.startswith(("helm.sh", "yaml", "kustomize"))
+    body = {"apiVersion": "" if is_pulumis_own else version.removeprefix("core/"), "kind": kind, "spec": spec}
+    if finding := escaped(resource.name, body, calling_line().at()):
+        run.escaped.append(finding)
+        run.verdict.found.append(finding)
+        _reported(run.verdict, Secrets())
 
 
 def export_outputs(platform: Platform, cluster: Cluster) -> None:

@@ -15,10 +15,11 @@ from foxcore.design import Claim, Design
 from foxcore.documents.origin import Origin
 from foxcore.documents.text_file import display_name
 from foxcore.errors import InputError
+from foxcore.objects.secret_words import hidden
 from foxcore.parts.bundle import Part
 from foxcore.placement.pool import Pool
 from foxcore.rules.finding import Finding
-from foxcore.rules.survey import Survey
+from foxcore.rules.verdict import Verdict
 
 
 @dataclass
@@ -27,9 +28,12 @@ class Run:
     """Set by whoever runs the program on mocks, to see what it would declare if no rule stopped it."""
     platform: Design | None = None
     """What `checked_stack` read from the stack file."""
-    survey: Survey | None = None
-    """What the rules last read."""
-    findings: list[Finding] = field(default_factory=list)
+    verdict: Verdict | None = None
+    """Of the rules' last run, with what the program has declared past them since."""
+    escaped: list[Finding] = field(default_factory=list)
+    warned: set[Finding] = field(default_factory=set)
+    checked: set[tuple[str, str]] = field(default_factory=set)
+    """The Pulumi type and name of all that the rules have read, or will."""
     refusal: pulumi.RunError | None = None
     declared: set[tuple[str, str]] = field(default_factory=set)
     """The identity of each object and release that a component has declared."""
@@ -71,9 +75,9 @@ def this_run() -> Run:
 
 
 def calling_line() -> Origin:
-    """The line of the program that called into this package."""
+    """The line of the program that called into this package, or into Pulumi."""
     frame = sys._getframe()
-    while frame.f_back and frame.f_globals["__name__"].partition(".")[0] == __package__:
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith((f"{__package__}.", "pulumi")):
         frame = frame.f_back
     return Origin(display_name(Path(frame.f_code.co_filename)), frame.f_lineno)
 
@@ -84,5 +88,5 @@ def as_run_error() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        this_run().refusal = refusal = pulumi.RunError(str(error))
+        this_run().refusal = refusal = pulumi.RunError(hidden(str(error)))
         raise refusal from error

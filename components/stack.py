@@ -86,6 +86,8 @@ class Settings(Model):
     """What others create, and the stack's pods may rely on."""
     waivers: list[Waiver] = Field(default_factory=list)
     """Findings that are accepted, each with a reason."""
+    strict: bool = False
+    """Makes each warning an error, so that it stops `pulumi up` until it is fixed or waived."""
     gpu_quota: dict[NodeTypeName, Count] = Field(default_factory=dict)
     """How many nodes of each GPU type the account may run. Scaleway's default is one L40S-1-48G."""
     imports: list[ObjectReference] = Field(default_factory=list)

@@ -48,6 +48,8 @@ class Design:
     kubernetes_version: str
     external: External
     waivers: Sequence[Waiver] = ()
+    strict: bool = False
+    """Whether each warning is an error."""
     gpu_quota: Mapping[str, int] = field(default_factory=dict)
     team_values: tuple[HelmRelease, ...] = ()
     """Helm values files among the team's manifests. They are checked, and never deployed."""

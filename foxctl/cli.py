@@ -62,5 +62,7 @@ def main() -> None:
 
 
 def _refuse(message: str) -> None:
-    print(f"error: {message}", file=sys.stderr)
+    from foxcore.objects.secret_words import hidden
+
+    print(f"error: {hidden(message)}", file=sys.stderr)
     sys.exit(EXIT_BAD_INPUT)

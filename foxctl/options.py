@@ -10,6 +10,7 @@ DISTRIBUTION = "foxhunt-infra"
 StackOption = Annotated[str, typer.Option("--stack", metavar="NAME", help="Read Pulumi.NAME.yaml.")]
 ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Read this stack file instead.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+StrictOption = Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning too.")]
 SandboxOption = Annotated[bool, typer.Option("--sandbox", help="Use the sandbox, not the current kubeconfig.")]
 
 

@@ -4,21 +4,25 @@ from typing import Any
 
 from components.platform import Platform
 from foxcore.errors import InputError, suggest
-from foxcore.objects.manifest import Manifest, SecretRef
+from foxcore.objects.manifest import Json, Manifest, SecretRef
+from foxcore.objects.secret_words import HIDDEN, hidden
+from foxcore.rules.survey import Survey
+from foxcore.rules.verdict import Verdict
 from foxctl.yaml_writer import dump_yaml
 
 
 def render_platform(platform: Platform, name: str | None = None) -> str:
+    secrets = Verdict.of(Survey(platform)).secrets
     if name is None:
-        return "".join(map(_document, platform.manifests))
+        return "".join(_document(manifest, secrets) for manifest in platform.manifests)
     wanted = name.casefold()
     documents = [
-        _document(manifest)
+        _document(manifest, secrets)
         for manifest in platform.manifests
         if wanted in (manifest.name, manifest.body["metadata"].get("name"), str(manifest).casefold())
     ]
     documents += [
-        f"---\n# The values of the Helm release {release.name}\n{dump_yaml(_without_secrets(release.values))}"
+        f"---\n# The values of the Helm release {release.name}\n{_as_yaml(release.values, secrets)}"
         for release in platform.releases
         if wanted in (release.name, f"release/{release.name}")
     ]
@@ -28,12 +32,20 @@ def render_platform(platform: Platform, name: str | None = None) -> str:
     return "".join(documents)
 
 
-def _document(manifest: Manifest) -> str:
+def _document(manifest: Manifest, secrets: set[str]) -> str:
     if manifest.kind != "Secret":
-        return f"---\n{dump_yaml(_without_secrets(manifest.body))}"
+        return f"---\n{_as_yaml(manifest.body, secrets)}"
     # Applied, or copied into manifests/, a Secret with placeholders or with no values would replace the real one.
     keys = sorted(key for field in ("data", "stringData") for key in manifest.body.get(field) or ())
     return f"# The Secret {manifest.name!a} is left out. Its keys: {keys!a}\n"
+
+
+def _as_yaml(data: Json, secrets: set[str]) -> str:
+    written = _without_secrets(data)
+    shown = hidden(written, secrets)
+    return f"# {HIDDEN} stands for a value that is left out. Do not apply this as it is.\n" * (
+        shown != written
+    ) + dump_yaml(shown)
 
 
 def _without_secrets(data: Any) -> Any:

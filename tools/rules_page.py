@@ -14,6 +14,7 @@ def rules_page() -> str:
     for module in ("foxcore.rules.check", "components.stack"):  # Between them, they define every rule.
         import_module(module)
     return Template(Path(__file__).with_name("rules.md.in").read_text()).substitute(
+        advice=", ".join(f"`{name}`" for name, rule in sorted(BY_NAME.items()) if rule.is_advice),
         errors=_table("error"),
         warnings=_table("warning"),
         combinations=MAX_COMBINATIONS,

@@ -16,7 +16,7 @@ from foxcore.rules.finding import INVALID_FIELD, Finding, Rule
 from foxcore.rules.place.capacity import never_has_a_node
 from foxcore.rules.place.scheduling import MISSING_ZONE, placement_findings
 from foxcore.rules.survey import Survey
-from foxcore.rules.text import KEEP_IT_OUT, PLAINTEXT_SECRET, is_written_out
+from foxcore.rules.text import is_written_out, written_out
 
 RUNNER_OVERRIDE = Rule(
     "runner-override",
@@ -29,6 +29,7 @@ IGNORED_RUNNER_KEY = Rule(
     "warning",
     finds="The chart or the runner does not read this key, and says nothing about it.",
     remedy="Correct or remove the key.",
+    is_advice=True,
 )
 
 _IN_GITLAB = "Remove it. This is set in GitLab, when the runner's token is created."
@@ -168,4 +169,4 @@ def tokens_stay_out(runners: Iterable[Runner]) -> Iterator[Finding]:
         for field in (*tokens, runner.entry["cache"]["s3"]["SecretKey"], runner.kubernetes["bearer_token"]):
             if is_written_out(field):
                 message = f"{field.key} is written out, so anyone who can read the file or the release has it."
-                yield PLAINTEXT_SECRET.at(field, field.key, message, KEEP_IT_OUT)
+                yield written_out(field, field.key, message)

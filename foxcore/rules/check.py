@@ -1,14 +1,13 @@
-"""Runs the rules: on what the stack ships, on one workflow about to be submitted, or on what escaped the stack."""
+"""Runs the rules: on what the stack ships, or on one workflow about to be submitted."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from foxcore.argo.library import ARGO_KINDS
 from foxcore.design import Design
 from foxcore.documents.origin import Location, Origin
-from foxcore.objects.field import Field
 from foxcore.objects.manifest import Json, Manifest
+from foxcore.objects.secret_words import hidden
 from foxcore.parts.bundle import Check
-from foxcore.pods.workload import kind_of, read_workload
 from foxcore.rules.accept.checks import ACCEPT_CHECKS
 from foxcore.rules.argo.checks import ARGO_CHECKS
 from foxcore.rules.finding import Finding
@@ -18,7 +17,7 @@ from foxcore.rules.start.checks import START_CHECKS
 from foxcore.rules.start.references import references_of
 from foxcore.rules.survey import Survey
 from foxcore.rules.text import parameters_stay_text, passwords_stay_out
-from foxcore.rules.unknowns import UNCHECKED_WORKLOAD, charts_are_read, workloads_are_understood
+from foxcore.rules.unknowns import charts_are_read, workloads_are_understood
 from foxcore.rules.waivers import apply_waivers, unused_waivers
 
 POD_CHECKS: tuple[Check, ...] = (*PLACE_CHECKS, *START_CHECKS, *ARGO_CHECKS, workloads_are_understood)
@@ -35,9 +34,17 @@ STACK_CHECKS: tuple[Check, ...] = (
 
 def check(platform: Design, survey: Survey | None = None) -> list[Finding]:
     """The findings that no waiver accepts, errors first. Pass the platform's survey if it has been made already."""
-    found = _run(STACK_CHECKS, survey or Survey(platform))
+    return unwaived(all_findings(survey or Survey(platform)), platform)
+
+
+def all_findings(survey: Survey) -> list[Finding]:
+    return _run(STACK_CHECKS, survey)
+
+
+def unwaived(found: list[Finding], platform: Design) -> list[Finding]:
     waivers = platform.waivers
-    return _sorted([*apply_waivers(found, waivers), *unused_waivers(found, waivers, platform.stack_file)])
+    left = [*apply_waivers(found, waivers), *unused_waivers(found, waivers, platform.stack_file)]
+    return _sorted(replace(each, severity="error") if platform.strict else each for each in left)
 
 
 def check_submission(platform: Design, workflow: Json) -> list[Finding]:
@@ -55,25 +62,6 @@ def secrets_needed(platform: Design, workflow: Json) -> dict[str, set[str]]:
     return needed
 
 
-def escaped_workloads(platform: Design, registered: Iterable[tuple[str, Json, Location]]) -> list[Finding]:
-    """Warns of the workloads among the program's resources, each given as (name, body, where), that `check` never saw.
-
-    A Helm release's body is `{"kind": "Release", "metadata": {"name": ...}}`.
-    """
-    checked = {(manifest.kind, manifest.body["metadata"].get("name")) for manifest in platform.manifests}
-    checked |= {("Release", release.name) for release in platform.releases}
-    found = []
-    for name, plain, location in registered:
-        body = Field.unplaced(plain)
-        kind = body["kind"].text
-        makes_pods = kind_of(body) in (*ARGO_KINDS, "Release", "Chart") or read_workload(body, "") is not None
-        if makes_pods and (kind, body["metadata"]["name"].value) not in checked:
-            message = f"The program declares {kind}/{name} itself, so the rules have not checked its pods."
-            fix = "Write it as YAML in manifests/, where it is checked and deployed with the rest."
-            found.append(UNCHECKED_WORKLOAD.about(f"{kind}/{name}", location, "", message, fix))
-    return apply_waivers(found, platform.waivers)
-
-
 def _survey_of(platform: Design, workflow: Json) -> Survey:
     return Survey(platform, only=[Manifest(workflow, Origin("the submitted workflow"))])
 
@@ -85,7 +73,14 @@ def _run(checks: Iterable[Check], survey: Survey) -> list[Finding]:
     for finding in (finding for rule in (*checks, *of_parts) for finding in rule(survey)):
         once.setdefault((finding.rule, finding.location, finding.object, finding.subject), finding)
     errors = {cause[1:] for cause, finding in once.items() if finding.is_error and finding.subject}
-    return [finding for cause, finding in once.items() if finding.is_error or cause[1:] not in errors]
+    found = [finding for cause, finding in once.items() if finding.is_error or cause[1:] not in errors]
+    secrets = {secret for finding in found for secret in finding.secrets}
+    return [_without(secrets, finding) for finding in found] if secrets else found
+
+
+def _without(secrets: set[str], finding: Finding) -> Finding:
+    subject, message, fix = hidden([finding.subject, finding.message, finding.fix], secrets)
+    return replace(finding, subject=subject, message=message, fix=fix)
 
 
 def _sorted(findings: Iterable[Finding]) -> list[Finding]:

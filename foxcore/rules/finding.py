@@ -1,7 +1,8 @@
 """A rule, and what it reports."""
 
+import dataclasses
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from foxcore.documents.origin import Location
@@ -23,6 +24,8 @@ class Finding:
     message: str
     """What would happen."""
     fix: str
+    secrets: tuple[str, ...] = dataclasses.field(default=(), repr=False, compare=False)
+    """The secret values that it is about. No output shows them."""
 
     @property
     def is_error(self) -> bool:
@@ -59,6 +62,8 @@ class Rule:
     """For the manual: when the rule reports, and why that matters."""
     remedy: str
     """For the manual: the usual fix."""
+    is_advice: bool = False
+    """Whether the pods that it is about can run and reach their data all the same."""
 
     def __post_init__(self) -> None:
         BY_NAME[self.name] = self
@@ -80,6 +85,20 @@ INVALID_FIELD = Rule(
     "a mount with no volume, a patch that does not parse, a parameter that a step does not pass.",
     remedy="Correct the field. Argo and the runner would fail only when they create the pod.",
 )
+
+
+def folded(findings: Iterable[Finding]) -> list[Finding]:
+    """For people: findings that differ only in their subject and line are one. Waivers and JSON need each."""
+    alike: dict[tuple[str, ...], list[Finding]] = {}
+    for each in findings:
+        shape = each.message.replace(each.subject, "") if each.subject else each.message
+        alike.setdefault((each.rule, each.severity, each.location.file, each.object, shape), []).append(each)
+    return [_with_others(first, others) if others else first for first, *others in alike.values()]
+
+
+def _with_others(first: Finding, others: list[Finding]) -> Finding:
+    places = (f"{each.subject} on line {each.location.line}".lstrip() for each in others)
+    return replace(first, message=f"{first.message} The same goes for {listing(places, most=12)}.")
 
 
 def listing(items: Iterable[str], word: str = "and", most: int = 6) -> str:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from foxcore.argo.library import ARGO_KINDS, templates_in, workflow_spec
 from foxcore.objects.field import TAG, Field
-from foxcore.objects.secret_words import holds_a_secret, names_a_secret
+from foxcore.objects.secret_words import holds_a_secret, names_a_secret, secrets_in
+from foxcore.parts.chart_pods import values_of
 from foxcore.pods.workload import kind_of
-from foxcore.rules.accept.shapes import KINDS
 from foxcore.rules.finding import Finding, Rule, listing
 from foxcore.rules.survey import Survey
 
@@ -17,12 +18,14 @@ PASTED_PARAMETER = Rule(
     "warning",
     finds="Argo pastes a parameter into a shell script with no escaping, so its value can run as code.",
     remedy='Pass it through `env`, and write `"$NAME"` in the script.',
+    is_advice=True,
 )
 PLAINTEXT_SECRET = Rule(
     "plaintext-secret",
     "warning",
     finds="A password, token or key is written in a manifest, and so is in the repository's history.",
     remedy="Create the Secret elsewhere, list it under `external`, and refer to it.",
+    is_advice=True,
 )
 
 _SHELLS = ("sh", "bash", "dash", "ash", "zsh", "ksh")
@@ -76,8 +79,27 @@ def passwords_stay_out(survey: Survey) -> Iterator[Finding]:
     for body in survey.objects:
         if kind_of(body) in ("Secret", "ConfigMap"):
             yield from _in_data(body)
-        elif kind_of(body) in KINDS:
+        else:
             yield from _in_variables(body)
+            yield from _by_shape(body)
+    for release in survey.releases:
+        yield from _by_shape(values_of(release))
+
+
+def written_out(value: Field, subject: str, message: str, *others: Field) -> Finding:
+    secrets = tuple(each for field in (value, *others) for each in secrets_in(field.text) or [field.text])
+    return replace(PLAINTEXT_SECRET.at(value, subject, message, KEEP_IT_OUT), secrets=secrets)
+
+
+def _by_shape(whole: Field) -> Iterator[Finding]:
+    """Wherever it is. A variable's `value` has been judged with its name."""
+    if not holds_a_secret(repr(whole.value).replace("\\n", "\n")):
+        return
+    for field in whole.walk():
+        if field.key != "value" and holds_a_secret(field.text):
+            key = next(part for part in reversed(field.path) if isinstance(part, str))
+            message = f"`{key}` holds a token, a key or a password, so anyone who can read the repository has it."
+            yield written_out(field, key, message)
 
 
 def _in_data(body: Field) -> Iterator[Finding]:
@@ -87,7 +109,7 @@ def _in_data(body: Field) -> Iterator[Finding]:
             f"{body.source.object} has {listing(field.key for field in found)} written out. Anyone who can read the "
             "repository has the value, and each deploy resets the live one to it."
         )
-        yield PLAINTEXT_SECRET.at(found[0], "", message, KEEP_IT_OUT)
+        yield written_out(found[0], "", message, *found[1:])
 
 
 def _in_variables(body: Field) -> Iterator[Finding]:
@@ -98,7 +120,7 @@ def _in_variables(body: Field) -> Iterator[Finding]:
             names_one = variables.key == "parameters" and name.lower().endswith("secret")
             if _is_password("" if names_one else name, variable["value"]):
                 message = f"{name} has a password written out, so anyone who can read the repository has it."
-                yield PLAINTEXT_SECRET.at(variable["value"], name, message, KEEP_IT_OUT)
+                yield written_out(variable["value"], name, message)
 
 
 def _is_password(name: str, value: Field) -> bool:

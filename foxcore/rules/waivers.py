@@ -15,6 +15,7 @@ UNUSED_WAIVER = Rule(
     "warning",
     finds="A waiver matches no finding. Left in place, it would hide a new one.",
     remedy="Remove it.",
+    is_advice=True,
 )
 
 

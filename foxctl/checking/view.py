@@ -4,32 +4,44 @@ from collections.abc import Sequence
 
 import typer
 
-from foxcore.rules.finding import Finding
+from foxcore.rules.finding import Finding, folded, listing
+from foxcore.rules.verdict import Proof
 from foxctl.checking.zones import Coverage
 from foxctl.tables import printable
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 
 
-def print_findings(findings: Sequence[Finding]) -> None:
+def print_findings(findings: Sequence[Finding], proof: Proof | None = None) -> None:
     """Each finding, then a line that sums them up. Colour is used only on a terminal."""
-    for finding in findings:
+    for finding in folded(findings):
         label = typer.style(f"{finding.severity} [{finding.rule}]", fg=_COLOURS[finding.severity], bold=True)
         typer.echo(f"{typer.style(printable(str(finding.location)), bold=True)}: {label}")
         typer.echo(f"  {printable(finding.message)}")
         typer.echo(f"  {typer.style('fix:', fg='green')} {printable(finding.fix)}\n")
-    typer.echo(summary(findings))
+    typer.echo(printable(summary(findings, proof)))
 
 
-def summary(findings: Sequence[Finding]) -> str:
-    if not findings:
-        return "No findings: every pod has a node that it may run on, and can reach its volumes."
+def summary(findings: Sequence[Finding], proof: Proof | None = None) -> str:
     errors = sum(finding.is_error for finding in findings)
-    warnings = len(findings) - errors
-    return f"{errors} error{'s' * (errors != 1)}, {warnings} warning{'s' * (warnings != 1)}."
+    counts = f"{_count(errors, 'error')}, {_count(len(findings) - errors, 'warning')}." if findings else "No findings."
+    return f"{counts} {_proved(proof)}" if proof else counts
+
+
+def _proved(proof: Proof) -> str:
+    if proof.covers_every_pod:
+        return f"Proved: every pod of {_count(len(proof.proved), 'workload')} can run and reach its data."
+    doubted = f" ({listing(proof.doubts, most=4)})" if proof.doubts else ""
+    unless = f", unless {listing(proof.other_doubts, 'or')} stops them" if proof.other_doubts else ""
+    return f"Workloads proved: {len(proof.proved)}{unless}. Not proved: {len(proof.doubts)}{doubted}."
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'s' * (number != 1)}"
 
 
 def print_coverage(files: Sequence[Coverage]) -> None:
+    files = [each for each in files if each.pool]
     if not files:
         return
     typer.echo("Pool selectors, and those with a zone beside them:")

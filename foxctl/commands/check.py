@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from foxctl.console import EXIT_NO, progress
-from foxctl.options import ConfigOption, JsonOption, StackOption, command_app
+from foxctl.options import ConfigOption, JsonOption, StackOption, StrictOption, command_app
 
 app = command_app()
 
@@ -23,13 +23,15 @@ def check(
     stack: StackOption = "prod",
     config: ConfigOption = None,
     as_json: JsonOption = False,
+    strict: StrictOption = False,
 ) -> None:
     """Check that every pod can run and reach its data. Needs no account and no cluster."""
     from components.loader import load_config, platform_of, read_team_files
     from foxcore.documents.text_file import display_name
     from foxcore.objects.loading import manifest_files
     from foxcore.project import Project
-    from foxcore.rules.check import check as run_rules
+    from foxcore.rules.survey import Survey
+    from foxcore.rules.verdict import Verdict
     from foxctl.checking.view import print_coverage, print_findings
     from foxctl.checking.zones import add_zones, coverage, fixable
 
@@ -44,13 +46,18 @@ def check(
         team = read_team_files(project, given)
         platform = platform_of(stack_config, team)
 
-    findings = run_rules(platform)
+    verdict = Verdict.of(Survey(platform))
+    findings = verdict.findings
     files = coverage(manifest_files([*kept, *given]), team)
     if as_json:
-        document = {"findings": [each.to_json() for each in findings], "coverage": [each.to_json() for each in files]}
+        document = {
+            "findings": [each.to_json() for each in findings],
+            "proof": verdict.proof.to_json(),
+            "coverage": [each.to_json() for each in files],
+        }
         print(json.dumps(document, indent=2))
     else:
         print_coverage(files)
-        print_findings(findings)
-    if any(finding.is_error for finding in findings):
+        print_findings(findings, verdict.proof)
+    if any(strict or finding.is_error for finding in findings):
         raise typer.Exit(EXIT_NO)

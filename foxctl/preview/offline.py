@@ -6,7 +6,7 @@ import runpy
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,18 +19,15 @@ from pulumi.runtime import settings as runtime_settings
 from pulumi.runtime.stack import run_pulumi_func
 
 from components.config import required_secrets
-from components.declare import Secrets
 from components.loader import config_of
 from components.platform import Platform
-from components.program import CheckedStack, RefusedError
+from components.program import RefusedError
 from components.run import Run, this_run
-from foxcore.documents.origin import Location
 from foxcore.errors import InputError
-from foxcore.objects.manifest import Json
 from foxcore.project import PROJECT, STACK_FILE_VARIABLE, Project
-from foxcore.rules.check import escaped_workloads
 from foxcore.rules.finding import Finding
 from foxcore.rules.survey import Survey
+from foxcore.rules.verdict import Verdict
 from foxcore.settings.bag import STAND_IN_SECRET, read_stack_file
 from foxctl.preview.recorder import Recorder, Resource
 
@@ -43,6 +40,7 @@ class Preview:
     """Empty when an error finding stopped the program."""
     missing_secrets: list[str]
     """Secrets that a real deployment needs and the stack file does not hold yet."""
+    verdict: Verdict
 
     @property
     def platform(self) -> Platform:
@@ -62,32 +60,19 @@ def offline_preview(
     supplied = dict.fromkeys(missing, STAND_IN_SECRET) | dict(secrets or {})
     added = {f"{PROJECT}:{key}": value for key, value in supplied.items()}
 
-    recorder = Recorder()
+    recorder, values, secret_keys = Recorder(), {**bag.values, **added}, [*bag.secret_keys, *added]
     try:
-        stack = copy_context().run(
-            _run, project, {**bag.values, **added}, [*bag.secret_keys, *added], recorder, despite_errors
-        )
-    except RefusedError as refusal:
-        return Preview(refusal.stack.survey, refusal.stack.findings, [], missing)
+        verdict = copy_context().run(_run, project, values, secret_keys, recorder, despite_errors)
     except pulumi.RunError as error:
         raise InputError(str(error)) from None
-    resources = recorder.registered()
-    escaped = escaped_workloads(stack.platform, _kubernetes_objects(resources))
-    return Preview(stack.survey, [*stack.findings, *escaped], resources, missing)
-
-
-def _kubernetes_objects(resources: list[Resource]) -> Iterator[tuple[str, Json, Location]]:
-    for resource in resources:
-        if resource.type.startswith("kubernetes:helm.sh/"):
-            body = {"kind": resource.type.rpartition(":")[2], "metadata": {"name": resource.inputs.get("name")}}
-            yield resource.name, body, resource.declared_at
-        elif resource.type.startswith("kubernetes:"):
-            yield resource.name, resource.inputs, resource.declared_at
+    findings = verdict.findings
+    stopped = any(finding.is_error for finding in findings) and not despite_errors
+    return Preview(verdict.survey, findings, [] if stopped else recorder.registered(), missing, verdict)
 
 
 def _run(
     project: Project, config: dict[str, str], secret_keys: list[str], recorder: Recorder, despite_errors: bool
-) -> CheckedStack:
+) -> Verdict:
     program = project.root / "__main__.py"
     if not program.is_file():
         raise InputError(f"{project.root} has no __main__.py to preview. Run this in a project.")
@@ -99,14 +84,15 @@ def _run(
         quiet = logging.Logger("pulumi", logging.ERROR)
         pulumi.runtime.set_mocks(recorder.mocks, PROJECT, project.stack, preview=True, logger=quiet, monitor=recorder)
         this_run().despite_errors = despite_errors
-        await run_pulumi_func(lambda: _execute(program))
+        with suppress(RefusedError):
+            await run_pulumi_func(lambda: _execute(program))
         return this_run()
 
     with _inside(project), redirect_stdout(sys.stderr):
         ended = asyncio.run(run())
-    if ended.platform is None or ended.survey is None:
+    if ended.platform is None or ended.verdict is None:
         raise InputError(f"{program} never checks the stack. It must start with: stack = checked_stack(__file__)")
-    return CheckedStack(ended.survey, ended.findings, Secrets())
+    return ended.verdict
 
 
 def _execute(program: Path) -> None:

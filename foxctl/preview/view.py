@@ -7,6 +7,7 @@ from components.config import set_secret_command
 from components.platform import Platform
 from foxcore.cost.estimate import estimate_cost
 from foxcore.objects.manifest import Json
+from foxcore.objects.secret_words import hidden
 from foxcore.rules.landings import WorkloadLanding, landings
 from foxctl.checking.view import print_findings
 from foxctl.cost_view import print_cost
@@ -20,7 +21,8 @@ Row = Sequence[object]
 def preview_json(preview: Preview) -> Json:
     return {
         "findings": [finding.to_json() for finding in preview.findings],
-        "resources": [resource.to_json() for resource in preview.resources],
+        "proof": preview.verdict.proof.to_json(),
+        "resources": hidden([resource.to_json() for resource in preview.resources], preview.verdict.secrets),
         "cost": estimate_cost(preview.platform, preview.survey).to_json(),
         "notes": preview.platform.notes,
     }
@@ -28,7 +30,7 @@ def preview_json(preview: Preview) -> Json:
 
 def print_preview(preview: Preview, stack: str) -> None:
     if not preview.resources:
-        print_findings(preview.findings)
+        print_findings(preview.findings, preview.verdict.proof)
         return
     platform, created = preview.platform, [resource for resource in preview.resources if resource.custom]
     protected = sum(resource.protect for resource in created)
@@ -48,7 +50,7 @@ def print_preview(preview: Preview, stack: str) -> None:
             f"Before `pulumi up`, set {', '.join(preview.missing_secrets)}: {set_secret_command(stack, 'KEY')}"
         )
     print("".join(f"note: {printable(note)}\n" for note in notes))
-    print_findings(preview.findings)
+    print_findings(preview.findings, preview.verdict.proof)
 
 
 def _components(resources: list[Resource]) -> Iterator[Row]:

@@ -32,6 +32,18 @@ def test_an_error_finding_fails_up_and_every_object_keeps_its_uid(bench, preview
     assert bench.uids() == before and ("ConfigMap", "notes") in before
 
 
+def test_the_engine_warns_of_a_workload_that_the_program_declares_itself(bench):
+    program = bench.project.root / "__main__.py"
+    before = program.read_text()
+    spec = {"containers": [{"name": "main", "image": "busybox:1.37"}]}
+    own = f'from pulumi_kubernetes.core.v1 import Pod\nPod("own", spec={spec}, opts=cluster.after())\n'
+    program.write_text(before + own)
+    try:
+        assert "[unchecked-workload] The program declares Pod/own itself" in succeeded(bench.preview()).output
+    finally:
+        program.write_text(before)
+
+
 def test_moving_and_splitting_a_file_changes_nothing(bench):
     first, second = TEAM.split("---\n")
     (bench.project.manifests_dir / "argo").mkdir()

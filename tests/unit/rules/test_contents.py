@@ -9,7 +9,7 @@ from lightkube.models import apps_v1, batch_v1, core_v1
 from foxcore.documents.origin import Location
 from foxcore.errors import InputError
 from foxcore.rules.accept import shapes
-from foxcore.rules.check import escaped_workloads
+from foxcore.rules.escaped import escaped_workloads
 from tests.support.workloads import (
     HERE,
     claim,
