@@ -13,7 +13,7 @@ from components.site import Site
 from components.stack import Settings
 from components.team.spec import TeamObjects
 from components.wiring import concepts_of, section_of, site_of
-from foxcore.design import Billing, PricedDesign
+from foxcore.design import Billing, ImageRegistry, PricedDesign
 from foxcore.documents.origin import Origin
 from foxcore.errors import InputError, suggest
 from foxcore.objects.manifest import Json
@@ -100,6 +100,7 @@ def describe(settings: Settings, team: Bundle, stack_file: Origin, secret_keys: 
         waivers=settings.waivers,
         strict=settings.strict,
         gpu_quota=settings.gpu_quota,
+        image_registry=ImageRegistry(site.registry, settings.registry.enabled, site.pull_secrets),
         team_values=team.releases,
         billing=Billing(
             settings.zone, cluster.type, settings.prices, settings.node_types, cluster.autoscaler.idle_seconds

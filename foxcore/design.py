@@ -27,6 +27,16 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class ImageRegistry:
+    """Where the stack's own images are."""
+
+    address: str
+    """HOST/NAMESPACE"""
+    is_created: bool
+    pull_secrets: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Billing:
     """What decides the cost, beside the pools and the objects."""
 
@@ -51,6 +61,7 @@ class Design:
     strict: bool = False
     """Whether each warning is an error."""
     gpu_quota: Mapping[str, int] = field(default_factory=dict)
+    image_registry: ImageRegistry | None = None
     team_values: tuple[HelmRelease, ...] = ()
     """Helm values files among the team's manifests. They are checked, and never deployed."""
 

@@ -100,7 +100,9 @@ class Runner:
         name = f"A job of runner {self.release.name}"
         written = {key: _expanded(value) for key, value in settings["pod_labels"].entries().items()}
         labels = settings["pod_labels"].holding(_JOB_LABELS | written)
-        return Pod(name, settings, essentials(spec), namespace, labels=labels, unknown_patch=unknown_patch)
+        return Pod(
+            name, settings, essentials(spec), namespace, labels=labels, unknown_patch=unknown_patch, brings_logins=True
+        )
 
     def jobs(self, default: Pod, variants: Iterable[Pod] = ()) -> Workload:
         if self.has_whole_config:
@@ -115,7 +117,11 @@ class Runner:
     def _container(self, prefix: str, image: Field) -> Field:
         context = self._privileges(prefix or "build_")
         return self.kubernetes.holding(
-            {"image": image, "resources": self._resources(prefix), "securityContext": context}
+            {
+                "image": _expanded(image) if image else image,
+                "resources": self._resources(prefix),
+                "securityContext": context,
+            }
         )
 
     def _privileges(self, prefix: str) -> Field:

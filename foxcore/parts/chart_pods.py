@@ -7,6 +7,9 @@ from foxcore.parts.bundle import HelmRelease
 from foxcore.pods.plan import Step
 from foxcore.pods.pod import IMAGE_REGISTRY, Lifetime, Pod, Reference, essentials
 
+CHART_IMAGE = "the chart's image"
+"""Stands for the name of an image that the values leave to the chart."""
+
 
 def values_of(release: HelmRelease) -> Field:
     return Field(release.values, Source(f"Release/{release.name}", release.origin))
@@ -43,7 +46,7 @@ def chart_step(
 
 def _image(image: Field) -> Field:
     """With no tag of its own, an image follows the chart's version."""
-    name = (image["repository"] or image["image"]).text or "the chart's image"
+    name = (image["repository"] or image["image"]).text or CHART_IMAGE
     return image["tag"].holding(f"{name}:{image['tag'].text}") if image["tag"] else image.nothing()
 
 

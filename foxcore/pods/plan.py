@@ -5,8 +5,8 @@ number of pods that a run would create.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 
@@ -64,6 +64,18 @@ class Crowd:
 
 def in_turn(plans: Iterable[Plan], locks: tuple[Lock, ...] = ()) -> Group:
     return Group(tuple(Step(plan) for plan in plans), limit=1, locks=locks)
+
+
+def with_pods(changed: Mapping[Pod, Pod], *lists: list[Plan]) -> list[list[Plan]]:
+    """The same plans, with some pods replaced. A branch that was shared still is."""
+
+    @cache
+    def rebuilt(plan: Plan) -> Plan:
+        if isinstance(plan, Pod):
+            return changed.get(plan, plan)
+        return replace(plan, steps=tuple(replace(step, plan=rebuilt(step.plan)) for step in plan.steps))
+
+    return [list(map(rebuilt, plans)) for plans in lists]
 
 
 def locks_held(plans: Iterable[Plan]) -> dict[Pod, frozenset[Lock]]:

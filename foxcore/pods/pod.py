@@ -71,6 +71,8 @@ class Pod:
     """The object whose pod template this is, such as a Job. None for the pods of Argo, of a runner and of a chart."""
     is_partial: bool = False
     """Whether it was read from a chart's values. The chart's defaults may then supply what the spec lacks."""
+    brings_logins: bool = False
+    """Whether it may get pull secrets when it is created, as a CI job does."""
 
     @cached_property
     def containers(self) -> list[Field]:
@@ -95,6 +97,8 @@ class Pod:
         """What must exist before the pod can start."""
         yield from self.also_needs
         yield Reference("ServiceAccount", self.spec["serviceAccountName"] or self.spec["serviceAccount"])
+        yield Reference("PriorityClass", self.spec["priorityClassName"])
+        yield Reference("RuntimeClass", self.spec["runtimeClassName"])
         for secret in self.spec["imagePullSecrets"]:
             yield Reference("Secret", secret["name"])
         for mount in self.mounts:

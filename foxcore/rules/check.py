@@ -9,6 +9,7 @@ from foxcore.objects.manifest import Json, Manifest
 from foxcore.objects.secret_words import hidden
 from foxcore.parts.bundle import Check
 from foxcore.rules.accept.checks import ACCEPT_CHECKS
+from foxcore.rules.admit.checks import ADMIT_CHECKS, POLICY_CHECKS
 from foxcore.rules.argo.checks import ARGO_CHECKS
 from foxcore.rules.finding import Finding
 from foxcore.rules.place.capacity import pools_keep_to_the_quota
@@ -20,11 +21,12 @@ from foxcore.rules.text import parameters_stay_text, passwords_stay_out
 from foxcore.rules.unknowns import charts_are_read, workloads_are_understood
 from foxcore.rules.waivers import apply_waivers, unused_waivers
 
-POD_CHECKS: tuple[Check, ...] = (*PLACE_CHECKS, *START_CHECKS, *ARGO_CHECKS, workloads_are_understood)
+POD_CHECKS: tuple[Check, ...] = (*ADMIT_CHECKS, *PLACE_CHECKS, *START_CHECKS, *ARGO_CHECKS, workloads_are_understood)
 """Those that hold for one submitted workflow too."""
 STACK_CHECKS: tuple[Check, ...] = (
     *POD_CHECKS,
     *ACCEPT_CHECKS,
+    *POLICY_CHECKS,
     pools_keep_to_the_quota,
     charts_are_read,
     parameters_stay_text,

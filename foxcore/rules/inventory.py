@@ -16,7 +16,15 @@ from foxcore.settings.checks import External, ExternalStorage
 
 KAPSULE_BLOCK_CLASSES = ("scw-bssd", "scw-bssd-retain", "sbs-default", "sbs-5k", "sbs-15k")
 KAPSULE_FILE_CLASSES = ("sfs-standard",)
-CLUSTER_WIDE = ("StorageClass", "PersistentVolume", "ClusterWorkflowTemplate")
+KAPSULE_RUNTIME_CLASSES = ("nvidia", "nvidia-cdi", "nvidia-legacy")
+"""Its GPU operator creates them."""
+SHIPPED = {
+    "StorageClass": (*KAPSULE_BLOCK_CLASSES, *KAPSULE_FILE_CLASSES),
+    "RuntimeClass": KAPSULE_RUNTIME_CLASSES,
+    "PriorityClass": ("system-cluster-critical", "system-node-critical"),
+    "Namespace": ("default", "kube-system", "kube-public", "kube-node-lease"),
+}
+CLUSTER_WIDE = (*SHIPPED, "PersistentVolume", "ClusterWorkflowTemplate")
 MANY_NODES = {"ReadWriteMany", "ReadOnlyMany"}
 _MAKE_A_SECRET = {
     "bitnami.com/SealedSecret": ("template", "metadata", "name"),
@@ -65,6 +73,7 @@ class Inventory:
         def add(kind: str, qualified: str, details: object = None) -> None:
             home, _, name = qualified.rpartition("/")
             self._external[_shelf(kind, home or namespace)][name] = details
+            self._external["Namespace", ""][home or namespace] = None
 
         for kind, entries in (("Secret", external.secrets), ("ConfigMap", external.config_maps)):
             for data in entries:
@@ -77,6 +86,13 @@ class Inventory:
         for template in external.templates:
             add("WorkflowTemplate", template)
             add("ClusterWorkflowTemplate", template)
+        for kind, names in (
+            ("Namespace", [namespace, *(each.name for each in external.namespaces)]),
+            ("PriorityClass", external.priority_classes),
+            ("RuntimeClass", external.runtime_classes),
+        ):
+            for name in names:
+                add(kind, name)
 
     def declare(self, body: Field, namespace: str) -> None:
         kind, metadata = body["kind"].text, body["metadata"]
@@ -108,14 +124,16 @@ class Inventory:
 
     def has(self, kind: str, namespace: str, name: str) -> bool:
         shelf = _shelf(kind, namespace)
-        is_shipped = kind == "StorageClass" and name in (*KAPSULE_BLOCK_CLASSES, *KAPSULE_FILE_CLASSES)
         return (
             name in self._declared[shelf]
             or name in self._external[shelf]
             or (kind, name) in _IN_EVERY_NAMESPACE
-            or is_shipped
+            or name in SHIPPED.get(kind, ())
             or (kind == "PersistentVolumeClaim" and self.template_of(namespace, name) is not None)
         )
+
+    def is_external(self, kind: str, namespace: str, name: str) -> bool:
+        return name in self._external[_shelf(kind, namespace)]
 
     def names(self, kind: str, namespace: str) -> Iterable[str]:
         return [*self._declared[_shelf(kind, namespace)], *self._external[_shelf(kind, namespace)]]

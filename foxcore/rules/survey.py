@@ -14,6 +14,7 @@ from foxcore.placement.fit import Demand
 from foxcore.placement.landing import Landing, Pools
 from foxcore.pods.pod import ClaimMount, Pod
 from foxcore.pods.workload import Workload, kind_of, namespace_of, read_workload
+from foxcore.rules.admit.policies import Policies
 from foxcore.rules.inventory import Inventory, Volume
 
 
@@ -44,6 +45,9 @@ class Survey:
             *(workload for body in self.objects for workload in self._read(body)),
             *(charts if only is None else []),
         ]
+        self.policies = Policies(self._shipped, self.namespace)
+        # From here on, each pod is as admission leaves it.
+        self.workloads = list(map(self.policies.admitted, self.workloads))
         self.inventory = Inventory(platform.external, self.namespace, platform.claims.values())
         for workload in (*charts, *self.workloads):
             for created in workload.notes.created:

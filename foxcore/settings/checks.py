@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from foxcore.settings.base import Model, matching
+from foxcore.settings.base import Model, Name, ObjectName, matching
 
 QualifiedName = Annotated[
     str, matching(r"([a-z0-9][-a-z0-9]*/)?[a-z0-9][-.a-z0-9]*", "a name, or namespace/name, in lower case")
@@ -31,12 +31,22 @@ class ExternalStorage(Model):
     """How it can be mounted; storage that many nodes can mount needs no zone."""
 
 
+class ExternalNamespace(Model):
+    """A namespace that others create. A plain name is short for `{name: ...}`."""
+
+    name: Name
+    """Its name."""
+    pod_security: Literal["privileged", "baseline", "restricted"] = "privileged"
+    """The Pod Security level that it enforces."""
+
+
 def _named(entry: Any) -> Any:
     return {"name": entry} if isinstance(entry, str) else entry
 
 
 _Data = Annotated[ExternalData, BeforeValidator(_named, json_schema_input_type=str | ExternalData)]
 _Storage = Annotated[ExternalStorage, BeforeValidator(_named, json_schema_input_type=str | ExternalStorage)]
+_Namespace = Annotated[ExternalNamespace, BeforeValidator(_named, json_schema_input_type=str | ExternalNamespace)]
 
 
 class External(Model):
@@ -54,6 +64,12 @@ class External(Model):
     """Storage classes, other than those that Kapsule ships."""
     templates: list[QualifiedName] = Field(default_factory=list)
     """WorkflowTemplates and ClusterWorkflowTemplates, whose pods are then not checked."""
+    namespaces: list[_Namespace] = Field(default_factory=list)
+    """Namespaces, other than Kubernetes' own and those that another entry here names."""
+    priority_classes: list[ObjectName] = Field(default_factory=list)
+    """PriorityClasses, other than Kubernetes' own."""
+    runtime_classes: list[ObjectName] = Field(default_factory=list)
+    """RuntimeClasses, other than those of Kapsule's GPU operator."""
 
 
 class Waiver(Model):

@@ -24,7 +24,8 @@ def images_are_pinned(survey: Survey) -> Iterator[Finding]:
 
 
 def resources_are_valid(survey: Survey) -> Iterator[Finding]:
-    for pod in survey.placed:
+    """Of each pod as it was written. What a LimitRange's defaults break is that rule's to report."""
+    for pod in (survey.policies.written.get(pod, pod) for pod in survey.placed):
         for holder in (pod.spec, *pod.containers):
             requests, limits = holder["resources"]["requests"].entries(), holder["resources"]["limits"].entries()
             for name, field in (*requests.items(), *limits.items()):

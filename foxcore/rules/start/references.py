@@ -10,14 +10,14 @@ from foxcore.placement.pool import CSI_ZONE_LABEL
 from foxcore.pods.pod import Reference
 from foxcore.pods.workload import kind_of, namespace_of
 from foxcore.rules.finding import INVALID_FIELD, Finding, Rule, listing
-from foxcore.rules.inventory import Inventory
+from foxcore.rules.inventory import SHIPPED, Inventory
 from foxcore.rules.survey import Survey
 
 UNDECLARED_REFERENCE = Rule(
     "undeclared-reference",
     "error",
-    finds="A claim, storage class, Secret, ConfigMap, service account or Argo template is neither declared nor listed "
-    "under `external`.",
+    finds="A namespace, claim, Secret, ConfigMap, service account, Argo template, or storage, priority or runtime "
+    "class is neither declared nor listed under `external`.",
     remedy="Correct the name, declare the object, or list it under `external`.",
 )
 MISSING_KEY = Rule(
@@ -39,6 +39,9 @@ _SETTING_AND_OUTCOME = {
     "ServiceAccount": ("serviceAccounts", "The API server refuses a pod that names it."),
     "PersistentVolumeClaim": ("claims", "A pod that mounts it stays Pending."),
     "StorageClass": ("storageClasses", "A claim on it never gets a volume."),
+    "Namespace": ("namespaces", "The API server refuses any object in it."),
+    "PriorityClass": ("priorityClasses", "The API server refuses a pod that names it."),
+    "RuntimeClass": ("runtimeClasses", "The API server refuses a pod that names it."),
     "WorkflowTemplate": ("templates", "Argo refuses a workflow that calls it."),
     "ClusterWorkflowTemplate": ("templates", "Argo refuses a workflow that calls it."),
 }
@@ -54,6 +57,7 @@ def references_of(survey: Survey) -> Iterator[tuple[str, Reference]]:
         # A claim that is bound to a given volume needs no class to make one.
         if not spec["volumeName"] and not survey.inventory.disk_for(spec, namespace, name)
     ]
+    found += [(survey.namespace, Reference("Namespace", name)) for name in _namespaces(survey)]
     return ((namespace, each) for namespace, each in found if each.name.text and not each.name.is_open)
 
 
@@ -69,7 +73,7 @@ def references_resolve(survey: Survey) -> Iterator[Finding]:
             at, key = reference.key_at.cause.location, reference.key if inventory.keys(kind, namespace, name) else ""
         else:
             continue
-        missing[kind, namespace, name, key, at.file].add(at)
+        missing[kind, survey.namespace if kind in SHIPPED else namespace, name, key, at.file].add(at)
 
     for (kind, namespace, name, key, _), places in missing.items():
         first, *others = sorted(places)
@@ -79,7 +83,7 @@ def references_resolve(survey: Survey) -> Iterator[Finding]:
             else ""
         )
         setting, outcome = _SETTING_AND_OUTCOME[kind]
-        qualified = name if namespace == survey.namespace or kind == "StorageClass" else f"{namespace}/{name}"
+        qualified = name if namespace == survey.namespace else f"{namespace}/{name}"
         if key is not None:
             lacks, fix = "keys at all", "Add its keys, or remove it and list it under `external` if others fill it."
             if key:
@@ -87,7 +91,7 @@ def references_resolve(survey: Survey) -> Iterator[Finding]:
             message = f"The {kind} {qualified} has no {lacks}. {outcome}{also}"
             yield MISSING_KEY.about(f"{kind}/{qualified}", first, key, message, fix)
         else:
-            meant = nearest(name, inventory.names(kind, namespace))
+            meant = nearest(name, [*inventory.names(kind, namespace), *SHIPPED.get(kind, ())])
             fix = f"Did you mean {meant!r}? If not, declare" if meant else "Declare"
             yield UNDECLARED_REFERENCE.about(
                 f"{kind}/{qualified}",
@@ -132,6 +136,16 @@ def claims_have_a_zone(survey: Survey) -> Iterator[Finding]:
         message = f"The external claim {name} has no stated zone, so the rules cannot tell whether its pods reach it."
         fix = f"Under `external.claims`, write {{name: {name}, zone: ...}}."
         yield ZONELESS_CLAIM.about(f"PersistentVolumeClaim/{name}", at.location, name, message, fix)
+
+
+def _namespaces(survey: Survey) -> list[Field]:
+    """Wherever an object or a pod is put outside the stack's namespace."""
+    bodies = (*survey.objects, *(body for each in survey.workloads for body in each.notes.created))
+    # The API server ignores the namespace of a cluster-wide kind, and a custom one is known only by its name.
+    written = [body["metadata"]["namespace"] for body in bodies if not body["kind"].text.startswith("Cluster")]
+    seen = {name.text for name in written}
+    written += [pod.at.holding(pod.namespace) for pod in survey.placed if pod.namespace not in seen]
+    return [name for name in written if name.text != survey.namespace]
 
 
 def _has_key(inventory: Inventory, namespace: str, reference: Reference) -> bool:

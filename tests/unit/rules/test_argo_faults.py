@@ -62,7 +62,7 @@ def creating(child):
     ],
 )
 def test_a_fault_is_one_error_on_its_own_line(document, line, says):
-    [finding] = findings(document)
+    [finding] = findings(document, external={"namespaces": ["argo"]})
     assert finding.rule == "invalid-field" and says in str(finding)
     assert line in as_yaml(document).splitlines()[finding.location.line - 1]
 

@@ -83,7 +83,7 @@ def test_a_secret_that_an_operator_makes_from_a_declared_object_exists(maker):
 def test_an_object_in_another_namespace_does_not_count():
     user = pod(serviceAccountName="robot")
     user["metadata"]["namespace"] = "other"
-    assert rules_broken(user, kube("ServiceAccount", "robot")) == ["undeclared-reference"]
+    assert rules_broken(user, kube("ServiceAccount", "robot"), kube("Namespace", "other")) == ["undeclared-reference"]
     assert findings(user, external={"serviceAccounts": ["other/robot"]}) == []
 
 
@@ -110,7 +110,9 @@ def test_an_external_claim_needs_a_zone():
     assert findings(pod(claim="theirs"), external={"claims": [{"name": "theirs", "accessMode": "ReadWriteMany"}]}) == []
 
 
-@pytest.mark.parametrize("image", ["minio/minio", "docker.io/minio/mc:latest", "quay.io/minio/minio@sha256:14ce"])
+@pytest.mark.parametrize(
+    "image", ["minio/minio", "docker.io/minio/mc:latest", "quay.io/minio/minio@sha256:" + "1" * 64]
+)
 def test_a_withdrawn_image_is_one_finding_in_any_spelling(image):
     assert rules_broken(pod(container(image=image))) == ["withdrawn-image"]
 

@@ -31,6 +31,7 @@ from tests.support.workloads import (
     task,
     workflow,
 )
+from tests.unit.rules import admission_cases
 
 
 def secret_user(key):
@@ -61,6 +62,7 @@ WAIVER = {"waivers": [{"rule": "unpinned-image", "object": "Pod/it", "reason": "
 
 # The rule, what breaks it, what does not, and the settings of both.
 CASES = {
+    **admission_cases.CASES,
     "no-matching-pool": (pod(**on("smal")), pod(**on("small")), {}),
     "untolerated-taint": (pod(**on("tainted")), pod(**on("tainted"), tolerations=[{"key": "team", "value": "ci"}]), {}),
     "does-not-fit": (pod(requesting(cpu="4"), **on("small")), pod(requesting(cpu="3"), **on("small")), {}),
@@ -93,7 +95,11 @@ CASES = {
         {},
     ),
     "plaintext-secret": (*(kube("Secret", stringData={key: "hunter2"}) for key in ("root-password", "root-user")), {}),
-    "unpinned-image": (pod(container(image="host:5000/tool")), pod(container(image="host:5000/tool@sha256:ab")), {}),
+    "unpinned-image": (
+        pod(container(image="host:5000/tool")),
+        pod(container(image="host:5000/tool@sha256:" + "a" * 64)),
+        {},
+    ),
     "near-miss": (pod(nodeselector={POOL_LABEL: "gpu"}), pod(hostname="fine"), {}),
     "runtime-value": (
         *(stored(task(**on("{{workflow.parameters.pool}}")), arguments={"pool": value}) for value in (None, "small")),

@@ -244,7 +244,8 @@ def test_services_never_give_their_room_back():
     [finding] = findings(serving("a", 1), serving("b", 2))
     assert (finding.rule, finding.object) == ("too-many-pods", "Deployment/b") and "(Deployment/a)" in finding.message
     assert findings(serving("a", 1), serving("b", 1)) == []
-    assert findings(serving("a", 1), serving("placeholder", 2, priorityClassName="lowest")) == []
+    placeholder = serving("placeholder", 2, priorityClassName="lowest")
+    assert findings(serving("a", 1), placeholder, external={"priorityClasses": ["lowest"]}) == []
 
 
 def test_a_daemon_may_ask_for_none_of_a_resource_that_no_node_has():
