@@ -49,8 +49,12 @@ def patch_requesting(name="main", **requests):
 
 def controller(kind, spec, name="it", labels=None, **fields):
     """A Deployment, a Job or the like around a pod's spec."""
-    template = {"metadata": {"labels": labels or {"app": name}}, "spec": spec}
-    return kube(kind, name, "batch/v1" if kind == "Job" else "apps/v1", spec={"template": template, **fields})
+    labels = labels or {"app": name}
+    template = {"metadata": {"labels": labels}, "spec": spec}
+    if kind == "Job":
+        template["spec"] = {"restartPolicy": "Never", **spec}
+        return kube(kind, name, "batch/v1", spec={"template": template, **fields})
+    return kube(kind, name, "apps/v1", spec={"selector": {"matchLabels": dict(labels)}, "template": template, **fields})
 
 
 def mpi_job(workers, worker_spec):
