@@ -27,6 +27,8 @@ class Plan:
     settings: Json = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     """The text of each exported object, by its path in the project."""
+    safety_commands: list[str] = field(default_factory=list)
+    """Those that keep the data safe, whatever the first `pulumi up` does."""
     secret_commands: list[str] = field(default_factory=list)
     adopted: set[str] = field(default_factory=set)
     """Live objects and releases, as `str` names them."""

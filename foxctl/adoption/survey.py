@@ -17,6 +17,7 @@ from foxctl.adoption.leaks import SecretFinder
 from foxctl.adoption.minio import adopt_minio
 from foxctl.adoption.plan import Plan
 from foxctl.adoption.releases import adopt_releases
+from foxctl.adoption.safety import protect_data
 from foxctl.adoption.templates import adopt_templates
 from foxctl.live.account import Account
 from foxctl.live.inventory import Inventory
@@ -36,6 +37,7 @@ def plan_adoption(cluster: Inventory, account: Account, stack: str, earlier: Jso
     adopt_namespace(plan, cluster)
     adopt_claims(plan, cluster, [name for name, each in earlier.get("volumes", {}).items() if each.get("disposable")])
     adopt_minio(plan, cluster, earlier.get("minio", {}).get("image"))
+    protect_data(plan, cluster, account)
     adopt_releases(plan, cluster)
     plan.settings["pullSecrets"] = [each.name for each in secrets if each.name in earlier.get("pullSecrets", [])]
     try:

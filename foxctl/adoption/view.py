@@ -14,6 +14,7 @@ def print_adoption(plan: Plan, folder: Path, written: list[Path], preamble: list
     opening = ["select", "--create"] if is_known_empty else ["init"]
     next_steps = [
         *preamble,
+        *plan.safety_commands,
         command("cd", folder),
         command("pulumi", "stack", *opening, plan.stack),
         *plan.secret_commands,

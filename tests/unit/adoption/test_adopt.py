@@ -13,7 +13,7 @@ from foxcore.rules.check import check
 from foxctl.live import inventory
 from foxctl.target import RealTarget
 from tests.support.cli import foxctl
-from tests.support.clinic import account_of, kapsule_pool
+from tests.support.clinic import account_of, disk, in_order, kapsule_pool, snapshot
 from tests.support.live import (
     RIGHT,
     WRONG,
@@ -255,3 +255,13 @@ def test_it_never_leads_into_a_stack_that_holds_resources(adopt, out, tmp_path, 
 def test_what_cannot_be_adopted_is_a_clear_error_and_writes_nothing(adopt, out, options, words):
     result = adopt(**options)
     assert result.status == 2 and words in result.stderr and not out.exists()
+
+
+def test_data_is_retained_and_snapshotted_before_the_first_up(adopted):
+    cache = bound_claim("cache", policy="Delete", metadata={"labels": {"foxhunt.io/content": "cache"}})
+    charts = bound_claim("gitaly", policy="Delete", metadata={"annotations": {"meta.helm.sh/release-name": "gitlab"}})
+    claims = [cache, charts, *map(bound_claim, ("data", "saved", "elsewhere"))]
+    printed, _ = adopted(*claims, pools=[*POOLS, *map(disk, ("cache", "gitaly", "data", "saved")), snapshot("saved")])
+    steps = ["patch pv pv-gitaly", f"create {uuid('gitaly')}", f"create {uuid('data')}", "pulumi up"]
+    assert in_order(printed.splitlines(), *steps) and "elsewhere is on no Block Storage volume" in printed
+    assert (printed.count("patch pv"), printed.count("snapshot create")) == (1, 2)
