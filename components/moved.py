@@ -148,6 +148,7 @@ MOVED = {
     "components.workflows.template": "components.workflows.shared.template",
     "components.workflows.training": "components.workflows.train_multi_seed.spec",
     "foxctl.doctor.visit": "foxctl.doctor.gather",
+    "foxctl.doctor.volume_move": "foxctl.doctor.old_volumes",
     "foxctl.launch": "foxctl.own_packages",
     "foxctl.live.connection": "foxctl.released",
     "foxctl.live.objects": "foxctl.live.objects",

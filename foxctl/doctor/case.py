@@ -6,6 +6,7 @@ from functools import cached_property
 
 from components.platform import Platform
 from components.storage.settings import VolumeSettings
+from components.storage.spec import CONTENT_LABEL
 from foxcore.placement.pool import Pool
 from foxcore.project import Project
 from foxctl.doctor.draft import Draft
@@ -78,7 +79,7 @@ class Case:
 
     def holds_data(self, claim: Live) -> bool:
         settings = self.settings_of(claim)
-        return not (settings and settings.disposable)
+        return not settings.disposable if settings else claim.labels.get(CONTENT_LABEL) != "cache"
 
     def declares(self, live: Live) -> bool:
         return any(manifest.identity == (live.kind, live.key) for manifest in self.platform.manifests)

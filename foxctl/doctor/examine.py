@@ -1,9 +1,22 @@
 """Runs every check, in the order in which its commands are safe to run."""
 
 from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
 
 from foxcore.errors import InputError
-from foxctl.doctor import interruption, minio, pool_move, pools, safety, stack_file, users, volume_move
+from foxctl.doctor import (
+    interruption,
+    minio,
+    old_volumes,
+    outage,
+    pool_move,
+    pools,
+    rebinding,
+    safety,
+    stack_file,
+    users,
+)
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding, Severity
 from foxctl.live.pending import Cause, diagnose
@@ -20,6 +33,32 @@ def examine(case: Case, move: pool_move.Move | None = None) -> list[Finding]:
     _require_one_cluster(case)
     if case.state and any(map(interruption.is_running_here, case.state.locks)):
         return list(interruption.locks(case.state, case.draft))  # Anything else may be half done.
+    untouched = replace(case, draft=copy(case.draft))
+    if mending := _lost_data(case):
+        why = "A lost claim comes first: any other `up` could make it again, empty."
+        return _ahead_of(mending, [*_groundwork(untouched, move), *_repairs(untouched, move)], why)
+    groundwork = [*users.stopped_workloads(case), *_groundwork(case, move)]
+    untouched = replace(case, draft=copy(case.draft))
+    urgent = list(outage.under_way(case, move))
+    if any(finding.commands for finding in urgent):
+        return [*groundwork, *_ahead_of(urgent, _repairs(untouched, move), "A workload is down until its move ends.")]
+    return [*groundwork, *_repairs(untouched, move)]
+
+
+def _lost_data(case: Case) -> list[Finding]:
+    if not (lost := list(rebinding.lost_claims(case))):
+        return []
+    locks = interruption.locks(case.state, case.draft) if case.state else ()
+    return [*users.stopped_workloads(case), *safety.erasable_volumes(case), *locks, *lost]
+
+
+def _ahead_of(first: list[Finding], rest: list[Finding], why: str) -> list[Finding]:
+    given = {(each.check, each.subject) for each in first}
+    return [*first, *(each.withheld(why) for each in rest if (each.check, each.subject) not in given)]
+
+
+def _groundwork(case: Case, move: pool_move.Move | None) -> list[Finding]:
+    """What any other step relies on."""
     will_move = move or case.misplaced_pools or case.misplaced_claims or case.platform.settings.minio.adopted
     return [
         *safety.erasable_volumes(case),
@@ -31,19 +70,24 @@ def examine(case: Case, move: pool_move.Move | None = None) -> list[Finding]:
         *pools.undeclared_pools(case),
         *stack_file.import_ids(case),
         *pools.missing_pools(case),
+    ]
+
+
+def _repairs(case: Case, move: pool_move.Move | None) -> list[Finding]:
+    return [
         *stack_file.lifted_protection(case, move),
         *pools.differing_taints(case),
         *pools.unlabelled_pools(case),
         *minio.adopted_minio(case),
         *minio.uncompared_counts(case),
-        *volume_move.misplaced_volumes(case),
+        *outage.moves_of_unused_volumes(case),
         *pool_move.misplaced_pools(case, move),
         *(pool_move.requested_move(case, move) if move else ()),
         *pool_move.spent_spares(case),
-        *users.stopped_workloads(case),
         *stack_file.spent_waivers(case),
+        *outage.moves_that_stop_a_workload(case),
         *_pending_pods(case),
-        *volume_move.replaced_volumes(case),
+        *old_volumes.replaced_volumes(case),
     ]
 
 

@@ -1,7 +1,7 @@
 """What `foxctl doctor` reports."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
 from foxcore.objects.manifest import Json
@@ -20,6 +20,9 @@ class Finding:
     """Safe to run once those of every earlier finding have succeeded."""
     blockers: Sequence[str] = ()
     """Why the commands that would mend it are withheld."""
+
+    def withheld(self, reason: str) -> "Finding":
+        return replace(self, commands=(), blockers=[reason]) if self.commands and self.severity != "note" else self
 
     def to_json(self) -> Json:
         return asdict(self)

@@ -1,16 +1,20 @@
 """Gathers what doctor can read, and says what it could not."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from components.loader import load_platform, read_manifests
 from foxcore.errors import InputError, suggest
 from foxcore.project import NAMESPACE, Project
-from foxctl.doctor import interruption
+from foxctl.doctor import interruption, rebinding
 from foxctl.doctor.backend import backend_mistakes
 from foxctl.doctor.case import Case
 from foxctl.doctor.draft import Draft
 from foxctl.doctor.finding import Finding
+from foxctl.live.connection import Connection, open_connection
 from foxctl.live.inventory import Inventory
 from foxctl.live.scaleway import NO_KEYS
 from foxctl.live.state import StackState, read_state
@@ -47,6 +51,36 @@ def gather_report(
     else:
         if account is None:
             report.left_out.append(f"empty pools, pools' own settings, snapshots and copying volumes, as {NO_KEYS}.")
+    return _with_preamble(report, target)
+
+
+def gather_lost_claims(project: Project, target: Target) -> Report:
+    """For drift: after a refresh Pulumi takes a claim that was made again for the one that it knew."""
+    platform, report = load_platform(project), Report()
+    state = _state(project, Report(), target)
+    try:
+        with _connect_to_stack(project, target) as connection:
+            cluster = Inventory(connection)
+            case = Case(project, platform, new_draft(project), cluster, target.account(connection, cluster), state)
+            report.findings += rebinding.lost_claims(case)
+    except InputError as error:
+        report.failure = error
+    return _with_preamble(report, target)
+
+
+@contextmanager
+def _connect_to_stack(project: Project, target: Target) -> Iterator[Connection]:
+    """The cluster that Pulumi acts on. A pipeline has no other kubeconfig."""
+    output = target.pulumi(project, "stack", "output", "kubeconfig", "--show-secrets")
+    if output.exit_code:
+        raise InputError("`pulumi stack output kubeconfig` failed.")
+    with TemporaryDirectory() as private:
+        (file := Path(private, "kubeconfig")).write_text(output.stdout)
+        with open_connection([file]) as connection:
+            yield connection
+
+
+def _with_preamble(report: Report, target: Target) -> Report:
     if any(each.commands for each in report.findings):
         first = target.preamble()
         report.findings = [

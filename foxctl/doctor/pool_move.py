@@ -4,7 +4,7 @@ Pods select a pool by name, so a pool in the wrong zone keeps its name: a spare 
 On request a pool moves to a new name instead: add, retarget, drain, remove.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -34,9 +34,9 @@ def spare_for(pool: str) -> str:
     return f"{pool[:57]}-spare"
 
 
-def misplaced_pools(case: Case, move: Move | None) -> Iterator[Finding]:
+def misplaced_pools(case: Case, move: Move | None, only: Collection[str] | None = None) -> Iterator[Finding]:
     for name, zone in case.misplaced_pools.items():
-        if move is None or name != move.pool:
+        if (move is None or name != move.pool) and (only is None or name in only):
             yield _attempt(
                 "pool-zone", name, f"Pool {name} is in {zone}, not {case.zone}.", partial(_replace, name, case)
             )

@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding
+from foxctl.doctor.losses import others_on_its_disk
 from foxctl.live.account import Snapshot
+from foxctl.live.disk_commands import retain, scw_in_project, snapshot
 from foxctl.live.objects import Live, Volume
-from foxctl.shell import command, compact, kubectl
 
 _RECENT = timedelta(days=7)
 _BEFORE_A_ONE_WAY_STEP = timedelta(days=1)
@@ -20,11 +21,11 @@ def erasable_volumes(case: Case) -> Iterator[Finding]:
         names = ", ".join(claim.key for claim, _ in exposed)
         message = f"Deleting one of these claims, or its namespace, would erase its data: {names}."
         yield Finding("reclaim-policy", "error", "volumes", message, [retain(volume) for _, volume in exposed])
-
-
-def retain(volume: Volume) -> str:
-    patch = compact({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})
-    return kubectl("patch", "pv", volume.name, f"--patch={patch}")
+    for volume in case.cluster.volumes.values():
+        others = others_on_its_disk(volume, case)
+        if others and not volume.is_retained and all(volume is not each for _, each in exposed):
+            message = f"{volume.name} is set to erase its disk, which is also that of {others[0].name}."
+            yield Finding("reclaim-policy", "error", volume.name, message, [retain(volume)])
 
 
 def missing_snapshots(case: Case) -> Iterator[Finding]:
@@ -54,9 +55,8 @@ def recent_snapshots(case: Case, claim: Live) -> list[Snapshot]:
 
 
 def take_snapshot(case: Case, volume: Volume, name: str) -> str:
-    return scw(case, "block", "snapshot", "create", volume.disk, f"name={name}", f"zone={volume.zone}", "--wait")
+    return snapshot(case.account, volume, name)
 
 
 def scw(case: Case, *words: object) -> str:
-    """For a command that makes something. Left to itself, scw would use the key's default project."""
-    return command("scw", *words, *([f"project-id={case.account.project_id}"] if case.account else []))
+    return scw_in_project(case.account, *words)

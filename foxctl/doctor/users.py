@@ -1,10 +1,11 @@
 """Stops whatever mounts a claim, and starts it again. The cluster itself remembers what was stopped."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from components.minio.rules import is_withdrawn
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding
+from foxctl.doctor.losses import find_losses
 from foxctl.live.objects import Live, Pod, Workload
 from foxctl.shell import compact, kubectl
 
@@ -43,18 +44,36 @@ def stop_users(claim: Live, case: Case) -> list[str]:
     return commands
 
 
+def start_users(claim: Live, case: Case, unready: Collection[Live], *, stopped_now: bool = True) -> list[str]:
+    """Those that were stopped, earlier or by this step, unless they also mount one of the `unready` claims."""
+    return [
+        command
+        for workload in case.cluster.workloads
+        if workload.mounts(claim) and not any(map(workload.mounts, unready))
+        for command in _start(workload, (workload.replicas if stopped_now else 0) or _replicas_before(workload))
+    ]
+
+
 def is_idle(claim: Live, case: Case) -> bool:
     pods = case.cluster.users_of(claim.key)
     return not _running_workloads(claim, case) and not any(pod.node and not pod.is_finished for pod in pods)
 
 
 def stopped_workloads(case: Case) -> Iterator[Finding]:
-    unmoved = [case.cluster.claims[key] for key in case.misplaced_claims]
+    unready = [case.cluster.claims[key] for key in case.misplaced_claims] + [each.claim for each in find_losses(case)]
     for workload in case.cluster.workloads:
-        replicas = workload.annotations.get(STOPPED, "")
-        if replicas.isdigit() and not any(map(workload.mounts, unmoved)):
-            commands = [_scale(workload, int(replicas)), _kubectl(workload, "annotate", f"{STOPPED}-")]
-            yield Finding("stopped", "error", str(workload), f"{workload} was stopped to move a volume.", commands)
+        if (replicas := _replicas_before(workload)) and not any(map(workload.mounts, unready)):
+            message = f"{workload} was stopped to move a volume."
+            yield Finding("stopped", "error", str(workload), message, _start(workload, replicas))
+
+
+def _replicas_before(workload: Workload) -> int:
+    replicas = workload.annotations.get(STOPPED, "")
+    return int(replicas) if replicas.isdigit() else 0
+
+
+def _start(workload: Workload, replicas: int) -> list[str]:
+    return [_scale(workload, replicas), _kubectl(workload, "annotate", f"{STOPPED}-")] if replicas else []
 
 
 def _running_workloads(claim: Live, case: Case) -> list[Workload]:

@@ -17,8 +17,7 @@ def print_json(report: Report) -> None:
 def print_report(report: Report) -> None:
     findings, left_out = report.findings, report.left_out
     steps = [finding for finding in findings if finding.severity != "note"]
-    for number, finding in enumerate(steps, 1):
-        _print(f"{number}. {finding.severity} [{finding.check}]", finding)
+    print_steps(steps)
     for note in (finding for finding in findings if finding.severity == "note"):
         _print(f"note [{note.check}]", note)
     for line in left_out:
@@ -29,6 +28,11 @@ def print_report(report: Report) -> None:
         print("Deal with what stands in the way, then run doctor again.")
     else:
         print("Nothing is wrong" + (" in what was checked." if left_out else "."))
+
+
+def print_steps(findings: list[Finding]) -> None:
+    for number, finding in enumerate(findings, 1):
+        _print(f"{number}. {finding.severity} [{finding.check}]", finding)
 
 
 def _print(title: str, finding: Finding) -> None:

@@ -3,7 +3,7 @@
 Each stage of a copy makes the id that the next one needs, so each run of doctor prints the next stage.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json, without_empty
@@ -13,18 +13,24 @@ from foxcore.rules.place.scheduling import VOLUME_ZONE
 from foxctl.doctor.case import ADOPT_FIRST, Case
 from foxctl.doctor.draft import Changes, refusal
 from foxctl.doctor.finding import BlockedError, Finding, require
-from foxctl.doctor.safety import retain, scw, take_snapshot
-from foxctl.doctor.users import is_idle, stop_users, why_not_stoppable
+from foxctl.doctor.safety import scw, take_snapshot
+from foxctl.doctor.users import is_idle, start_users, stop_users, why_not_stoppable
 from foxctl.live.account import Account, Disk, Snapshot
+from foxctl.live.disk_commands import retain
 from foxctl.live.objects import Live, Volume
 from foxctl.shell import command, compact, kubectl
 
 LARGEST_EXPORT_BYTES = 10**12
 _SOURCE, _COPY = "move-", "copy-of-"
+_RECREATE = "It holds no data, so it is recreated empty."
+_BIND = "Stage 4 of 4: bind the claim to the copy, and start its users. The old volume is kept."
 
 
-def misplaced_volumes(case: Case) -> Iterator[Finding]:
+def misplaced_volumes(case: Case, only: Collection[str] | None = None) -> Iterator[Finding]:
+    unmoved = {key: case.cluster.claims[key] for key in case.misplaced_claims}
     for key, zone in case.misplaced_claims.items():
+        if only is not None and key not in only:
+            continue
         claim, volume = case.cluster.claims[key], case.cluster.volume_of(key)
         message = f"The volume of {key} is in {zone}, where no pod in {case.zone} can reach it."
         try:
@@ -32,35 +38,17 @@ def misplaced_volumes(case: Case) -> Iterator[Finding]:
             if volume and case.holds_data(claim):
                 stage, commands = _copy(claim, volume, case)
             else:
-                stage, commands = "It holds no data, so it is recreated empty.", _redeclare(claim, case, None)
+                stage, commands = _RECREATE, _redeclare(claim, case, None)
         except BlockedError as blocked:
             yield Finding("volume-zone", "error", key, message, blockers=blocked.reasons)
         else:
+            if stage in (_BIND, _RECREATE):
+                del unmoved[key]
+                commands += start_users(claim, case, unmoved.values())
             yield Finding("volume-zone", "error", key, f"{message} {stage}", commands)
 
 
-def replaced_volumes(case: Case) -> Iterator[Finding]:
-    for volume in case.cluster.volumes.values():
-        reference = volume.spec.get("claimRef", {})
-        claim = case.cluster.claims.get(f"{reference.get('namespace')}/{reference.get('name')}")
-        if not (claim and volume.status.get("phase") == "Released" and volume.is_retained and volume.disk):
-            continue
-        message = f"An earlier volume of {claim.key} is kept in {volume.zone}, as {volume.name}."
-        commands = [
-            command("scw", "block", "volume", "delete", volume.disk, f"zone={volume.zone}"),
-            kubectl("delete", "pv", volume.name),
-        ]
-        if _is_on_a_copy_of(volume, claim, case):
-            message += (
-                " Delete it only once you have checked the copy. Then the move's snapshots and bucket can go too."
-            )
-        elif case.holds_data(claim):
-            message += " The claim is not known to be on a copy of it, so it may hold data that is nowhere else."
-            commands = []
-        yield Finding("old-volume", "note", volume.name, message, commands)
-
-
-def _is_on_a_copy_of(old: Volume, claim: Live, case: Case) -> bool:
+def is_on_a_copy_of(old: Volume, claim: Live, case: Case) -> bool:
     present = case.cluster.volume_of(claim.key)
     if not (case.account and present and (disk := case.account.disk(present.disk))):
         return False
@@ -88,7 +76,7 @@ def _copy(claim: Live, volume: Volume, case: Case) -> tuple[str, list[str]]:
     if copy and copy.status == "available":
         swap = _redeclare(claim, case, copy) if case.settings_of(claim) else _rebind(claim, volume, copy, case)
         steps = [*([] if volume.is_retained else [retain(volume)]), *swap]
-        return "Stage 4 of 4: bind the claim to the copy. The old volume is kept.", steps
+        return _BIND, steps
     if copy:  # `scw ... wait` succeeds on a failure too, so only the next visit can tell that the copy is whole.
         return f"Stage 3 of 4: its copy is {copy.status}.", [_wait("volume", copy)]
     if imported:
@@ -163,15 +151,19 @@ def _rebind(claim: Live, old: Volume, copy: Disk, case: Case) -> list[str]:
         "nodeAffinity": {"required": required_zone(copy.zone, CSI_ZONE_LABEL)},
     }
     volume = {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": spec}
+    return [*stop_users(claim, case), _piped(volume, "apply"), recreate_claim(claim, name)]
+
+
+def recreate_claim(claim: Live, volume: str) -> str:
     kept = {key: claim.metadata.get(key) for key in ("name", "namespace", "labels", "ownerReferences")}
     wanted = {key: value for key, value in claim.spec.items() if key not in ("dataSource", "dataSourceRef", "selector")}
     successor = {
         "apiVersion": "v1",
         "kind": "PersistentVolumeClaim",
         "metadata": without_empty(kept | {"annotations": claim.own_annotations}),
-        "spec": wanted | {"volumeName": name},
+        "spec": wanted | {"volumeName": volume},
     }
-    return [*stop_users(claim, case), _piped(volume, "apply"), _piped(successor, "replace", "--force")]
+    return _piped(successor, "replace", "--force")
 
 
 def _piped(body: Json, *verb: str) -> str:

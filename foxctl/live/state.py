@@ -3,7 +3,7 @@
 import gzip
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -25,10 +25,12 @@ class Recorded:
     type: str
     id: str
     inputs: Json
+    outputs: Json = field(default_factory=dict)
 
     @classmethod
     def read(cls, entry: Json) -> "Recorded":
-        return cls(entry["urn"], entry["type"], entry.get("id", ""), entry.get("inputs") or {})
+        inputs, outputs = (entry.get(side) or {} for side in ("inputs", "outputs"))
+        return cls(entry["urn"], entry["type"], entry.get("id", ""), inputs, outputs)
 
     @property
     def kind(self) -> str:

@@ -84,7 +84,8 @@ def test_a_minio_that_is_down_is_moved_without_a_count(clinic):
 
 def test_a_move_that_failed_after_the_restart_still_ends_with_the_comparison(clinic):
     (clinic.folder / COUNTS_FILE).write_text("models 3\n")
-    found = clinic.findings(*minio_objects(), minio={}, volumes=VOLUMES, imports=["Secret/minio-credentials"])
+    live = [*minio_objects(), bound_claim("minio-data-new")]
+    found = clinic.findings(*live, minio={}, volumes=VOLUMES, imports=["Secret/minio-credentials"])
     assert checks(found) == ["import-ids", "minio-counts"]
     assert in_order(found[1].commands, f"diff {COUNTS_FILE} -", f"rm {COUNTS_FILE}")
     assert f">{COUNTS_FILE}" not in str(found)

@@ -154,7 +154,41 @@ def test_an_old_volume_is_offered_for_deletion_only_if_the_claim_is_on_its_copy(
     old["status"]["phase"] = "Released"
     claim, present = bound_claim("copy")
     claim["metadata"]["name"] = "data"
+    present["metadata"]["name"] = claim["spec"]["volumeName"] = f"disk-{COPY.uuid}"
     copied = clinic.finding("old-volume", old, claim, present, SOURCE, COPY)
     assert copied.severity == "note" and in_order(copied.commands, f"volume delete {DISK.uuid}", "delete pv pv-data")
     remade = clinic.finding("old-volume", old, claim, present, SOURCE, replace(COPY, name="pvc-1"))
     assert "nowhere else" in remade.message and not remade.commands
+
+
+def steps(findings):
+    return [(each.check, each.subject) for each in findings if each.commands and each.check != "snapshot"]
+
+
+def test_one_workload_is_stopped_at_a_time_and_only_after_every_other_step(clinic):
+    other = [bound_claim("logs", WRONG), disk("logs", WRONG), workload("Deployment", "web", claims=["logs"])]
+    found = clinic.findings(DATA, DISK, USER, *other, pools={"old": MISPLACED})
+    assert steps(found) == [("pool-zone", "old"), ("volume-zone", "foxhunt/data")]
+    assert found[-1].blockers == ["Deployment foxhunt/db moves first."]
+
+
+STOPPED_USER = workload(
+    "StatefulSet", "db", claims=["data"], spec={"replicas": 0}, metadata={"annotations": {STOPPED: "3"}}
+)
+
+
+@pytest.mark.parametrize("made", [[], [IMPORTED], [IMPORTED, COPY]], ids=["stage 2", "stage 3", "stage 4"])
+def test_no_unrelated_step_is_given_while_a_workload_is_stopped_and_the_last_stage_starts_it(clinic, made):
+    unrelated = [bound_claim("logs", WRONG), disk("logs", WRONG)]
+    found = clinic.findings(DATA, DISK, SOURCE, *made, STOPPED_USER, *unrelated, pools={"old": MISPLACED})
+    assert steps(found) == [("volume-zone", "foxhunt/data")] and "pool-zone" in checks(found)
+    [move] = [each for each in found if each.subject == "foxhunt/data"]
+    assert in_order(move.commands, "replace --force", "--replicas=3") == (COPY in made)
+
+
+def test_the_pool_of_a_workload_whose_volume_has_moved_follows_before_any_other(clinic):
+    claim, moved = bound_claim("data", volumeName=f"disk-{uuid('data')}")
+    moved["metadata"]["name"] = claim["spec"]["volumeName"]
+    waiting = workload("StatefulSet", "db", "old", claims=["data"])
+    found = clinic.findings(claim, moved, waiting, pools={"another": MISPLACED, "old": MISPLACED})
+    assert steps(found) == [("pool-zone", "old")]

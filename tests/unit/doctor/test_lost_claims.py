@@ -1,0 +1,147 @@
+"""A claim that has left its disk is an error, and no advice erases a disk that is in use."""
+
+import json
+import shlex
+from dataclasses import replace
+
+import pytest
+
+from foxctl.doctor.losses import LEFT_BEHIND
+from foxctl.doctor.users import STOPPED
+from foxctl.live.account import Disk
+from tests.support.clinic import MISPLACED, checks, disk, in_order
+from tests.support.live import RIGHT, bound_claim, pod, thing, uuid, workload
+
+VOLUMES = {"data": {"size": "10Gi"}}
+NAMESPACE = thing("v1", "Namespace", "foxhunt", None)
+USER = workload("Deployment", "db", claims=["data"], spec={"replicas": 2})
+UP = "pulumi up --stack=prod --refresh '--target=**:PersistentVolumeClaim::foxhunt/data'"
+
+
+def volume(of, phase="Released", name=None, mark=None, **options):
+    """A volume of the claim `data`, and the disk `uuid(of)`."""
+    _, body = bound_claim(of, **options)
+    body["spec"]["claimRef"]["name"] = "data"
+    body["metadata"] |= {"name": name or f"pv-{of}", "annotations": {LEFT_BEHIND: mark} if mark else {}}
+    return body | {"status": {"phase": phase}}
+
+
+def claim_on(name, **metadata):
+    return bound_claim("data", volumeName=name, metadata=metadata)[0]
+
+
+OLD = (volume("old"), disk("old"))
+REMADE = (claim_on("pv-new"), volume("new", "Bound"), disk("new"))
+
+
+def found(clinic, *things, volumes=VOLUMES, **options):
+    return clinic.findings(NAMESPACE, *things, volumes=volumes, **options)
+
+
+def recorded_as(uid):
+    def edit(state):
+        return replace(state, resources=[replace(each, outputs={"metadata": {"uid": uid}}) for each in state.resources])
+
+    return edit
+
+
+def test_a_lost_claim_is_made_again_only_once_its_volume_is_reserved(clinic):
+    [lost] = found(clinic, *OLD, USER)
+    assert (lost.check, lost.severity) == ("lost-claim", "error") and f"{RIGHT}/{uuid('old')}" in lost.message
+    assert in_order(lost.commands, "patch pv pv-old", UP, "volumeName}=pv-old") and "scale" not in str(lost.commands)
+
+
+def test_a_remade_claim_goes_back_with_its_users_stopped_and_its_new_disk_kept(clinic):
+    erasable = (claim_on("pv-new"), volume("new", "Bound", policy="Delete"))
+    remade = clinic.finding("remade-claim", NAMESPACE, *OLD, *erasable, USER, volumes=VOLUMES)
+    steps = ["patch pv pv-new", "--replicas=0", f"pv-new {LEFT_BEHIND}=kept", "delete pvc data", "patch pv pv-old", UP]
+    assert in_order(remade.commands, *steps, "volumeName}=pv-old", "--replicas=2", f"{STOPPED}-")
+
+
+def test_a_claim_that_waits_for_its_pod_to_be_deleted_is_an_error_already(clinic):
+    [lost] = found(clinic, claim_on("pv-old", deletionTimestamp="now"), volume("old", "Bound"), disk("old"), USER)
+    assert in_order(lost.commands, "--replicas=0", "delete pvc", "patch pv pv-old", UP, "--replicas=2")
+
+
+def test_steps_that_were_cut_short_are_taken_up_and_nothing_starts_before_their_end(clinic):
+    stopped = workload("Deployment", "db", claims=["data"], spec={"replicas": 0})
+    stopped["metadata"]["annotations"] = {STOPPED: "2"}
+    [lost] = found(clinic, volume("old", "Available"), disk("old"), volume("new", mark="kept"), stopped)
+    assert lost.commands[0] == UP and in_order(lost.commands, "volumeName}=pv-old", "--replicas=2")
+
+
+def test_a_claim_of_others_is_made_again_as_it_is(clinic):
+    things = (claim_on("pv-new", labels={"app": "db"}), *REMADE[1:], *OLD)
+    [remade] = found(clinic, *things, volumes={})
+    [made] = [json.loads(shlex.split(each)[2]) for each in remade.commands if "replace --force" in each]
+    assert (made["spec"]["volumeName"], made["metadata"]["labels"]) == ("pv-old", {"app": "db"})
+    assert "pulumi" not in str(remade.commands)
+
+
+def test_an_adopted_claim_loses_its_import_id_and_a_lost_namespace_is_made_too(clinic):
+    lost = clinic.finding("lost-claim", *OLD, volumes={"data": {"size": "10Gi", "importId": "foxhunt/data"}})
+    assert in_order(lost.commands, "volumes.data.importId", f"{UP} '--target=**:core/v1:Namespace::foxhunt'")
+
+
+def test_a_disk_that_has_lost_its_volume_too_is_found_at_scaleway(clinic):
+    [lost] = found(clinic, Disk(uuid("old"), RIGHT, "pvc-first"), disk("other"), state=recorded_as("first"))
+    assert in_order(lost.commands, f"data.disk={RIGHT}/{uuid('old')}", f"PersistentVolume::disk-{uuid('old')}")
+
+
+def test_a_claim_that_was_made_again_by_hand_is_known_by_its_uid(clinic):
+    new = f"pvc-{uuid('data')}"
+    things = (claim_on(new), volume("new", "Bound", new))
+    assert found(clinic, *things, state=recorded_as(uuid("data"))) == []
+    [remade] = found(clinic, *things, state=recorded_as("first"))
+    assert remade.check == "remade-claim" and "foxctl restore" in str(remade.blockers) and not remade.commands
+
+
+@pytest.mark.parametrize(
+    ("things", "words"),
+    [
+        ([*OLD, volume("older"), disk("older")], "Only you can tell"),
+        ([volume("old", size="5Gi"), disk("old")], "holds 5Gi"),
+        ([volume("old")], "Scaleway lists no"),
+        ([*OLD, *REMADE, pod("train", on="platform-1", claims=["data"], restartPolicy="Never")], "train is using it"),
+        ([], "foxctl restore"),
+    ],
+)
+def test_steps_that_could_not_end_well_are_withheld(clinic, things, words):
+    [lost] = found(clinic, *things)
+    assert lost.severity == "error" and words in str(lost.blockers) and not lost.commands
+
+
+def test_no_other_step_is_given_while_a_claim_is_lost(clinic):
+    lost, *others = found(clinic, *OLD, pools={"old": MISPLACED})
+    assert lost.commands and checks(others) == ["pool-zone"] and not others[0].commands
+
+
+@pytest.mark.parametrize(
+    ("things", "volumes", "erases"),
+    [
+        ([*OLD, *REMADE], {"data": {"size": "10Gi", "disposable": True}}, True),
+        ([volume("old", mark="unwanted"), *REMADE], VOLUMES, True),
+        ([volume("old", mark="kept"), *REMADE], VOLUMES, False),
+        (OLD, {}, False),
+        ([volume("old", mark="unwanted"), disk("old", status="in_use")], {}, False),
+    ],
+    ids=["a cache", "unwanted", "kept", "removed from the stack", "attached"],
+)
+def test_a_disk_that_was_left_on_purpose_is_a_note(clinic, things, volumes, erases):
+    [note] = found(clinic, *things, volumes=volumes)
+    assert (note.check, note.severity, "volume delete" in str(note.commands)) == ("old-volume", "note", erases)
+
+
+@pytest.mark.parametrize("disposable", [False, True])
+def test_a_disk_that_another_volume_uses_is_never_offered_for_erasing(clinic, disposable):
+    live = (claim_on("twin"), volume("old", "Bound", "twin"))
+    volumes = {"data": {"size": "10Gi", "disposable": disposable}}
+    [note] = found(clinic, volume("old", mark="unwanted"), *live, volumes=volumes)
+    assert note.commands == ["kubectl delete pv pv-old"] and "also that of the volume twin" in note.message
+    [armed] = found(clinic, volume("old", policy="Delete"), *live, volumes=volumes)
+    assert armed.severity == "error" and in_order(armed.commands, "patch pv pv-old")
+
+
+def test_a_disk_that_the_stack_is_about_to_bind_is_not_offered_either(clinic):
+    volumes = {"other": {"size": "10Gi", "disk": f"{RIGHT}/{uuid('old')}"}}
+    assert not clinic.finding("old-volume", volume("old", mark="unwanted"), volumes=volumes).commands
