@@ -11,6 +11,8 @@ from foxcore.objects.field import Field
 from foxcore.pods.workload import Fault, Notes
 
 _KINDS = (*POD_TEMPLATES, "steps", "dag", "suspend")
+_LOOPS = ("withItems", "withParam", "withSequence")
+_RESULTS = ("Succeeded", "Failed", "Errored", "Skipped", "Omitted", "Daemoned", "AnySucceeded", "AllFailed")
 _NAME = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9]{0,127}")
 _VALUE_NAME = re.compile(r"[-a-zA-Z0-9_]+")
 _NOT_A_LOCATION = {"name", "path", "mode", "recurseMode", "optional", "subPath", "archive", "globalName"}
@@ -132,6 +134,13 @@ def _dag(template: Field) -> Iterator[Fault]:
         for key in ("dependencies", "continueOn") if uses_depends else ():
             if task[key]:
                 yield _refused(task[key], f"The DAG has both `depends` and `{key}`", "Say it all with `depends`.")
+        for other, result in re.findall(r"([\w-]+)\.(\w+)", task["depends"].known_text):
+            if result not in _RESULTS:
+                yield _refused(task["depends"], f"A task cannot end as {result!r}", suggest(result, _RESULTS))
+            elif result.startswith(("Any", "All")) and other in tasks and not any(tasks[other][key] for key in _LOOPS):
+                yield _refused(
+                    task["depends"], f"{result} is for a loop, and {other} has none", "Write Succeeded or Failed."
+                )
         if name[:1].isdigit() and (uses_depends or task["dependencies"]):
             yield _refused(task["name"], "The name of a task with dependencies starts with a digit", "Rename it.")
         passed = [each["value"] for each in task["arguments"]["parameters"]]
@@ -143,7 +152,7 @@ def _dag(template: Field) -> Iterator[Fault]:
 
 
 def _step(step: Field, workflow: Workflow, among: Templates) -> Iterator[Fault]:
-    loops = [key for key in ("withItems", "withParam", "withSequence") if step[key]]
+    loops = [key for key in _LOOPS if step[key]]
     if len(loops) > 1:
         yield _refused(step[loops[1]], f"The step has both `{loops[0]}` and `{loops[1]}`", "Keep one.")
     if step["withSequence"]["count"].is_set and step["withSequence"]["end"].is_set:

@@ -9,6 +9,7 @@ from typing import Any
 from foxcore.argo.library import POD_TEMPLATES, Templates, hooks_of, steps_of
 from foxcore.argo.loops import waits_for
 from foxcore.argo.run import Workflow
+from foxcore.documents.origin import KeyPath
 from foxcore.objects.field import Field
 
 _VALIDATED = ("item.", "steps.", "inputs.", "pod.", "workflow.", "tasks.")
@@ -58,7 +59,7 @@ class _Names:
         for use in uses:
             if use.name.startswith((*_ALWAYS, *_STAMPED)) or _is_among(use.name, local):
                 continue
-            outputs = self._global_outputs if use.name.startswith("workflow.outputs.") else set()
+            outputs = self._exported_to(use.at) if use.name.startswith("workflow.outputs.") else set()
             if use.name not in self._globals and not _is_among(use.name, outputs):
                 yield Unresolved(use, frozenset(local | self._globals | outputs))
 
@@ -130,16 +131,22 @@ class _Names:
         names += [f"labels.{key}" for key in spec["workflowMetadata"]["labelsFrom"].entries()]
         return {f"workflow.{name}" for name in names}
 
+    def _exported_to(self, user: Field) -> set[str]:
+        """A template never sees an output that only it exports."""
+        home, path = user.place
+        return {name for name, (source, start) in self._exports if (source, start) != (home, path[: len(start)])}
+
     @cached_property
-    def _global_outputs(self) -> set[str]:
-        names = set()
+    def _exports(self) -> list[tuple[str, tuple[str, KeyPath]]]:
+        """Each output of the whole workflow, with the place of the template that makes it."""
+        found = []
         for template, among in self.workflow.validated:
             if any(self.workflow.resolve(step, among) is None for step in steps_of(template)):
-                return {f"workflow.outputs.{_ANY}"}
+                return [(f"workflow.outputs.{_ANY}", ("", ()))]
             for kind in ("parameters", "artifacts"):
-                exported = (output["globalName"] for output in template["outputs"][kind] if output["globalName"])
-                names |= {f"workflow.outputs.{kind}.{name.known_text or _ANY}" for name in exported}
-        return names
+                names = (output["globalName"] for output in template["outputs"][kind] if output["globalName"])
+                found += [(f"workflow.outputs.{kind}.{name.known_text or _ANY}", template.place) for name in names]
+        return found
 
 
 def _is_among(name: str, names: set[str]) -> bool:

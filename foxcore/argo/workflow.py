@@ -95,7 +95,8 @@ def _joined(base: Field, spec: Field) -> Field:
     for parameter in spec["arguments"]["parameters"]:
         if parameter.entries().keys() - {"name"} or parameter["name"].text not in parameters:
             parameters[parameter["name"].text] = parameter
-    arguments = spec["arguments"].holding({"parameters": list(parameters.values())})
+    artifacts = {each["name"].text: each for level in (base, spec) for each in level["arguments"]["artifacts"]}
+    arguments = spec["arguments"].holding({"parameters": [*parameters.values()], "artifacts": [*artifacts.values()]})
     return spec.holding(merge(base, spec, ARGO_LISTS).updated({"arguments": arguments}).value)
 
 

@@ -34,9 +34,6 @@ class Request:
     name: str | None = None
     """None if it is not known."""
 
-    def __str__(self) -> str:
-        return f"{self.verb} {self.resource}{'.' * bool(self.group)}{self.group}"
-
 
 @dataclass(frozen=True)
 class _Grant:

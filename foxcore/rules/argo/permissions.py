@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from foxcore.argo.library import AGENT_TEMPLATES, CONTROLLER
 from foxcore.argo.run import Executor
@@ -29,7 +30,7 @@ UNCHECKED_PERMISSION = Rule(
     remedy="Declare the Role and its binding, or ask `kubectl auth can-i` and waive the finding.",
 )
 
-_VERBS = {"replace": ["update"], "patch": ["get", "patch"], "apply": ["get", "create"]}
+_VERBS = {"replace": ["update"], "apply": ["get", "create"]}
 
 
 def accounts_may_act(survey: Survey) -> Iterator[Finding]:
@@ -47,6 +48,7 @@ class _Judge:
         self.survey = survey
         self.grants = Grants(survey)
         self.has_controller = any(release.product == CONTROLLER for release in survey.releases)
+        self.created = {body for each in survey.workloads for body in each.notes.created}
         self.external = set(survey.platform.external.service_accounts)
         definitions = (Field.of(each) for each in survey.platform.manifests if each.kind == "CustomResourceDefinition")
         self.definitions = {
@@ -98,7 +100,7 @@ class _Judge:
             return
         first = refused[0]
         where = "" if first.namespace == namespace else f" in {first.namespace or 'the whole cluster'}"
-        message = f"{who} must {listing(map(str, refused))}{where}, and no Role here lets the account {account} do so."
+        message = f"{who} must {_in_words(refused)}{where}. No Role here lets the account {account} do so."
         subject, fix = f"{account}: {first.resource}", f"Bind {account} to a Role that allows it."
         if doubt := self._doubt(executor, account, first):
             yield UNCHECKED_PERMISSION.at(at, subject, f"{message} {doubt}", fix)
@@ -132,7 +134,7 @@ class _Judge:
         namespace = "" if is_cluster_wide else namespace_of(body, executor.pod.namespace)
         name = body["metadata"]["name"].known_text or None
         verbs = _VERBS.get(action, [action])
-        if action == "apply" and self.survey.inventory.has(kind, namespace, name or ""):
+        if action == "apply" and self._exists(kind, namespace, name or ""):
             verbs = ["get", "patch"]
         reads_back = resource["successCondition"] or resource["failureCondition"]
         if action != "delete" and (
@@ -141,6 +143,16 @@ class _Judge:
             verbs = [*verbs, "get"]
         plural = spec["names"]["plural"].text or _plural(kind.lower())
         return [Request(verb, group, plural, namespace, name) for verb in dict.fromkeys(verbs)]
+
+    def _exists(self, kind: str, namespace: str, name: str) -> bool:
+        """Before any run: the inventory also holds what the steps create."""
+        inventory = self.survey.inventory
+        return inventory.has(kind, namespace, name) and inventory.declared(kind, namespace, name) not in self.created
+
+
+def _in_words(requests: list[Request]) -> str:
+    by_target = groupby(requests, lambda each: f"{each.resource}.{each.group}".rstrip("."))
+    return ", and ".join(f"{listing(each.verb for each in same)} {target}" for target, same in by_target)
 
 
 def _plural(kind: str) -> str:
