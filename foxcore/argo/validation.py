@@ -32,6 +32,7 @@ def refusals_of(workflow: Workflow) -> Iterator[Fault]:
         problem = "A workflow with a `workflowTemplateRef` has `templates` of its own"
         yield _refused(own["templates"], problem, "Remove one, or call the stored template with `templateRef`.")
     yield from _names(own["arguments"]["parameters"], "parameter")
+    yield from _passed_artifacts(own["arguments"]) if not workflow.is_stored else ()
     yield from _hooks(own)
     for template, among in workflow.validated:
         yield from _template(template)
@@ -151,6 +152,17 @@ def _dag(template: Field) -> Iterator[Fault]:
                 yield _refused(value, problem, f"Make it depend on {other}.")
 
 
+def _passed_artifacts(arguments: Field) -> Iterator[Fault]:
+    yield from _names(arguments["artifacts"], "artifact")
+    for artifact in arguments["artifacts"]:
+        source = artifact["from"]
+        if artifact.entries().keys() <= _NOT_A_LOCATION:
+            yield _refused(artifact, "The artifact comes from nowhere", "Give it a `from`, or a location.")
+        elif source and not artifact["optional"] and not re.search(r"artifacts\.|parameters\.|item", source.text):
+            fix = "Write one such as {{steps.build.outputs.artifacts.binary}}."
+            yield Fault(source, f"{source.text} names no artifact, so the step fails.", fix)
+
+
 def _step(step: Field, workflow: Workflow, among: Templates) -> Iterator[Fault]:
     loops = [key for key in _LOOPS if step[key]]
     if len(loops) > 1:
@@ -165,6 +177,7 @@ def _step(step: Field, workflow: Workflow, among: Templates) -> Iterator[Fault]:
     for argument in step["arguments"]["parameters"]:
         if not argument["value"].is_set and not argument["valueFrom"].is_set:
             yield _refused(argument, f"The argument {argument['name'].text} has no value", "Give it a `value`.")
+    yield from _passed_artifacts(step["arguments"])
 
     name = step["templateRef"]["template"] or step["template"]
     if found := workflow.resolve(step, among):

@@ -153,6 +153,8 @@ class TestParameters:
         ([steps(step()), task(inputs={"artifacts": [{"name": "a", "path": "/a"}]})], "needs the artifact 'a'"),
         ([dag(step(), step(name="b", depends="work.Suceeded")), task()], "Did you mean 'Succeeded'?"),
         ([dag(step(), step(name="b", depends="work.AllFailed")), task()], "is for a loop"),
+        ([steps(step() | {"arguments": {"artifacts": [{"name": "a"}]}}), task()], "comes from nowhere"),
+        ([steps(step() | {"arguments": {"artifacts": [{"name": "a", "from": "a"}]}}), task()], "names no artifact"),
         ([task(outputs={"artifacts": [{"name": "a"}]})], "has no `path`"),
         ([task(outputs={"parameters": [{"name": "a", "valueFrom": {"parameter": "1"}}]})], "valueFrom.path"),
         ([task(automountServiceAccountToken=False)], "executor.serviceAccountName"),
