@@ -25,7 +25,7 @@ MOVED = {
     "components.kube.argo.expression": "foxcore.argo.expression",
     "components.kube.argo.library": "foxcore.argo.library",
     "components.kube.argo.loops": "foxcore.argo.loops",
-    "components.kube.argo.pods": "foxcore.argo.pods",
+    "components.kube.argo.pods": "foxcore.argo.pods foxcore.argo.library",
     "components.kube.argo.scope": "foxcore.argo.scope",
     "components.kube.argo.walk": "foxcore.argo.walk",
     "components.kube.argo.workflow": "foxcore.argo.workflow",

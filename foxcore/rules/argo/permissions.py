@@ -105,6 +105,7 @@ class _Judge:
         if doubt := self._doubt(executor, account, first):
             yield UNCHECKED_PERMISSION.at(at, subject, f"{message} {doubt}", fix)
         else:
+            fix += " If others do that, list it under `external.serviceAccounts`."
             yield MISSING_PERMISSION.at(at, subject, f"{message} The step fails.", fix)
 
     def _is_external(self, namespace: str, account: str) -> bool:
