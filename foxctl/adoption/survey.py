@@ -11,6 +11,7 @@ from foxcore.objects.manifest import Json, without_empty
 from foxcore.objects.quantity import parse_quantity
 from foxcore.project import NAMESPACE
 from foxcore.rules.check import check
+from foxcore.rules.inventory import SHIPPED
 from foxctl.adoption.claims import adopt_claims, adopt_namespace
 from foxctl.adoption.kapsule import adopt_kapsule
 from foxctl.adoption.leaks import SecretFinder
@@ -98,6 +99,9 @@ def _external(plan: Plan, cluster: Inventory, secrets: list[Live]) -> Json:
     def names(api_version: str, plural: str) -> list[str]:
         return [each.name for each in wanted(cluster.all(Live, api_version, plural)) if each.name != "default"]
 
+    def others(kind: str, api_version: str, plural: str) -> list[str]:
+        return [name for name in names(api_version, plural) if name not in (*SHIPPED[kind], NAMESPACE)]
+
     def claim(live: Live) -> Json:
         volume = cluster.volume_of(live.key)
         return without_empty(
@@ -113,6 +117,9 @@ def _external(plan: Plan, cluster: Inventory, secrets: list[Live]) -> Json:
             "claims": [claim(each) for each in wanted(list(cluster.claims.values()))],
             "storageClasses": [each.name for each in wanted(list(cluster.classes.values()))],
             "templates": [*names(argo, "workflowtemplates"), *names(argo, "clusterworkflowtemplates")],
+            "namespaces": others("Namespace", "v1", "namespaces"),
+            "priorityClasses": others("PriorityClass", "scheduling.k8s.io/v1", "priorityclasses"),
+            "runtimeClasses": others("RuntimeClass", "node.k8s.io/v1", "runtimeclasses"),
         }
     )
 

@@ -1,22 +1,56 @@
 """What a stack expects to find, and a new sandbox lacks: its own node types, and the objects that others create."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from components.platform import Platform
 from foxcore.objects.manifest import Json
 from foxcore.project import NAMESPACE
+from foxcore.rules.admit.pod_security import PREFIX
+from foxcore.rules.inventory import KAPSULE_RUNTIME_CLASSES
+from foxcore.rules.survey import Survey
 from foxcore.settings.checks import External
 from foxctl.sandbox.sandbox import Sandbox
+
+_MARK = {"sandbox.foxhunt/stand-in": "true"}
 
 
 def provide_externals(sandbox: Sandbox, platform: Platform) -> None:
     with sandbox.cloud.edit() as account:
         account.node_types |= {pool.node_type.name: pool.node_type for pool in platform.pools.values()}
     with sandbox.controls.stored.edit() as settings:
-        settings.stand_ins = list(_stand_ins(platform.settings.external))
+        settings.stand_ins = stand_ins(platform)
 
 
-def _stand_ins(external: External) -> Iterator[Json]:
+def stand_ins(platform: Platform) -> list[Json]:
+    """In the order in which they can be created."""
+    survey = Survey(platform)
+    return [*_cluster_wide(survey), *_in_namespaces(platform.settings.external)]
+
+
+def _cluster_wide(survey: Survey) -> Iterator[Json]:
+    """What the stack declares is left to it, since `up` refuses to create what exists."""
+    external, inventory = survey.platform.external, survey.inventory
+
+    def undeclared(kind: str, names: Iterable[str]) -> list[str]:
+        return [name for name in dict.fromkeys(names) if not inventory.declared(kind, "", name)]
+
+    levels = {each.name: {f"{PREFIX}enforce": each.pod_security} for each in external.namespaces}
+    for name in undeclared("Namespace", inventory.names("Namespace", "")):
+        if name != survey.namespace:
+            yield _global_stand_in("v1", "Namespace", name, levels.get(name))
+    for name in undeclared("PriorityClass", external.priority_classes):
+        yield _global_stand_in("scheduling.k8s.io/v1", "PriorityClass", name, value=0)
+    named = {pod.spec["runtimeClassName"].text for pod in survey.placed}
+    for name in undeclared("RuntimeClass", [*external.runtime_classes, *sorted(named & {*KAPSULE_RUNTIME_CLASSES})]):
+        yield _global_stand_in("node.k8s.io/v1", "RuntimeClass", name, handler="stand-in")
+
+
+def _global_stand_in(api_version: str, kind: str, name: str, labels: Json | None = None, **fields: object) -> Json:
+    metadata = {"name": name, "labels": _MARK | (labels or {})}
+    return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields}
+
+
+def _in_namespaces(external: External) -> Iterator[Json]:
     for secret in external.secrets:
         yield _stand_in("Secret", secret.name, stringData=dict.fromkeys(secret.keys or [], "stand-in"))
     for config_map in external.config_maps:
@@ -27,5 +61,5 @@ def _stand_ins(external: External) -> Iterator[Json]:
 
 def _stand_in(kind: str, qualified_name: str, **fields: Json) -> Json:
     namespace, _, name = qualified_name.rpartition("/")
-    metadata = {"name": name, "namespace": namespace or NAMESPACE, "labels": {"sandbox.foxhunt/stand-in": "true"}}
+    metadata = {"name": name, "namespace": namespace or NAMESPACE, "labels": _MARK}
     return {"apiVersion": "v1", "kind": kind, "metadata": metadata, **fields}

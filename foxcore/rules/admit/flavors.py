@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from foxcore.objects.field import Field
 from foxcore.placement.fit import Demand
+from foxcore.placement.labels import node_affinity, node_selector
 from foxcore.placement.pool import Taint
 from foxcore.pods.pod import Pod
 from foxcore.pods.requests import amounts, describe_amount
@@ -52,11 +53,11 @@ class Queues:
 
     def _choose(self, assignment: Assignment, queue: Field) -> None:
         pod = assignment.pod
-        if not queue["namespaceSelector"].is_set:
-            assignment.refusals.append("its ClusterQueue has no `namespaceSelector`, and so serves no namespace")
-        demand, count = Demand.of(pod.spec), (pod.gang and pod.gang.integer) or 1
-        # Kueue admits the pods of a service one by one.
-        count = count if pod.lifetime == "task" else 1
+        if not self._serves(queue["namespaceSelector"], pod.namespace):
+            assignment.refusals.append(f"the `namespaceSelector` of its ClusterQueue does not select {pod.namespace}")
+        if queue["stopPolicy"].text.startswith("Hold"):
+            assignment.doubts.append("its ClusterQueue is on hold")
+        demand, count = Demand.of(pod.spec), _admitted_together(pod)
         uncovered = {name: amount * count for name, amount in (*demand.requests, ("pods", 1)) if amount}
         borrows = bool(queue["cohort"] or queue["cohortName"])
         for group in queue["resourceGroups"]:
@@ -67,6 +68,16 @@ class Queues:
                 self._choose_in(group, assignment, demand, {} if borrows else needs)
         for name in sorted(uncovered.keys() - {"pods"}):
             assignment.doubts.append(f"its ClusterQueue does not cover {name}, which Kueue requires by default")
+
+    def _serves(self, selector: Field, namespace: str) -> bool:
+        """With no selector, a queue serves none. Of a namespace that others create, only the name is known."""
+        declared = self.named("Namespace", namespace, "")
+        written = declared["metadata"]["labels"].entries() if declared else {}
+        labels = {key: value.text for key, value in written.items()} | {"kubernetes.io/metadata.name": namespace}
+        terms = selector.holding({"nodeSelectorTerms": [selector.only("matchExpressions")]})
+        affinity = node_affinity(terms) if selector["matchExpressions"] else None
+        asked = (*node_selector(selector["matchLabels"]), *(affinity.requirements if affinity else ()))
+        return selector.is_set and all(each.holds(labels) for each in asked if declared or each.key in labels)
 
     def _choose_in(self, group: Field, assignment: Assignment, demand: Demand, needs: dict[str, int]) -> None:
         suited, matching, reasons = [], [], []
@@ -86,6 +97,17 @@ class Queues:
             assignment.choices.append(suited or matching[:1])
         if not suited:
             assignment.refusals.append(f"no flavor suits it ({'; '.join(reasons)})")
+
+
+def _admitted_together(pod: Pod) -> int:
+    """The pods of a service are admitted one by one, and a Job may allow for fewer than it asks."""
+    if pod.owner is None or pod.lifetime != "task":
+        return 1
+    if pod.owner["kind"].text == "Job":
+        least = pod.owner["metadata"]["annotations"][f"{KUEUE}/job-min-parallelism"].integer
+        wanted = least or pod.owner["spec"]["parallelism"].integer or 1
+        return min(wanted, pod.owner["spec"]["completions"].integer or wanted)
+    return (pod.gang.integer if pod.gang else None) or 1
 
 
 def _mismatch(flavor: Field, demand: Demand) -> str | None:

@@ -13,6 +13,7 @@ UNPINNED_IMAGE = Rule(
     "warning",
     finds="An image has no tag, or `latest`, so two runs may get different code.",
     remedy="Give a version tag or a digest.",
+    is_advice=True,
 )
 
 

@@ -32,7 +32,7 @@ SECURITY_CONFLICT = Rule(
 ROOT_IMAGE = Rule(
     "root-image",
     "warning",
-    finds="`runAsNonRoot` has no `runAsUser`, and the image is one of Docker's own, nearly all of which run as root.",
+    finds="`runAsNonRoot` has no `runAsUser`, and the image runs as root by default: Argo's, or one of Docker's own.",
     remedy="Set `runAsUser`.",
 )
 CLAIM_TWICE = Rule(
@@ -43,6 +43,7 @@ CLAIM_TWICE = Rule(
 )
 
 _LEAST_BYTES = {"memory": 2**20, "ephemeral-storage": 2**12}
+_EXECUTOR = "Argo's executor"
 
 
 def sizes_have_a_unit(survey: Survey) -> Iterator[Finding]:
@@ -80,7 +81,9 @@ def security_contexts_agree(survey: Survey) -> Iterator[Finding]:
                 yield SECURITY_CONFLICT.at(at.cause, at.key, message, SECURITY_CONFLICT.remedy)
             non_root, image = effective(pod, container, "runAsNonRoot"), container["image"].known_text
             has_user = effective(pod, container, "runAsUser").is_set or pod.is_partial
-            if non_root.value is True and not has_user and _is_official(image):
+            if container["name"].text in ("init", "wait") and not container["image"]:
+                image = _EXECUTOR
+            if non_root.value is True and not has_user and (image == _EXECUTOR or _is_official(image)):
                 message = f"{who} must not run as root, and names no user. If {image} runs as root, it never starts."
                 yield ROOT_IMAGE.at(non_root, image, message, "Set `runAsUser`, such as 65534.")
 

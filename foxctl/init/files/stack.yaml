@@ -15,6 +15,9 @@ config:
     cargo-target-cuda: {size: 50Gi, disposable: true}
     cargo-target-cuda-test: {size: 50Gi, disposable: true}
 
+  # The workflows' images go here. Choose a name that nobody in the region has taken.
+  foxhunt:registry: {enabled: true, name: foxhunt}
+
   foxhunt:workflows:
     git:
       url: ssh://git@git.example.org/team/project.git

@@ -265,3 +265,12 @@ def test_data_is_retained_and_snapshotted_before_the_first_up(adopted):
     steps = ["patch pv pv-gitaly", f"create {uuid('gitaly')}", f"create {uuid('data')}", "pulumi up"]
     assert in_order(printed.splitlines(), *steps) and "elsewhere is on no Block Storage volume" in printed
     assert (printed.count("patch pv"), printed.count("snapshot create")) == (1, 2)
+
+
+def test_the_classes_that_an_exported_template_names_are_external(adopted):
+    nightly = template("nightly")
+    nightly["spec"] |= {"podPriorityClassName": "batch", "podSpecPatch": '{"runtimeClassName": "boxed"}'}
+    classes = [thing("scheduling.k8s.io/v1", "PriorityClass", name, None) for name in ("batch", "unused")]
+    _, platform = adopted(nightly, classes, thing("node.k8s.io/v1", "RuntimeClass", "boxed", None))
+    assert (platform.external.priority_classes, platform.external.runtime_classes) == (["batch"], ["boxed"])
+    assert not [each for each in platform.waivers if "Class/" in each.object]

@@ -1,0 +1,223 @@
+"""Admission and the kubelet, beyond one case a rule. test_admission_agreement.py compares with the real API server."""
+
+import json
+
+import pytest
+
+from foxcore.placement.pool import GPU, POOL_LABEL
+from foxcore.rules.check import check_submission
+from foxcore.rules.survey import Survey
+from foxctl.sandbox.externals import stand_ins
+from tests.support.workloads import (
+    HERE,
+    as_yaml,
+    claim,
+    container,
+    controller,
+    findings,
+    kube,
+    on,
+    pod,
+    pod_spec,
+    requesting,
+    rules_broken,
+    runner,
+    small_platform,
+    step,
+    steps,
+    task,
+    workflow,
+)
+from tests.unit.rules.admission_cases import (
+    HAS_LOGIN,
+    LOGIN,
+    OURS,
+    flavor,
+    in_apps,
+    limit_range,
+    limited,
+    namespace,
+    priority_class,
+    pulling,
+    queue,
+    queued,
+    quota,
+    runtime_class,
+    within,
+)
+
+CLASS = f"foxhunt-bssd-{HERE}"
+BASELINE = namespace("baseline", "foxhunt")
+PRIVILEGED = container(securityContext={"privileged": True})
+NOT_OF_A_TEAM = {"key": "team", "operator": "DoesNotExist"}
+ON_NO_POOL = {"nodeSelector": {"tier": "4"}}
+
+
+def serving(replicas, main=None, kind="Deployment", **fields):
+    spec = pod_spec(main or container())
+    return controller(kind, spec, replicas=replicas, selector={"matchLabels": {"app": "it"}}, **fields)
+
+
+def queued_job(**fields):
+    job = controller("Job", pod_spec(container(gpus=1), restartPolicy="Never"), **fields)
+    return job | {"metadata": queued()["metadata"]}
+
+
+def with_claims(replicas):
+    template = {"metadata": {"name": "data"}, "spec": claim("data", CLASS)["spec"]}
+    return serving(replicas, kind="StatefulSet", serviceName="it", volumeClaimTemplates=[template])
+
+
+@pytest.mark.parametrize(
+    ("document", "missing"),
+    [
+        (within(kube("ConfigMap")), "Namespace/apps"),
+        (runner("namespace = 'apps'"), "Namespace/apps"),
+        (workflow(task(), podPriorityClassName="high"), "PriorityClass/high"),
+        (runner(priorityClassName="high"), "PriorityClass/high"),
+        (runner("runtime_class_name = 'boxed'"), "RuntimeClass/boxed"),
+        (workflow(task(podSpecPatch=json.dumps({"runtimeClassName": "boxed"}))), "RuntimeClass/boxed"),
+    ],
+)
+def test_a_namespace_or_a_class_must_be_declared_or_external(document, missing):
+    assert [(each.rule, each.object) for each in findings(document)] == [("undeclared-reference", missing)]
+    external = {"namespaces": ["apps"], "priorityClasses": ["high"], "runtimeClasses": ["boxed"]}
+    assert findings(document, external=external) == []
+
+
+def test_what_kapsule_ships_needs_no_entry():
+    shipped = pod(priorityClassName="system-node-critical", runtimeClassName="nvidia")
+    assert findings(within(shipped, "kube-system")) == []
+
+
+def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
+    external = {"namespaces": ["apps"], "configMaps": ["other/a"], "priorityClasses": ["high", "own"]}
+    platform = small_platform(priority_class("own"), pod(runtimeClassName="nvidia"), external=external)
+    made = {(each["kind"], each["metadata"]["name"]) for each in stand_ins(platform) if each["kind"] != "Secret"}
+    namespaces = {("Namespace", "apps"), ("Namespace", "other")}
+    assert made == {*namespaces, ("ConfigMap", "a"), ("PriorityClass", "high"), ("RuntimeClass", "nvidia")}
+
+
+@pytest.mark.parametrize(
+    ("documents", "expected"),
+    [
+        # What admission adds decides where the pod can go.
+        ([runtime_class("a", scheduling=ON_NO_POOL), pod(runtimeClassName="a")], ["no-matching-pool"]),
+        ([runtime_class("a", overhead={"podFixed": {"cpu": "99"}}), pod(runtimeClassName="a")], ["does-not-fit"]),
+        ([in_apps(limit_range(defaultRequest={"cpu": "99"}), pod())], ["does-not-fit"]),
+        ([in_apps(limit_range(defaultRequest={"cpu": "99"}), pod(limited(cpu="1")))], []),
+        ([in_apps(limit_range(default={"memory": "512m"}), pod())], ["tiny-limit"]),
+        ([in_apps(limit_range(default={"cpu": "1"}), pod(requesting(cpu="2")))], ["limit-range"]),
+        (
+            [in_apps(limit_range(default={"cpu": "1"}), limit_range(name="b", default={"cpu": "2"}), pod())],
+            ["unproved-admission"],
+        ),
+        ([in_apps(limit_range("PersistentVolumeClaim", min={"storage": "2Gi"}), claim("a", CLASS))], ["limit-range"]),
+        ([in_apps(limit_range("PersistentVolumeClaim", max={"storage": "1Gi"}), claim("a", CLASS))], []),
+        ([priority_class(name, globalDefault=True) for name in "ab"], ["class-conflict"]),
+        # Quotas: services add up, and jobs take turns beside them.
+        ([in_apps(quota({"pods": "2"}), serving(3))], ["resource-quota"]),
+        ([in_apps(quota({"pods": "2"}), serving(2), pod())], ["resource-quota"]),
+        ([in_apps(quota({"pods": "2"}), serving(1), pod(name="a"), pod(name="b"))], []),
+        ([in_apps(quota({"pods": "0"}), serving(0))], []),
+        ([in_apps(quota({"requests.storage": "2Gi"}), with_claims(3))], ["resource-quota"]),
+        ([in_apps(quota({"requests.storage": "2Gi"}), with_claims(2))], []),
+        ([in_apps(quota({"count/deployments.apps": "0"}), serving(1))], ["resource-quota"]),
+        ([in_apps(quota({f"requests.{GPU}": "0"}), pod(container(gpus=1), **on("gpu")))], ["resource-quota"]),
+        # Pod Security, on each sort of pod.
+        ([BASELINE, workflow(task(main=PRIVILEGED))], ["pod-security"]),
+        ([BASELINE, workflow(task(), hostNetwork=True)], ["pod-security"]),
+        ([BASELINE, runner("privileged = true")], ["pod-security"]),
+        ([BASELINE, runner("volumes = { host_path = [{ name = 'docker', mount_path = '/a' }] }")], ["pod-security"]),
+        ([BASELINE, runner("cap_add = ['CHOWN']"), workflow(task())], []),
+        ([namespace("privileged", warn="restricted"), within(pod(PRIVILEGED))], []),
+        ([namespace("restrictd")], ["pod-security"]),
+        ([namespace("baseline", enforce_version="1.33")], ["pod-security"]),
+        ([workflow(task(), securityContext={"runAsNonRoot": True})], ["root-image"]),
+        ([workflow(task(), securityContext={"runAsNonRoot": True, "runAsUser": 1000})], []),
+        # Kueue.
+        ([queue(flavor("a", "gone")), queued()], ["no-matching-pool"]),
+        ([queue(flavor("a", tolerations=[])), queued()], ["untolerated-taint"]),
+        ([queue(flavor("a"), flavor("b", "gone")), queued()], ["unproved-admission"]),
+        ([queue(flavor("a", "gone"), flavor("b")), queued(nodeSelector={POOL_LABEL: "gpu"})], []),
+        ([queue(flavor("a", "small")), queued(**on("gpu"))], ["never-admitted"]),
+        ([queue(flavor("a"), namespaceSelector={"matchLabels": {"team": "a"}}), queued()], ["never-admitted"]),
+        ([queue(flavor("a"), namespaceSelector={"matchExpressions": [NOT_OF_A_TEAM]}), queued()], []),
+        ([queue(flavor("a")), queued_job(parallelism=3)], ["never-admitted"]),
+        ([queue(flavor("a")), queued_job(parallelism=3, completions=2)], []),
+        ([queue(flavor("a"), gpus=0, cohortName="all"), queued()], []),
+        ([queue(flavor("a")), queued(limited(cpu="1", **{GPU: 1}))], ["unproved-admission"]),
+    ],
+)
+def test_what_a_policy_leads_to(documents, expected):
+    assert rules_broken(*documents) == expected
+
+
+def test_what_a_chart_s_defaults_may_set_is_a_warning():
+    found = findings(namespace("restricted", "foxhunt"))
+    assert found and {each.rule for each in found} == {"unproved-admission"}
+
+
+def test_the_stack_s_own_pods_share_one_finding_at_the_policy():
+    policy = limit_range(max={"memory": "256Mi"})
+    [finding] = findings(policy)
+    assert "Argo's controller and Argo's server" in finding.message and finding.object == "LimitRange/limits"
+    assert "memory: 256Mi" in as_yaml(policy).splitlines()[finding.location.line - 1]
+
+
+def test_a_submitted_workflow_meets_the_stack_s_policies():
+    found = check_submission(small_platform(BASELINE), workflow(task(main=PRIVILEGED)))
+    assert [each.rule for each in found] == ["pod-security"]
+
+
+def test_a_label_alone_does_not_unroll_a_loop():
+    labelled = task(
+        metadata={"labels": {"seed": "{{inputs.parameters.seed}}"}}, inputs={"parameters": [{"name": "seed"}]}
+    )
+    looping = steps(step(arguments={"seed": "{{item}}"}, withItems=[1, 2, 3]))
+    pods = Survey(small_platform(workflow(looping, labelled))).workloads[0].pods
+    assert [each.labels["seed"].is_open for each in pods] == [True]
+
+
+@pytest.mark.parametrize(
+    ("image", "is_valid"),
+    [
+        ("localhost:5000/a__b/c--d.e:V_1.0", True),
+        ("[::1]:5000/a:1@sha256:" + "0" * 64, True),
+        ("https://example.org/a:1", False),
+        ("example.org//a:1", False),
+        ("example.org/a:1 ", False),
+        ("example.org/a:v1+build", False),
+        ("example.org/a:1:2", False),
+        ("example.org/a-:1", False),
+        ("example.org:port/a:1", False),
+        ("example.org/a:" + "1" * 129, False),
+        ("example.org/a:1@sha256:ab", False),
+    ],
+)
+def test_an_image_s_reference_is_parsed(image, is_valid):
+    assert rules_broken(pulling(image)) == ([] if is_valid else ["invalid-image"])
+
+
+def test_a_runner_s_image_may_hold_a_job_s_variable():
+    values = runner("helper_image = 'example.org/helper:x86_64-${CI_RUNNER_REVISION}'")
+    assert not any(each.is_error for each in findings(values))
+
+
+@pytest.mark.parametrize(
+    ("documents", "expected"),
+    [
+        ([kube("ServiceAccount", "default", **LOGIN), pulling(OURS)], []),
+        ([kube("ServiceAccount", "bare"), pulling(OURS, serviceAccountName="bare")], ["no-pull-secret"]),
+        ([kube("Secret", "login", type="Opaque"), pulling(OURS, **LOGIN)], ["no-pull-secret"]),
+        ([workflow(task(main=container(image=OURS)))], []),
+        ([runner(f"helper_image = '{OURS}'")], ["private-image"]),
+    ],
+)
+def test_a_pull_secret_comes_from_the_pod_or_its_account(documents, expected):
+    assert rules_broken(*documents, registry={"enabled": True}, **HAS_LOGIN) == expected
+
+
+def test_a_registry_that_is_off_is_one_finding_for_all_its_images():
+    [finding] = findings(pulling(OURS), pod(container(image=OURS.replace("tool", "other")), name="b"))
+    assert finding.rule == "registry-off" and "tool:1" in finding.message and "other:1" in finding.message
