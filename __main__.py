@@ -1,6 +1,7 @@
 """The foxhunt platform. The stack file says what it holds; this file says in which order it is built."""
 
 from components.argo.component import Argo
+from components.backup.component import Backup
 from components.cluster.component import Cluster, Namespace
 from components.minio.component import Minio
 from components.program import checked_stack, export_outputs
@@ -21,6 +22,8 @@ prerequisites = TeamManifests("team-prerequisites", platform.team_prerequisites,
 storage = Storage("storage", platform.storage, opts=cluster.after(namespace, prerequisites))
 
 minio = Minio("minio", platform.minio, secrets, cluster.after(storage, *registry))
+if platform.backup:
+    Backup("backup", platform.backup, secrets, cluster.after(minio))
 argo = Argo("argo", platform.argo, secrets, cluster.after(minio))
 workflows = Workflows("workflows", platform.workflows, secrets, cluster.after(argo))
 for name, runner in platform.runners.items():

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from components.backup.spec import BackupPart
 from components.cluster.spec import ClusterConcept, ClusterSpec, describe_cluster
 from components.concept import Concept
 from components.registry.spec import RegistrySpec
@@ -57,6 +58,11 @@ class Platform(PricedDesign):
     @property
     def minio(self) -> Part:
         return self.part("minio")
+
+    @property
+    def backup(self) -> BackupPart | None:
+        part = self.part("backup")
+        return part if isinstance(part, BackupPart) and part.settings.enabled else None
 
     @property
     def argo(self) -> Part:

@@ -16,6 +16,8 @@ CI_JOB_LABELS = {"app.kubernetes.io/part-of": "foxhunt-ci"}
 PROMETHEUS_LABELS = {"app.kubernetes.io/name": "prometheus"}
 LOG_BUCKET = "argo-logs"
 CACHE_BUCKET = "foxhunt-sccache"
+CONTENT_LABEL = "foxhunt.io/content"
+"""On a claim: `data`, or `cache` for a volume that may be thrown away."""
 Access = Literal["none", "read", "write"]
 
 
@@ -52,6 +54,12 @@ class ObjectStore:
     buckets: tuple[str, ...] = ()
     access: Mapping[str, Mapping[str, Access]] = field(default_factory=dict)
     """For each bucket, what the keys of `workflows`, `runners` and `engineers` may do, as far as that is known."""
+    claim: str = ""
+    """The volume that holds the objects, if the stack runs MinIO."""
+    mirrored: tuple[str, ...] = ()
+    """The buckets that MinIO's own Job copies out of the cluster."""
+    backup_keys: Mapping[Access, StoreKey] = field(default_factory=dict)
+    """A key that reads every bucket and one that writes them. They exist only while the backup is on."""
 
     @property
     def url(self) -> str:

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from components.argo.settings import ArgoSettings
 from components.argo.spec import ArgoConcept
+from components.backup.settings import OffSiteBackupSettings
+from components.backup.spec import BackupConcept
 from components.cluster.pool_settings import PoolSettings
 from components.cluster.settings import ClusterSettings, NamespaceSettings
 from components.cluster.spec import ClusterConcept, NamespaceConcept
@@ -36,6 +38,7 @@ CONCEPTS: tuple[type[Concept], ...] = (
     TeamPrerequisites,
     StorageConcept,
     MinioConcept,
+    BackupConcept,
     RunnersConcept,
     ArgoConcept,
     WorkflowsConcept,
@@ -68,6 +71,8 @@ class Settings(Model):
     """Block volumes, by the name of their claim."""
     minio: MinioSettings = section()
     """The object store."""
+    backup: OffSiteBackupSettings = section()
+    """An encrypted copy of the buckets and claims, outside the cluster."""
     runners: dict[RunnerName, RunnerSettings] = Field(default_factory=dict)
     """GitLab runners by name. Each one that is enabled needs the secret NAMERunnerToken."""
     argo: ArgoSettings = section()

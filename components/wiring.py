@@ -75,7 +75,7 @@ def site_of(settings: Settings, stack_file: Origin) -> Site:
         zone=settings.zone,
         pools={spec.pool.name: spec.pool for spec in cluster.pools},
         claims=describe_claims(settings.volumes, settings.zone),
-        store=object_store(settings.minio),
+        store=object_store(settings.minio, backed_up=settings.backup.enabled),
         workflow_account=ACCOUNT,
         keep_workflows_days=settings.argo.keep_workflows_days,
         pull_secrets=tuple(dict.fromkeys([*settings.pull_secrets, *own_pull_secret])),

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 
 from components.minio import pod
-from components.minio.keys import PASSWORD_FINGERPRINT, scoped_users
+from components.minio.keys import PASSWORD_FINGERPRINT, backup_users, scoped_users
 from components.minio.settings import BackupSettings, BucketSettings, MinioSettings
 from components.site import Site, StoreKey
 from foxcore.objects.manifest import PART_OF, Json, Manifest, kube_object, without_empty
@@ -19,7 +19,8 @@ WRONG_PASSWORD_STATUS = 3
 
 
 def bucket_job(settings: MinioSettings, site: Site) -> Manifest:
-    variables = {user: f"{user.role.upper()}_KEY" for user in scoped_users(settings)}
+    users = [*scoped_users(settings), *backup_users(site.store)]
+    variables = {user: f"{user.role.upper().replace('-', '_')}_KEY" for user in users}
     calls = [shlex.join(call) for name in sorted(settings.buckets) for call in _calls(name, settings.buckets[name])]
     for user, variable in variables.items():
         calls.append(f'user {user.name} "${variable}" {shlex.quote(json.dumps(user.policy(settings.buckets)))}')

@@ -107,7 +107,7 @@ class MinioSettings(Switchable):
     adopted: bool = False
     """MinIO runs as it did before the stack: only its Deployment and Service are declared, as manifests/ has them."""
     backup: BackupSettings | None = None
-    """A scheduled copy to a bucket outside the cluster."""
+    """A scheduled copy to a bucket outside the cluster, in clear. The top-level `backup` encrypts, and can restore."""
 
     @field_validator("buckets", mode="before")
     @classmethod
@@ -119,6 +119,6 @@ class MinioSettings(Switchable):
     @field_validator("root_user")
     @classmethod
     def _is_no_scoped_user(cls, name: str) -> str:
-        if name in map(scoped_user_name, ("workflows", "runners", "engineers")):
+        if name in map(scoped_user_name, ("workflows", "runners", "engineers", "backup-reader", "backup-writer")):
             raise ValueError(f"{name} is one of the scoped users. The administrator needs a name of its own.")
         return name

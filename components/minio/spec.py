@@ -14,6 +14,7 @@ from foxcore.objects.manifest import PART_OF, Json, Manifest, SecretRef, kube_ob
 from foxcore.parts.bundle import Bundle, Part
 from foxcore.placement.pool import NO_SCALE_DOWN
 from foxcore.project import NAMESPACE
+from foxcore.rules.finding import listing
 from foxcore.settings.mistakes import Mistake
 
 NAME = "minio"
@@ -40,6 +41,7 @@ class MinioConcept(Concept):
             name="minio",
             type=self.component,
             after=("storage",),
+            notes=(f"minio.backup uploads {listing(store.mirrored)} in clear.",) if store.mirrored else (),
             outputs={"endpoint": store.url, "secretNames": secrets} if self.minio.enabled else {},
             checks=(partial(images_still_exist, store),),
             store=store,
@@ -71,7 +73,7 @@ class MinioConcept(Concept):
         return {}
 
 
-def object_store(settings: MinioSettings, namespace: str = NAMESPACE) -> ObjectStore:
+def object_store(settings: MinioSettings, namespace: str = NAMESPACE, *, backed_up: bool = False) -> ObjectStore:
     scoped = keys.scoped_users(settings) if settings.enabled and not settings.adopted else []
     return ObjectStore(
         endpoint=f"{NAME}.{namespace}.svc.cluster.local:{PORT}",
@@ -86,6 +88,9 @@ def object_store(settings: MinioSettings, namespace: str = NAMESPACE) -> ObjectS
             name: {user.role: getattr(bucket, user.role) for user in scoped}
             for name, bucket in settings.buckets.items()
         },
+        claim=settings.volume if settings.enabled else "",
+        mirrored=tuple(settings.backup.buckets) if settings.backup and scoped else (),
+        backup_keys={access: user.key for access, user in keys.BACKUP_USERS.items() if backed_up and scoped},
     )
 
 
@@ -108,7 +113,7 @@ def describe_minio(settings: MinioSettings, site: Site) -> Bundle:
 
 
 def _secrets(settings: MinioSettings, site: Site) -> list[Json]:
-    data = {user.key.secret: user.secret_data for user in keys.USERS}
+    data = {user.key.secret: user.secret_data for user in (*keys.USERS, *keys.backup_users(site.store))}
     root = keys.ROOT_KEY
     for key in [root, keys.WORKFLOWS.key] if settings.workflows_use_root_key else [root]:
         data[root.secret] |= {key.access_field: settings.root_user, key.secret_field: SecretRef(MINIO_PASSWORD)}

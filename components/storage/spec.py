@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from components.concept import Concept
+from components.site import CONTENT_LABEL as CONTENT_LABEL
 from components.site import Site
 from components.storage.settings import VolumeSettings
 from foxcore.design import Claim
@@ -16,9 +17,6 @@ from foxcore.placement.pool import BLOCK_PROVISIONER, CSI_ZONE_LABEL, required_z
 from foxcore.project import NAMESPACE
 from foxcore.settings.base import ObjectName
 from foxcore.settings.mistakes import Mistake, repeated
-
-CONTENT_LABEL = "foxhunt.io/content"
-"""`data`, or `cache` for a volume that may be thrown away."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -34,6 +34,11 @@ def monthly_items(platform: PricedDesign, rates: Rates) -> Iterator[MonthlyItem]
     hourly = total(rates.claimed_gb(claim.storage_class, claim.zone) * claim.gb for claim in claims)
     yield item("claims", f"{sum(claim.gb for claim in claims):,.0f} GB", hourly)
 
+    for data in (data for part in platform.parts for data in part.off_site):
+        kept, read = rates.off_site(data)
+        month = kept * (data.gb * HOURS_IN_A_MONTH) + read * data.gb_read_monthly
+        yield MonthlyItem(data.name, f"{data.gb:,.0f} GB if the volumes are full", month, month)
+
     if balancers := sum(
         body["kind"].text == "Service" and body["spec"]["type"].text == "LoadBalancer" for body in objects
     ):

@@ -7,6 +7,7 @@ from foxcore.catalog.prices import Price, disk_kind, list_price
 from foxcore.cost.amount import Amount
 from foxcore.design import PricedDesign
 from foxcore.objects.manifest import Json
+from foxcore.parts.bundle import OffSiteData
 from foxcore.placement.pool import BLOCK_PROVISIONER, Pool
 
 _OWN = "the stack file"
@@ -47,6 +48,17 @@ class Rates:
     def load_balancer(self) -> Amount:
         own = self._own.load_balancer_hourly_eur
         return self._rate("load balancers", "prices.loadBalancerHourlyEur", own, Price(None))
+
+    def off_site(self, data: OffSiteData) -> tuple[Amount, Amount]:
+        """To keep a GB for an hour, and to read one."""
+        kept, read = (
+            list_price(item, self._billing.zone) if data.has_list_prices else Price(None)
+            for item in ("object_gb", "object_read_gb")
+        )
+        return (
+            self._rate("object storage", "prices.objectGbHourlyEur", self._own.object_gb_hourly_eur, kept),
+            self._rate("object storage", "prices.objectReadGbEur", self._own.object_read_gb_eur, read),
+        )
 
     def claimed_gb(self, storage_class: str | None, zone: str) -> Amount:
         """A claim that names no class is taken to get 5K block storage."""

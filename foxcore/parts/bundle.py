@@ -68,6 +68,16 @@ class Bundle:
         return Bundle(self.manifests + other.manifests, self.releases + other.releases)
 
 
+@dataclass(frozen=True)
+class OffSiteData:
+    """The most that a part keeps in object storage outside the cluster, for the estimate."""
+
+    name: str
+    gb: float
+    gb_read_monthly: float
+    has_list_prices: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Part(Bundle):
     """The bundle that one component declares. One list of parts is checked, rendered, priced and declared."""
@@ -83,6 +93,7 @@ class Part(Bundle):
     """What a reader of the preview should know, and no rule objects to."""
     outputs: Json = field(default_factory=dict)
     """The outputs that the component registers."""
+    off_site: tuple[OffSiteData, ...] = ()
     checks: tuple[Check, ...] = ()
     """Rules of its own."""
     takes: Callable[[Manifest], bool] | None = None

@@ -58,11 +58,17 @@ class Resource:
         }
 
 
+_WHO_DEPLOYS = ("scaleway:index/getConfig:getConfig", "scaleway:iam/getApiKey:getApiKey")
+"""The backup's bucket policy asks. No answer changes which resources there are."""
+
+
 class _NoProviders(pulumi.runtime.Mocks):
     def new_resource(self, args: pulumi.runtime.MockResourceArgs) -> tuple[str | None, Json]:
         return args.resource_id, args.inputs
 
     def call(self, args: pulumi.runtime.MockCallArgs) -> Any:
+        if args.token in _WHO_DEPLOYS:
+            return {}
         raise pulumi.RunError(f"The program calls {args.token}, which needs a real provider. Use `pulumi preview`.")
 
 

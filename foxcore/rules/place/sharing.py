@@ -28,8 +28,12 @@ SHARED_CLAIM = Rule(
     "warning",
     finds="Separate workloads, two runs of one, or a Deployment's old and new pod may want a ReadWriteOnce claim on "
     "two nodes at once. The later pod waits with a Multi-Attach error.",
-    remedy="Give its users one Argo mutex, one node, or a claim each. Give a Deployment the strategy `Recreate`.",
+    remedy="Give its users one Argo mutex, one node, or a claim each. Give a Deployment the strategy `Recreate`. "
+    'Label a short Job\'s pod `foxhunt.io/takes-turns: "true"` if the waiting is meant.',
 )
+
+TAKES_TURNS = "foxhunt.io/takes-turns"
+"""The label of a pod that is meant to wait for its claim, and that others are meant to wait for."""
 
 _WAITS = "The volume attaches to one node, so the later pod would hang with a Multi-Attach error."
 
@@ -50,6 +54,11 @@ class Use:
         """The locks that keep other runs out."""
         held = self.workload.pods[self.placed.pod]
         return frozenset(lock.name for lock in held if lock.size == 1 and lock.spans_runs)
+
+    @property
+    def takes_turns(self) -> bool:
+        pod = self.placed.pod
+        return pod.lifetime == "task" and pod.labels is not None and pod.labels[TAKES_TURNS].text == "true"
 
     def __str__(self) -> str:
         return f"{self.workload.name} (on {listing(sorted(self.pools), 'or')})"
@@ -161,6 +170,8 @@ def _conflict(use: Use, surely: bool, problem: str, fix: str) -> Finding:
 
 
 def _between_runs(uses: list[Use]) -> Iterator[Finding]:
+    if all(use.placed.pod.lifetime == "task" for use in uses):  # With a service, its turn would never come.
+        uses = [use for use in uses if not use.takes_turns]
     if _on_one_node(uses) or frozenset.intersection(*(use.locks for use in uses)):
         return
     claim = uses[0].claim.text

@@ -20,6 +20,7 @@ _CONDA_PROGRAMS = {
     "mc": ("minio-client=2025.08.13.08.35.41",),
     "restic": ("restic=0.18.1",),
     "rclone": ("rclone=1.73.3",),
+    "jq": ("jq=1.8",),
 }
 
 PULUMI = GoProgram(
@@ -56,7 +57,7 @@ class PulumiTools:
 
 
 def tool(name: str) -> Path:
-    """One of the control plane's programs, or kubectl, helm, minio, mc, restic or rclone."""
+    """One of the control plane's programs, or kubectl, helm, minio, mc, restic, rclone or jq."""
     return conda_environment(*_CONDA_PROGRAMS[name]) / "bin" / name
 
 

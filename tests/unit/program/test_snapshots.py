@@ -32,8 +32,12 @@ def recorded(resource):
         "urn": resource.urn,
         "options": {key: request[key] for key in OPTIONS if request.get(key)},
         "dependencies": [urn.split("::", 2)[2] for urn in resource.dependencies],
-        "inputs": with_scripts_folded(resource.inputs) if "WorkflowTemplate" in resource.type else resource.inputs,
+        "inputs": with_scripts_folded(resource.inputs) if has_scripts(resource) else resource.inputs,
     } | secrets_of(resource)
+
+
+def has_scripts(resource):
+    return "WorkflowTemplate" in resource.type or ":Backup$" in resource.urn
 
 
 def with_scripts_folded(data):

@@ -81,6 +81,25 @@ config:
       buckets: [foxhunt-models]
       schedule: 0 4 * * 1
 
+  foxhunt:backup:
+    enabled: true
+    schedule: 30 2 * * *
+    drillSchedule: 0 9 * * 6
+    deadlineHours: 6
+    keep: {daily: 3, weekly: 2, monthly: 1}
+    exclude: [scratch, test-data-pvc]
+    pool: gitlab
+    bucket: hunting-backup
+    folder: prod/restic
+    region: pl-waw
+    keepVersionsDays: 60
+    admins: ["user_id:66666666-6666-6666-6666-666666666666"]
+    projectId: 77777777-7777-7777-7777-777777777777
+    importId: pl-waw/hunting-backup
+    protect: false
+    resticImage: registry.example.org/mirror/restic:1
+    rcloneImage: registry.example.org/mirror/rclone:1
+
   foxhunt:runners:
     main:
       gitlabUrl: https://gitlab.example.org

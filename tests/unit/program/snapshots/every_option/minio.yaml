@@ -3,6 +3,8 @@ urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:apps/v1:Deployment
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
 dependencies:
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-reader
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-writer
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners
@@ -173,6 +175,8 @@ urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:batch/v1:CronJob::
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
 dependencies:
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-reader
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-writer
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners
@@ -352,7 +356,7 @@ inputs:
     labels:
       app.kubernetes.io/name: minio
       app.kubernetes.io/part-of: foxhunt
-    name: minio-init-buckets-da457a32
+    name: minio-init-buckets-e5b2f075
     namespace: foxhunt
   spec:
     activeDeadlineSeconds: 540
@@ -480,6 +484,8 @@ inputs:
             quota scratch 5368709120
             user foxhunt-runners "$RUNNERS_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket", "s3:ListBucketMultipartUploads"], "Resource": ["arn:aws:s3:::foxhunt-sccache", "arn:aws:s3:::scratch"]}, {"Effect": "Allow", "Action": ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload", "s3:ListMultipartUploadParts"], "Resource": ["arn:aws:s3:::foxhunt-sccache/*", "arn:aws:s3:::scratch/*"]}]}'
             user foxhunt-engineers "$ENGINEERS_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket"], "Resource": ["arn:aws:s3:::argo-logs", "arn:aws:s3:::foxhunt-models", "arn:aws:s3:::foxhunt-training-artifacts", "arn:aws:s3:::foxhunt-training-results", "arn:aws:s3:::scratch"]}, {"Effect": "Allow", "Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::argo-logs/*", "arn:aws:s3:::foxhunt-models/*", "arn:aws:s3:::foxhunt-training-artifacts/*", "arn:aws:s3:::foxhunt-training-results/*", "arn:aws:s3:::scratch/*"]}]}'
+            user foxhunt-backup-reader "$BACKUP_READER_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket"], "Resource": ["arn:aws:s3:::argo-logs", "arn:aws:s3:::foxhunt-binaries", "arn:aws:s3:::foxhunt-models", "arn:aws:s3:::foxhunt-sccache", "arn:aws:s3:::foxhunt-training-artifacts", "arn:aws:s3:::foxhunt-training-data", "arn:aws:s3:::foxhunt-training-results", "arn:aws:s3:::scratch"]}, {"Effect": "Allow", "Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::argo-logs/*", "arn:aws:s3:::foxhunt-binaries/*", "arn:aws:s3:::foxhunt-models/*", "arn:aws:s3:::foxhunt-sccache/*", "arn:aws:s3:::foxhunt-training-artifacts/*", "arn:aws:s3:::foxhunt-training-data/*", "arn:aws:s3:::foxhunt-training-results/*", "arn:aws:s3:::scratch/*"]}]}'
+            user foxhunt-backup-writer "$BACKUP_WRITER_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket", "s3:ListBucketMultipartUploads"], "Resource": ["arn:aws:s3:::argo-logs", "arn:aws:s3:::foxhunt-binaries", "arn:aws:s3:::foxhunt-models", "arn:aws:s3:::foxhunt-sccache", "arn:aws:s3:::foxhunt-training-artifacts", "arn:aws:s3:::foxhunt-training-data", "arn:aws:s3:::foxhunt-training-results", "arn:aws:s3:::scratch"]}, {"Effect": "Allow", "Action": ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload", "s3:ListMultipartUploadParts"], "Resource": ["arn:aws:s3:::argo-logs/*", "arn:aws:s3:::foxhunt-binaries/*", "arn:aws:s3:::foxhunt-models/*", "arn:aws:s3:::foxhunt-sccache/*", "arn:aws:s3:::foxhunt-training-artifacts/*", "arn:aws:s3:::foxhunt-training-data/*", "arn:aws:s3:::foxhunt-training-results/*", "arn:aws:s3:::scratch/*"]}]}'
           env:
           - name: HOME
             value: /tmp
@@ -509,6 +515,16 @@ inputs:
               secretKeyRef:
                 key: secret-key
                 name: minio-reader
+          - name: BACKUP_READER_KEY
+            valueFrom:
+              secretKeyRef:
+                key: secret-key
+                name: minio-backup-reader
+          - name: BACKUP_WRITER_KEY
+            valueFrom:
+              secretKeyRef:
+                key: secret-key
+                name: minio-backup-writer
           image: registry.example.org/mirror/silo:1
           name: mc
           resources:
@@ -545,6 +561,54 @@ inputs:
           name: home
 secrets:
   spec.template.metadata.annotations.foxhunt.io/password-fingerprint: ca573d1dec936e07e5eaf7c53a443751d9249f25
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-reader
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  additionalSecretOutputs:
+  - data
+  - stringData
+dependencies: []
+inputs:
+  apiVersion: v1
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/name: minio
+      app.kubernetes.io/part-of: foxhunt
+    name: minio-backup-reader
+    namespace: foxhunt
+  stringData:
+    access-key: '[secret]'
+    secret-key: '[secret]'
+  type: Opaque
+secrets:
+  stringData.access-key: foxhunt-backup-reader
+  stringData.secret-key: f696fc6a4ca82a2e142811c79e5c9a84f81c1501
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-writer
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  additionalSecretOutputs:
+  - data
+  - stringData
+dependencies: []
+inputs:
+  apiVersion: v1
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/name: minio
+      app.kubernetes.io/part-of: foxhunt
+    name: minio-backup-writer
+    namespace: foxhunt
+  stringData:
+    access-key: '[secret]'
+    secret-key: '[secret]'
+  type: Opaque
+secrets:
+  stringData.access-key: foxhunt-backup-writer
+  stringData.secret-key: e9c39fb87aee6507c5e303da580f1ad6890a1131
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
 options:
@@ -630,6 +694,8 @@ options:
   - spec.clusterIP
   - spec.clusterIPs
 dependencies:
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-reader
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-writer
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners

@@ -279,6 +279,8 @@ dependencies:
 - foxhunt:index:Minio$kubernetes:apps/v1:Deployment::foxhunt/minio
 - foxhunt:index:Minio$kubernetes:batch/v1:CronJob::foxhunt/minio-backup
 - foxhunt:index:Minio$kubernetes:batch/v1:Job::foxhunt/minio-init-buckets
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-reader
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-backup-writer
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners

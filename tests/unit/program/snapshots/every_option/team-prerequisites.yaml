@@ -7,6 +7,8 @@ options:
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
   - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
+  - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any

@@ -6,6 +6,8 @@ options:
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
   - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
+  - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
@@ -3151,6 +3153,8 @@ options:
   aliases:
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
   - spec:
