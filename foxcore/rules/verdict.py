@@ -85,9 +85,13 @@ class Verdict:
 def _relied_on(workload: Workload, survey: Survey) -> Iterator[str]:
     """What a finding can be about that puts the workload in doubt."""
     yield from (workload.name, workload.at.source.object, f"Namespace/{workload.namespace}")
+    for kind in ("LimitRange", "ResourceQuota"):
+        yield from (policy.source.object for policy in survey.policies.every(kind, workload.namespace))
     references = [(workload.namespace, each) for each in workload.notes.references]
     for pod in workload.pods:
         yield pod.at.source.object
+        if assignment := survey.policies.assignments.get(pod):
+            yield from (flavor.source.object for flavors in assignment.choices for flavor in flavors)
         yield from (f"{GPU_QUOTA.name} {pool.node_type.name}" for pool in survey.placed[pod].landing.pools)
         references += [(pod.namespace, each) for each in pod.references]
     for namespace, each in references:

@@ -19,7 +19,7 @@ from tests.support.workloads import findings, kube, rules_broken
 
 LEGACY = {
     "minio.yaml": {"withdrawn-image": 2, "missing-zone": 2, "plaintext-secret": 1, "zoneless-claim": 1},
-    "nsys-test-template.yaml": {"pasted-parameter": 5, "shared-claim": 2, "unpinned-image": 1},
+    "nsys-test-template.yaml": {"cluster-registry": 1, "pasted-parameter": 5, "shared-claim": 2, "unpinned-image": 1},
     # Its two claims are shared with the stack's own RL runner, which it would run beside.
     "runner-rl-values.yaml": {
         "ignored-runner-key": 3,

@@ -24,7 +24,7 @@ class Refusal:
     policy: Field
     subject: str
     reason: str
-    """Completes "It refuses the pod:", and holds for any pod with this subject."""
+    """Completes "The pod would be refused:"."""
     fix: str
 
     @property
@@ -52,9 +52,8 @@ def reported(rule: Rule, refusals: Iterable[Refusal]) -> Iterator[Finding]:
 def _finding(rule: Rule, at: Field, group: list[Refusal]) -> Finding:
     first = group[0]
     pods = list(dict.fromkeys(each.pod.name for each in group))
-    example = f"in {pods[0]}, " if len(pods) > 1 else ""
-    verdict = "refuses" if first.is_certain else "may refuse"
-    message = f"{listing(pods, most=4)}: {first.policy.source.object} {verdict} the pod, as {example}{first.reason}."
+    verdict = f"{'would' if first.is_certain else 'may'} be refused by {first.policy.source.object}"
+    message = f"{listing(pods, most=4)} {verdict}{'. As for the first' if len(pods) > 1 else ''}: {first.reason}."
     if not first.is_certain:
         message += " That is known only at run time." if first.at.is_open else " The chart's defaults may set it."
     return (rule if first.is_certain else UNPROVED_ADMISSION).at(at, first.subject, message, first.fix)

@@ -73,18 +73,16 @@ def _tiny(rule: Rule, size: Field, outcome: str) -> Finding:
 def security_contexts_agree(survey: Survey) -> Iterator[Finding]:
     for pod in known_pods(survey):
         for container in pod.containers:
-            who = (
-                f"In {pod.name[0].lower() + pod.name[1:] if ' ' in pod.name else pod.name}, {container_name(container)}"
-            )
+            who = container_name(container)
             for at, problem in _contradictions(pod, container):
-                message = f"{who} {problem}. The pod never starts."
+                message = f"{pod.name} never starts: {who} {problem}."
                 yield SECURITY_CONFLICT.at(at.cause, at.key, message, SECURITY_CONFLICT.remedy)
             non_root, image = effective(pod, container, "runAsNonRoot"), container["image"].known_text
             has_user = effective(pod, container, "runAsUser").is_set or pod.is_partial
             if container["name"].text in ("init", "wait") and not container["image"]:
                 image = _EXECUTOR
             if non_root.value is True and not has_user and (image == _EXECUTOR or _is_official(image)):
-                message = f"{who} must not run as root, and names no user. If {image} runs as root, it never starts."
+                message = f"{pod.name} never starts if {image} runs as root: {who} has `runAsNonRoot`, and no user."
                 yield ROOT_IMAGE.at(non_root, image, message, "Set `runAsUser`, such as 65534.")
 
 

@@ -7,6 +7,7 @@ import pytest
 from foxcore.placement.pool import GPU, POOL_LABEL
 from foxcore.rules.check import check_submission
 from foxcore.rules.survey import Survey
+from foxcore.rules.verdict import Verdict
 from foxctl.sandbox.externals import stand_ins
 from tests.support.workloads import (
     HERE,
@@ -163,6 +164,11 @@ def test_the_stack_s_own_pods_share_one_finding_at_the_policy():
     [finding] = findings(policy)
     assert "Argo's controller and Argo's server" in finding.message and finding.object == "LimitRange/limits"
     assert "memory: 256Mi" in as_yaml(policy).splitlines()[finding.location.line - 1]
+
+
+def test_a_finding_at_a_flavor_counts_against_the_jobs_that_get_it():
+    proof = Verdict.of(Survey(small_platform(queue(flavor("a", "gone")), queued()))).proof
+    assert (proof.doubts, proof.other_doubts) == ({"Pod/it": ["no-matching-pool"]}, [])
 
 
 def test_a_submitted_workflow_meets_the_stack_s_policies():
