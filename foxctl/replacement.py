@@ -21,6 +21,9 @@ REGISTRY = "scaleway:registry/namespace:Namespace"
 IAM_APPLICATION = "scaleway:iam/application:Application"
 IAM_POLICY = "scaleway:iam/policy:Policy"
 IAM_API_KEY = "scaleway:iam/apiKey:ApiKey"
+PROJECT = "scaleway:account/project:Project"
+BUCKET = "scaleway:object/bucket:Bucket"
+BUCKET_POLICY = "scaleway:object/bucketPolicy:BucketPolicy"
 HELM_RELEASE = "kubernetes:helm.sh/v3:Release"
 
 _REPLACED_BY = {
@@ -34,6 +37,8 @@ _REPLACED_BY = {
     SNAPSHOT: "zone volumeId projectId",
     REGISTRY: "name region projectId",
     IAM_API_KEY: "applicationId userId expiresAt",
+    BUCKET: "name region projectId objectLockEnabled",
+    BUCKET_POLICY: "region projectId",
     HELM_RELEASE: "name namespace",
     "kubernetes:core/v1:PersistentVolumeClaim": "spec.storageClassName spec.accessModes spec.volumeName spec.selector",
     "kubernetes:core/v1:PersistentVolume": "spec.csi spec.hostPath spec.local spec.nfs",

@@ -64,6 +64,13 @@ class Target(ABC):
     def preamble(self) -> list[str]:
         """The shell lines that make the commands printed after them reach this target."""
 
+    def vouch_for(self, job: Mapping[str, Any]) -> None:  # noqa: B027
+        """Says that foxctl wrote this Job, so that a sandbox may run it. Never for one read from the cluster."""
+
+    def s3_url(self, url: str) -> str:
+        """Where this machine reaches an S3 endpoint outside the cluster."""
+        return url
+
 
 class RealTarget(Target):
     """Whatever kubectl, scw and pulumi would reach from this shell."""
@@ -144,6 +151,22 @@ class SandboxTarget(Target):
 
         folder = str(install_commands(SandboxState.current()))
         return [f'export PATH={shlex.quote(folder)}:"$PATH"']
+
+    def vouch_for(self, job: Mapping[str, Any]) -> None:
+        from foxctl.sandbox.runtime.vouched import Vouched
+        from foxctl.sandbox.state import SandboxState
+
+        Vouched(SandboxState.current().folder).add(dict(job))
+
+    def s3_url(self, url: str) -> str:
+        from foxctl.sandbox.processes import running_kubeconfig
+        from foxctl.sandbox.runtime.container import Surroundings
+        from foxctl.sandbox.runtime.runtime import addresses
+        from foxctl.sandbox.state import SandboxState
+
+        running_kubeconfig()  # Raises if no sandbox is running.
+        known = addresses(SandboxState.current()).read()
+        return Surroundings(minio=known.minio, outside=known.object_storage).local(url)
 
 
 def also_takes_sandbox(function: Function) -> Function:

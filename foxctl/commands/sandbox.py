@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from foxcore.errors import InputError
 from foxcore.project import Project
 from foxctl.console import EXIT_NO, progress
 from foxctl.options import ConfigOption, JsonOption, StackOption, command_app
@@ -18,6 +19,12 @@ ArgoOption = Annotated[bool, typer.Option("--argo", help="Include Argo's real co
 
 class Scenario(StrEnum):
     INCIDENT = "incident"
+
+
+class Loss(StrEnum):
+    DISK = "disk"
+    ZONE = "zone"
+    CLUSTER = "cluster"
 
 
 @app.callback(no_args_is_help=True)
@@ -73,6 +80,22 @@ def status() -> None:
             print("Start it: foxctl sandbox up")
             raise typer.Exit(EXIT_NO)
         print_status(current)
+
+
+@app.command()
+def lose(
+    what: Annotated[Loss, typer.Argument(help="`cluster` takes every disk and Pulumi's state with it.")],
+    name: Annotated[str | None, typer.Argument(help="The claim whose disk is lost, or the zone.")] = None,
+) -> None:
+    """Lose a disk, a zone or the cluster, to rehearse the way back."""
+    from foxctl.sandbox import deploy, disasters
+
+    if (name is None) != (what is Loss.CLUSTER):
+        raise InputError("Say what to lose: `disk CLAIM`, `zone ZONE` or `cluster`.")
+    named = {Loss.DISK: disasters.lose_disk, Loss.ZONE: disasters.lose_zone}
+    with _current() as current:
+        deploy.strike(current, (lambda each: named[what](each, name)) if name is not None else disasters.lose_cluster)
+    progress(f"The sandbox has lost its {what}{f' ({name})' if name else ''}. The way back is in docs/recovery.md.")
 
 
 @app.command()

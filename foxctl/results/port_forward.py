@@ -59,7 +59,7 @@ def forward_service(connection: Connection, namespace: str, name: str, port: int
 
 
 def _refusal(status: int, pod: str) -> str:
-    hint = ". A sandbox does that: it runs no container" if status == httpx2.codes.NOT_IMPLEMENTED else ""
+    hint = ". A sandbox does that: it runs only the stack's own MinIO" if status == httpx2.codes.NOT_IMPLEMENTED else ""
     return f"the cluster answered {status} to port-forwarding to {pod}{hint}"
 
 

@@ -1,10 +1,10 @@
-"""What `foxctl sandbox up` and `preview` do, and what they leave behind when they are interrupted."""
+"""What `foxctl sandbox up`, `preview` and `lose` do, and what they leave behind when they are interrupted."""
 
 import fcntl
 import re
 import signal
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import filterfalse
 
@@ -63,6 +63,13 @@ def preview(sandbox: Sandbox, project: Project, *flags: str) -> None:
             sandbox.down()
 
 
+def strike(sandbox: Sandbox, disaster: Callable[[Sandbox], None]) -> None:
+    if sandbox.missing_servers():
+        raise SandboxError("No sandbox is running. Start one: foxctl sandbox up")
+    with _in_use(sandbox):
+        disaster(sandbox)
+
+
 def _pulumi(sandbox: Sandbox, project: Project, *arguments: str) -> None:
     progress(f"pulumi {arguments[0]}: the engine and Kubernetes are real; Scaleway, the kubelet and the charts are not")
     quiet = ("--non-interactive", "--suppress-progress", "--suppress-outputs")
@@ -112,7 +119,7 @@ def _on_ending_signals(handler: "signal._HANDLER") -> None:
 
 
 def _must_start(sandbox: Sandbox) -> bool:
-    """A sandbox holds no data, so the way back from a crash is to build it anew."""
+    """A sandbox's data is only for rehearsing, so the way back from a crash is to build it anew."""
     missing = sandbox.missing_servers()
     if 0 < len(missing) < len(SERVERS):
         progress(f"The sandbox has lost its {', '.join(missing)}. Building it anew")

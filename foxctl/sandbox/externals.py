@@ -9,6 +9,7 @@ from foxcore.rules.admit.pod_security import PREFIX
 from foxcore.rules.inventory import KAPSULE_RUNTIME_CLASSES
 from foxcore.rules.survey import Survey
 from foxcore.settings.checks import External
+from foxctl.sandbox.runtime.prepare import STAND_IN
 from foxctl.sandbox.sandbox import Sandbox
 
 _MARK = {"sandbox.foxhunt/stand-in": "true"}
@@ -52,9 +53,9 @@ def _global_stand_in(api_version: str, kind: str, name: str, labels: Json | None
 
 def _in_namespaces(external: External) -> Iterator[Json]:
     for secret in external.secrets:
-        yield _stand_in("Secret", secret.name, stringData=dict.fromkeys(secret.keys or [], "stand-in"))
+        yield _stand_in("Secret", secret.name, stringData=dict.fromkeys(secret.keys or [], STAND_IN))
     for config_map in external.config_maps:
-        yield _stand_in("ConfigMap", config_map.name, data=dict.fromkeys(config_map.keys or [], "stand-in"))
+        yield _stand_in("ConfigMap", config_map.name, data=dict.fromkeys(config_map.keys or [], STAND_IN))
     for account in external.service_accounts:
         yield _stand_in("ServiceAccount", account)
 

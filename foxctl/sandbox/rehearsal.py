@@ -1,6 +1,7 @@
 """`pulumi`, `kubectl`, `helm`, `scw` and `foxctl` commands that reach only the sandbox, to rehearse a runbook with.
 
-The first three are the real programs. `scw` is a stand-in, which knows only what `foxctl doctor` prints.
+The first three are the real programs, but for `kubectl exec`.
+ `scw` is a stand-in, which knows only what `foxctl doctor` prints.
 """
 
 import shlex
@@ -11,26 +12,27 @@ from pathlib import Path
 from foxcore.errors import InputError
 from foxcore.project import Project
 from foxctl.console import EXIT_BAD_INPUT, progress
+from foxctl.sandbox.execute import execute
 from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.scaleway.scw import run_scw
 from foxctl.sandbox.state import FOLDER_VARIABLE, SandboxState
 from foxctl.sandbox.toolchain.tools import pulumi_tools, tool
 
 _ASKS_FIRST = (["up"], ["refresh"], ["cancel"])
-_READ_A_CLUSTER = [(name,) for name in ("adopt", "compare", "doctor", "drift", "fetch", "run")]
-_NO_EXEC = '[ "$3" = exec ] && echo "[sandbox] No container runs here, so exec shows nothing." >&2 && exit\n'
+_READ_A_CLUSTER = [(name,) for name in ("adopt", "backup", "compare", "doctor", "drift", "fetch", "restore", "run")]
+_IF_EXEC = 'case $1:$2:$3 in exec:* | -*:exec:* | -n:*:exec | --namespace:*:exec) exec env {} "$@" ;; esac\n'
 
 
 def install_commands(state: SandboxState) -> Path:
     """Returns the folder to put first on PATH."""
-    folder = state.folder / "bin"
+    folder = state.commands
     folder.mkdir(exist_ok=True)
     isolated = ["-i", f"HOME={state.home}", f"KUBECONFIG={state.kubeconfig}"]
     this_module = [f"{FOLDER_VARIABLE}={state.folder}", sys.executable, "-P", "-m", __name__]
     programs = {name: [*isolated, str(tool(name))] for name in ("kubectl", "helm")}
     programs |= {name: [*this_module, name] for name in ("pulumi", "scw", "foxctl")}
     for name, words in programs.items():
-        preamble = _NO_EXEC if name == "kubectl" else ""
+        preamble = _IF_EXEC.format(shlex.join([*this_module, "exec"])) if name == "kubectl" else ""
         (folder / name).write_text(f'#!/bin/sh\n{preamble}exec env {shlex.join(words)} "$@"\n')
         (folder / name).chmod(0o700)
     return folder
@@ -41,6 +43,8 @@ def main(name: str, *arguments: str) -> int:
     if name == "foxctl":
         flag = ["--sandbox"] if arguments[:1] in _READ_A_CLUSTER else []
         return subprocess.call([sys.executable, "-m", "foxctl", *arguments, *flag])
+    if name == "exec":
+        return execute(sandbox, arguments)
     return run_scw(sandbox.cloud, arguments) if name == "scw" else _pulumi(sandbox, list(arguments))
 
 

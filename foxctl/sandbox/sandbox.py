@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -33,10 +34,10 @@ class Sandbox:
     def client(self) -> Client:
         return connect(self.state)
 
-    def start(self, *, simulator: bool = True) -> None:
-        """Starts from nothing, whatever the folder held. A start that fails leaves its logs, and no process."""
+    def start(self, *, simulator: bool = True, keep: Collection[Path] = ()) -> None:
+        """Starts from nothing but `keep`. A start that fails leaves its logs, and no process."""
         self.stop()
-        self.state.create()
+        self.state.remove_all_but(keep) if keep else self.state.create()
         try:
             control_plane.start_control_plane(self.state, self.processes)
             if simulator:

@@ -3,6 +3,7 @@
 import os
 import platform
 import shutil
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -45,6 +46,16 @@ class SandboxState:
         return self.folder / "logs"
 
     @property
+    def commands(self) -> Path:
+        """A `pulumi`, a `kubectl` and so on that reach only this sandbox."""
+        return self.folder / "bin"
+
+    @property
+    def programs(self) -> Path:
+        """First on the PATH of each pod that runs."""
+        return self.folder / "programs"
+
+    @property
     def provider_port(self) -> Path:
         """Written by the simulator once it is ready."""
         return self.folder / "provider.port"
@@ -71,4 +82,17 @@ class SandboxState:
             raise SandboxError(
                 f"{self.folder} holds files that no sandbox made. Set {FOLDER_VARIABLE} to a new folder."
             )
-        shutil.rmtree(self.folder)
+        remove_tree(self.folder)
+
+    def remove_all_but(self, kept: Collection[Path]) -> None:
+        for path in set(self.folder.iterdir()) - {*kept, self._mark, self.home, self.logs}:
+            remove_tree(path) if path.is_dir() else path.unlink()
+
+
+def remove_tree(folder: Path) -> None:
+    """A disk may hold folders that not even their owner may write."""
+    for parent, names, _ in os.walk(folder):
+        for inner in (Path(parent, name) for name in names):
+            if not inner.is_symlink():
+                inner.chmod(0o700)
+    shutil.rmtree(folder)

@@ -8,6 +8,8 @@ from foxcore.objects.manifest import Json
 from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Taint
 from foxctl.replacement import POOL, VOLUME
 from foxctl.sandbox import argo
+from foxctl.sandbox.rehearsal import install_commands
+from foxctl.sandbox.runtime.runtime import pod_folder
 from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.scaleway.model import Resource
 from foxctl.sandbox.simulation.view import View, unschedulable_message
@@ -20,20 +22,25 @@ _NONE = "-"
 def print_status(sandbox: Sandbox) -> None:
     view, pools = View.of(sandbox.client), sorted(sandbox.cloud.all(POOL), key=lambda pool: pool.name)
     disk_zones = {disk.id: disk.properties["zone"] for disk in sandbox.cloud.all(VOLUME)}
-    print("Scaleway's pools, nodes and volumes are simulated, and no container runs.\n")
+    print("Scaleway's pools, nodes and volumes are simulated, and no container runs.")
+    print("MinIO and the stack's storage Jobs run as processes, on a folder for each disk.\n")
     print_table(["POOL", "ZONE", "TYPE", "NODES", "RANGE", "TAINTS"], map(_pool, pools))
     print_table(["NODE", "ZONE", "POOL", "STATE"], map(_node, view.nodes.values()))
     print_table(["CLAIM", "ZONE", "SIZE", "CLASS", "STATE"], (_claim(view, disk_zones, name) for name in view.claims))
-    print_table(["POD", "ZONE", "POOL", "STATE"], (_pod(view, name) for name in view.pods))
+    print_table(["POD", "ZONE", "POOL", "STATE", "RUNS"], (_pod(sandbox, view, name) for name in view.pods))
     for name, pod in view.pods.items():
         if message := unschedulable_message(pod):
             reasons = re.split(r" no new claims| preemption:", message)[0]
             print(f"{name} is Pending. The scheduler says: {reasons}\n")
+    folders = ([name, str(sandbox.cloud.folder_of(disk))] for name in view.claims if (disk := view.disk_of(name)))
+    print_table(["CLAIM", "FILES"], folders)
     if argo.ROLE in sandbox.processes.roles():
         print("Argo's controller is running: `foxctl run --sandbox` submits to it.\n")
     print("To point kubectl at it:")
     print(f"  export KUBECONFIG={shlex.quote(str(sandbox.state.kubeconfig))}")
     print(f"  {shlex.quote(str(tool('kubectl')))} get pods --all-namespaces")
+    print("To rehearse a runbook, with a pulumi, kubectl, helm, scw and foxctl that reach only the sandbox:")
+    print(f'  export PATH={shlex.quote(str(install_commands(sandbox.state)))}:"$PATH"')
     print("To remove it: foxctl sandbox down")
 
 
@@ -73,6 +80,7 @@ def _claim(view: View, disk_zones: dict[str, str], name: str) -> list[str]:
     return [name, zone or _NONE, spec["resources"]["requests"]["storage"], class_name, state]
 
 
-def _pod(view: View, name: str) -> list[str]:
+def _pod(sandbox: Sandbox, view: View, name: str) -> list[str]:
     pod = view.pods[name]
-    return [name, *_place(view.nodes.get(pod["spec"].get("nodeName"), {})), pod["status"]["phase"]]
+    runs = "as processes" if pod_folder(sandbox.state, pod).exists() else "simulated"
+    return [name, *_place(view.nodes.get(pod["spec"].get("nodeName"), {})), pod["status"]["phase"], runs]

@@ -10,6 +10,7 @@ import pytest
 from components.minio.settings import MINIO_PASSWORD
 from foxcore.placement.pool import ZONE_LABEL
 from foxcore.project import Project
+from foxctl.doctor.minio import COUNTS_FILE
 from foxctl.replacement import POOL, SNAPSHOT, VOLUME
 from tests.support.rehearsal import Operator, bindings, by_name, stateful_set
 from tests.support.sandbox import succeeded, wait_until
@@ -146,6 +147,12 @@ def test_in_the_end_minio_is_ours_with_its_address_and_keys_and_the_templates_ar
     assert len(templates) == 3 and all(now.specs[key] == before.specs[key] for key in templates)
     state = "".join(file.read_text() for file in bench.engine.backend.rglob("*.json"))
     assert adopted.secrets[0] not in state and before.credentials["root-password"] not in state
+
+
+def test_minios_objects_were_counted_before_its_move_and_are_there_after_it(adopted, visits):
+    [count] = [each for each in adopted.operator.commands if each.endswith(f" | diff {COUNTS_FILE} -")]
+    counted = adopted.operator.run(count.rpartition(" | ")[0]).stdout
+    assert counted == "foxhunt-binaries 3\nfoxhunt-models 12\nfoxhunt-training-data 5\n"
 
 
 def test_in_the_end_doctor_is_clean_and_the_preview_is_empty(adopted, visits):

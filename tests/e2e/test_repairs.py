@@ -56,6 +56,8 @@ def test_a_hand_made_pool_and_its_volumes_move_to_a_new_zone_name_and_node_type(
     bench.bind("archive", "cache", pool="old")
     wait_until(lambda: bench.get("statefulset", "gitaly")["status"].get("readyReplicas"))
     before = {claim: disk_of(bench, claim) for claim in ("archive", "cache", "data-gitaly-0")}
+    for claim, disk in before.items():
+        (bench.cloud.folder_of(disk.id) / "file").write_text(claim)
     operator = Operator(bench)
 
     [refusal] = operator.doctor("--can-drain=old")
@@ -72,7 +74,7 @@ def test_a_hand_made_pool_and_its_volumes_move_to_a_new_zone_name_and_node_type(
     for claim in ("archive", "data-gitaly-0"):
         copy = disk_of(bench, claim)
         assert (copy.properties["zone"], source_of(bench, copy)) == ("fr-par-2", before[claim].id)
-        assert bench.cloud.get(VOLUME, before[claim].id)
+        assert [(bench.cloud.folder_of(each.id) / "file").read_text() for each in (before[claim], copy)] == [claim] * 2
     bench.bind("cache")
     assert disk_of(bench, "cache").properties["zone"] == "fr-par-2"
     assert checks(operator.doctor()) == ["old-volume"] * 3

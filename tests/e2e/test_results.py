@@ -7,18 +7,14 @@ import json
 import os
 import random
 import shutil
-import socket
-import ssl
 import subprocess
-import threading
-from contextlib import contextmanager, suppress
 
 import pytest
-from websockets.exceptions import ConnectionClosed
-from websockets.sync.server import serve
 
 from foxcore.errors import InputError
 from foxctl.profiles.reading import read_profile
+from foxctl.sandbox.runtime.runtime import addresses, pod_folder
+from foxctl.sandbox.simulation.kubelet_server import serve_kubelet
 from foxctl.sandbox.simulation.nodes import add_node
 from tests.support.engineer import Engineer
 from tests.support.minio import running_minio
@@ -64,35 +60,12 @@ def made(tmp_path_factory):
     shutil.rmtree(folder)  # A report holds the environment of this machine's processes.
 
 
-@contextmanager
-def stand_in_kubelet(state, port):
-    """Serves port-forwarding as a kubelet does over WebSocket, from port 9000 of any pod to `port` here."""
-
-    def forward(websocket):
-        assert websocket.request.path.endswith("/foxhunt/minio-0?port=9000")
-        for channel in (0, 1):
-            websocket.send(bytes([channel]) + (9000).to_bytes(2, "little"))
-        with socket.create_connection(("127.0.0.1", port)) as minio, suppress(ConnectionClosed):
-            threading.Thread(target=answer, args=(minio, websocket), daemon=True).start()
-            for message in websocket:
-                minio.sendall(message[1:])
-
-    def answer(minio, websocket):
-        with suppress(ConnectionClosed, OSError):
-            while data := minio.recv(2**15):
-                websocket.send(b"\0" + data)
-
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(state.certificate, state.key)
-    with serve(forward, "127.0.0.1", 0, ssl=context, subprotocols=["v4.channel.k8s.io"], compression=None) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server.socket.getsockname()[1]
-
-
 @pytest.fixture(scope="module")
 def engineer(control_plane, made, tmp_path_factory):
     platform, bench = prod_platform(), control_plane
-    with running_minio(tmp_path_factory.mktemp("minio")) as minio, stand_in_kubelet(bench.state, minio.port) as port:
+    with running_minio(tmp_path_factory.mktemp("minio")) as minio:
+        with addresses(bench.state).edit() as known:
+            known.minio = minio.endpoint
         assert minio.create_buckets(platform).returncode == 0
         slower = b'Total Time (ns),Name\n3600000,"gemm<float, 8>(int, int)"\n600006,softmax\n'
         for address, content in {
@@ -107,9 +80,12 @@ def engineer(control_plane, made, tmp_path_factory):
 
         bench.kubectl("create", "namespace", "foxhunt")
         hired = Engineer(bench, tmp_path_factory.mktemp("engineer"))
-        add_node(bench.client, "node", {}, [], {}, kubelet_port=port)
+        add_node(
+            bench.client, "node", {}, [], {}, kubelet_port=serve_kubelet(bench.state, bench.client, bench.controls)
+        )
         service = find(platform, "Service", "minio")
-        pod = {"nodeName": "node", "serviceAccountName": "engineer", "containers": [{"name": "minio", "image": "none"}]}
+        server = {"name": "minio", "image": "none", "args": ["server"]}
+        pod = {"nodeName": "node", "serviceAccountName": "engineer", "containers": [server]}
         bench.apply(
             service,
             find(platform, "Role", "foxctl-user"),
@@ -117,6 +93,7 @@ def engineer(control_plane, made, tmp_path_factory):
             {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "minio-0", "labels": service["spec"]["selector"]}}
             | {"spec": pod},
         )
+        pod_folder(bench.state, bench.get("pod", "minio-0")).mkdir(parents=True)
         assert "No pod of the Service foxhunt/minio is ready" in hired.start("fetch", OLD).ends(2).stderr
         ready = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
         bench.kubectl("patch", "pod/minio-0", "-n", "foxhunt", "--subresource=status", "-p", json.dumps(ready))

@@ -4,8 +4,6 @@ import io
 import os
 import socket
 import subprocess
-import time
-import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +12,11 @@ import minio
 
 from components.declare import derive
 from foxcore.objects.manifest import SecretRef
+from foxctl.sandbox.runtime.container import Launch, Surroundings
+from foxctl.sandbox.runtime.minio import ENVIRONMENT, is_healthy, server_command
 from foxctl.sandbox.toolchain.tools import tool
 from tests.support.stacks import find
+from tools.waiting import wait_until
 
 ROOT_USER = "foxhunt-minio"
 ROOT_PASSWORD = "-p@ss/w:rd $HOME 'quoted'"
@@ -65,15 +66,14 @@ class MinioServer:
     def run_job(self, platform, job_spec, **overrides):
         """Runs a Job's container with its rendered command and environment. Only addresses and paths differ."""
         [container] = job_spec["template"]["spec"]["containers"]
-        env = {"PATH": f"{tool('mc').parent}:{os.defpath}"}
-        for variable in container["env"]:
-            if variable["name"] not in overrides:
-                source = variable.get("valueFrom", {}).get("secretKeyRef")
-                env[variable["name"]] = (
-                    self.secret(platform, source["name"])[source["key"]] if source else variable["value"]
-                )
-        env |= {"MINIO_URL": self.url, "HOME": str(self.folder), "MC_CONFIG_DIR": str(self.folder / "mc"), **overrides}
-        return subprocess.run(container["command"], env=env, cwd=self.folder, capture_output=True, text=True)
+        launch = Launch.of(
+            container | {"env": [each for each in container["env"] if each["name"] not in overrides]},
+            Surroundings(paths={"/tmp": self.folder}, minio=self.endpoint),
+            folder=self.folder,
+            image={"PATH": f"{tool('mc').parent}:{os.defpath}", **overrides},
+            look_up=lambda source: self.secret(platform, source["secretKeyRef"]["name"])[source["secretKeyRef"]["key"]],
+        )
+        return subprocess.run(launch.command, env=launch.environment, cwd=self.folder, capture_output=True, text=True)
 
     def create_buckets(self, platform, **overrides):
         return self.run_job(platform, find(platform, "Job", "minio-init-buckets")["spec"], **overrides)
@@ -90,33 +90,14 @@ def running_minio(folder, password=ROOT_PASSWORD, program=None, **popen_options)
     """Serves `folder`/data. `popen_options` may hold `user` and `group`."""
     server = MinioServer(folder, free_port(), password)
     (folder / "data").mkdir(parents=True, exist_ok=True)
-    env = {
-        "HOME": str(folder),
-        "MINIO_ROOT_USER": ROOT_USER,
-        "MINIO_ROOT_PASSWORD": password,
-        "MINIO_BROWSER": "off",
-        "MINIO_UPDATE": "off",
-        "MINIO_CI_CD": "on",  # Lets it use a folder on the root disk.
-    }
-    command = [program or tool("minio"), "server", folder / "data", "--address", server.endpoint]
+    env = {"HOME": str(folder), "MINIO_ROOT_USER": ROOT_USER, "MINIO_ROOT_PASSWORD": password, **ENVIRONMENT}
+    command = server_command(["server", str(folder / "data")], server.endpoint, program or tool("minio"))
     with (folder / "minio.log").open("a") as log:
         process = subprocess.Popen(command, env=env, stdout=log, stderr=log, **popen_options)
     try:
-        _wait_until_healthy(server, process)
+        wait_until(lambda: process.poll() is not None or is_healthy(server.endpoint))
+        assert process.poll() is None, f"MinIO did not start:\n{(folder / 'minio.log').read_text()}"
         yield server
     finally:
         process.terminate()
         process.wait()
-
-
-def _wait_until_healthy(server, process):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    deadline = time.monotonic() + 120
-    while process.poll() is None and time.monotonic() < deadline:
-        try:
-            direct.open(f"{server.url}/minio/health/cluster", timeout=5).close()
-        except OSError:
-            time.sleep(0.1)
-        else:
-            return
-    raise AssertionError(f"MinIO did not start:\n{(server.folder / 'minio.log').read_text()}")

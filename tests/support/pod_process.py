@@ -1,16 +1,12 @@
-"""A stand-in for the kubelet and Argo's executor: runs the containers of one rendered template as processes.
-
-Commands and environment are the rendered ones. Only the paths of mounts and MinIO's address are changed.
-"""
+"""A stand-in for Argo's executor: runs one rendered template as the sandbox runs a pod, and moves its artifacts."""
 
 import os
-import re
 import shutil
-import subprocess
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from foxctl.sandbox.runtime.container import Launch, Surroundings, signal_all
 from tests.support.minio import MinioServer
 from tests.support.stacks import find
 
@@ -47,11 +43,6 @@ class Node:
 
     def run(self, template):
         return _Pod(self, template).run()
-
-
-def expand(text, env):
-    """What Kubernetes does to a command, an argument and a variable's value."""
-    return re.sub(r"\$\$|\$\(([^)]*)\)", lambda found: "$" if found[0] == "$$" else env.get(found[1], found[0]), text)
 
 
 class _Pod:
@@ -114,35 +105,22 @@ class _Pod:
 
     @contextmanager
     def _started(self, container):
-        env = self._environment(container)
-        command = [expand(word, env) for word in [*container["command"], *container.get("args", [])]]
-        with self.log.open("a") as log:
-            process = subprocess.Popen(
-                command, env=env, cwd=self.root, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
-            )
+        paths = {each["mountPath"]: self._local(each["mountPath"]) for each in container.get("volumeMounts", [])}
+        path = os.pathsep.join([*map(str, self.node.path), os.defpath])
+        image = {"PATH": path, "HOME": str(self.root), "TMPDIR": str(self._local("/tmp")), **self.node.env}
+        surroundings = Surroundings(paths=paths, minio=self.node.minio.endpoint)
+        launch = Launch.of(container, surroundings, folder=self.root, image=image, look_up=self._look_up)
+        process = launch.start(self.log)
         try:
             yield process
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, 9)
+            signal_all(process)
             process.wait()
 
-    def _environment(self, container):
-        mounts = [mount["mountPath"] for mount in container.get("volumeMounts", [])]
-        env = {}
-        for variable in container.get("env", []):
-            if "fieldRef" in variable.get("valueFrom", {}):
-                env[variable["name"]] = f"stand-in-{variable['valueFrom']['fieldRef']['fieldPath']}"
-            elif "valueFrom" in variable:
-                reference = variable["valueFrom"]["secretKeyRef"]
-                env[variable["name"]] = self.node.secret(reference["name"])[reference["key"]]
-            else:
-                value = expand(variable.get("value", ""), env)
-                is_mounted = any(f"{value}/".startswith(f"{mount}/") for mount in mounts)
-                value = value.replace(self.node.platform.site.store.endpoint, self.node.minio.endpoint)
-                env[variable["name"]] = f"{self.root}{value}" if is_mounted else value
-        path = os.pathsep.join([*map(str, self.node.path), os.defpath])
-        return {"PATH": path, "HOME": str(self.root), "TMPDIR": str(self._local("/tmp")), **self.node.env, **env}
+    def _look_up(self, source):
+        if "fieldRef" in source:
+            return f"stand-in-{source['fieldRef']['fieldPath']}"
+        return self.node.secret(source["secretKeyRef"]["name"])[source["secretKeyRef"]["key"]]
 
     def _read(self, source):
         file = self._local(source["path"])

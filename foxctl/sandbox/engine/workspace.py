@@ -4,6 +4,7 @@ import json
 import secrets
 import subprocess
 import sys
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -12,12 +13,15 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, Field
 
+from components.loader import load_platform
+from foxcore.errors import InputError
 from foxcore.objects.manifest import Json
 from foxcore.project import PROJECT, STACK_FILE_VARIABLE, Project
 from foxctl.sandbox.engine.run import Run
 from foxctl.sandbox.engine.stack_copy import StackCopy, qualified
 from foxctl.sandbox.errors import SandboxError
 from foxctl.sandbox.processes import Processes
+from foxctl.sandbox.runtime.prepare import prepare_storage
 from foxctl.sandbox.state import SandboxState
 from foxctl.sandbox.stored import Stored
 from foxctl.sandbox.toolchain.tools import pulumi_tools
@@ -63,9 +67,22 @@ class Engine:
             vault.values[qualified(key)] = value
             vault.ciphertexts.pop(qualified(key), None)
 
+    @property
+    def like_git(self) -> list[Path]:
+        """The files that stand for the repository and the passphrase."""
+        return [self.work_dir, self._vault.file]
+
+    def forget_stack(self) -> None:
+        """The next command creates it anew, from the salt in its file."""
+        with self._vault.edit() as vault:
+            vault.stack = None
+
     def start(self, project: Project, *arguments: str, **streams: Any) -> subprocess.Popen[str]:
         """Starts any Pulumi command, in a fresh process, on a fresh copy of the stack file."""
         self.prepare(project)
+        if arguments[0] == "up":
+            with suppress(InputError):  # The program will say what is wrong.
+                prepare_storage(self._state, load_platform(project), self.secret)
         command = [str(pulumi_tools().cli), *arguments]
         if arguments[0] in _RUNS_THE_PROGRAM:
             command = [sys.executable, "-P", str(Path(__file__).with_name("launcher.py")), str(project.root), *command]

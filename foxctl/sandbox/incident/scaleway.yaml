@@ -19,6 +19,7 @@ pools:
     rootVolumeSizeInGb: 100
     taints: [{key: nvidia.com/gpu, value: "true", effect: NoSchedule}]
   - {<<: *gpu-pool, name: ci-training-l40s, maxSize: 2}
+objects: {foxhunt-binaries: 3, foxhunt-models: 12, foxhunt-training-data: 5} # In MinIO.
 claims:
   minio-data-new: 150Gi
   training-data-pvc: 500Gi

@@ -1,10 +1,12 @@
 """The zone incident: a cluster made without Pulumi, with pools in one zone and the volumes they need in another."""
 
 import json
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import yaml
+from minio import Minio
 
 from components.minio.settings import MINIO_PASSWORD
 from components.runners.settings import runner_token
@@ -13,12 +15,16 @@ from foxcore.placement.pool import POOL_LABEL
 from foxcore.project import NAMESPACE
 from foxctl.replacement import CLUSTER, POOL, PRIVATE_NETWORK
 from foxctl.sandbox.engine.stack_copy import CHARTS
+from foxctl.sandbox.runtime.programs import provide_programs
+from foxctl.sandbox.runtime.runtime import addresses
+from foxctl.sandbox.runtime.vouched import Vouched
 from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.simulation.view import View, unschedulable_message
 
 HERE = Path(__file__).parent
 STUCK_PODS = HERE / "stuck-pods.yaml"
+_ROOT_USER = "foxhunt-minio"
 _IN_NAMESPACE = f"--namespace={NAMESPACE}"
 
 
@@ -33,8 +39,10 @@ def build_incident(sandbox: Sandbox) -> None:
         token = [f"--set=runnerToken={sandbox.engine.secret(runner_token(runner))}"] if runner else []
         chart, values = CHARTS / release["chart"], json.dumps(release["values"])
         sandbox.helm("install", name, chart, _IN_NAMESPACE, "--values=-", *token, stdin=values)
+    _let_minio_run(sandbox)
     sandbox.kubectl("apply", _IN_NAMESPACE, f"--filename={HERE / 'team'}", f"--filename={STUCK_PODS}")
     sandbox.kubectl("wait", _IN_NAMESPACE, "--for=condition=Available", "--timeout=300s", "deployments", "--all")
+    _fill_minio(sandbox, account["objects"])
     sandbox.processes.wait_for("kube-scheduler", lambda: _every_pod_is_judged(sandbox))
 
 
@@ -78,6 +86,23 @@ def _read(name: str) -> Any:
     return yaml.safe_load((HERE / name).read_text())
 
 
+def _let_minio_run(sandbox: Sandbox) -> None:
+    """It plays the team's, but this package wrote it."""
+    server, _service = yaml.safe_load_all((HERE / "team/minio.yaml").read_text())
+    provide_programs(sandbox.state, ["minio", "mc"])
+    Vouched(sandbox.state.folder).add(server | {"metadata": server["metadata"] | {"namespace": NAMESPACE}})
+
+
+def _fill_minio(sandbox: Sandbox, counts: dict[str, int]) -> None:
+    address, password = addresses(sandbox.state).read().minio, sandbox.engine.secret(MINIO_PASSWORD)
+    client = Minio(address, access_key=_ROOT_USER, secret_key=password, secure=False)
+    for bucket, count in counts.items():
+        client.make_bucket(bucket)
+        for number in range(count):
+            content = f"Object {number} of {bucket}, made up for the rehearsal.\n".encode()
+            client.put_object(bucket, f"made-up/{number}.txt", BytesIO(content), len(content))
+
+
 def _create_cluster(cloud: Cloud, account: Json) -> None:
     network = cloud.create(PRIVATE_NETWORK, {"name": "kapsule-network"})
     cluster = cloud.create(CLUSTER, {**account["cluster"], "privateNetworkId": network.id})
@@ -86,7 +111,7 @@ def _create_cluster(cloud: Cloud, account: Json) -> None:
 
 
 def _secrets(sandbox: Sandbox) -> list[Json]:
-    user, password = "foxhunt-minio", sandbox.engine.secret(MINIO_PASSWORD)
+    user, password = _ROOT_USER, sandbox.engine.secret(MINIO_PASSWORD)
     no_registry = {".dockerconfigjson": '{"auths": {}}'}
     contents = {
         "minio-credentials": {"root-user": user, "root-password": password, "access-key": user, "secret-key": password},

@@ -39,6 +39,9 @@ DEFAULTS: dict[str, Json] = {
     types.IAM_APPLICATION: {},
     types.IAM_POLICY: {},
     types.IAM_API_KEY: {},
+    types.PROJECT: {},
+    types.BUCKET: _REGIONAL,
+    types.BUCKET_POLICY: _REGIONAL,
 }
 """Every simulated type, with the fields that Scaleway chooses if they are left out. Those then never show as a diff."""
 
@@ -48,6 +51,7 @@ _TAINT_EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 
 def settle(account: Account, resource: Resource, before: Json | None) -> None:
     """Completes a new or changed resource as Scaleway would, or raises RefusalError. `before` is None on creation."""
+    _require(not account.is_lost(resource), f"zone {resource.properties.get('zone')} is lost")
     if rule := _RULES.get(resource.type):
         rule(account, resource, before)
 
@@ -149,10 +153,26 @@ def _snapshot(account: Account, snapshot: Resource, before: Json | None) -> None
         fields["sizeInGb"] = volume["sizeInGb"]
 
 
+def _bucket(account: Account, bucket: Resource, before: Json | None) -> None:
+    fields = bucket.properties
+    bucket.id = f"{fields['region']}/{bucket.name}"
+    is_free = all(other.name != bucket.name for other in account.all(types.BUCKET))
+    _require(before or is_free, f"BucketAlreadyOwnedByYou: the bucket {bucket.name} exists")
+
+
+def _bucket_policy(account: Account, policy: Resource, before: Json | None) -> None:
+    """A bucket has one, and a new one takes its place."""
+    policy.id = account.get(types.BUCKET, policy.properties["bucket"]).id
+    if before is None:
+        account.resources = [each for each in account.resources if (each.type, each.id) != (policy.type, policy.id)]
+
+
 _RULES: dict[str, Callable[[Account, Resource, Json | None], None]] = {
     types.CLUSTER: _cluster,
     types.POOL: _pool,
     types.ACL: _acl,
     types.VOLUME: _volume,
     types.SNAPSHOT: _snapshot,
+    types.BUCKET: _bucket,
+    types.BUCKET_POLICY: _bucket_policy,
 }

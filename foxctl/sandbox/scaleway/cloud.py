@@ -1,12 +1,14 @@
 """The simulated Scaleway account. The provider, the simulator and the scenarios all go through this one model."""
 
 import secrets
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 from uuid import uuid4
 
 from foxcore.objects.manifest import Json
 from foxctl import replacement as types
+from foxctl.sandbox.scaleway import disks
 from foxctl.sandbox.scaleway.behaviour import DEFAULTS, settle
 from foxctl.sandbox.scaleway.model import Account, NotFoundError, RefusalError, Resource, SimulatedNode, uuid_of
 from foxctl.sandbox.stored import Stored
@@ -14,6 +16,7 @@ from foxctl.sandbox.stored import Stored
 
 class Cloud:
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self.stored = Stored(folder / "scaleway.json", Account)
 
     def all(self, type_token: str) -> list[Resource]:
@@ -39,6 +42,7 @@ class Cloud:
         resource = Resource(type=type_token, id=_new_id(type_token, properties), properties=properties)
         with self.edit() as account:
             settle(account, resource, None)
+            disks.fill(self._folder, account, resource)
             account.resources.append(resource)
         return resource
 
@@ -58,12 +62,22 @@ class Cloud:
             networks_in_use = [uuid_of(each.properties["privateNetworkId"]) for each in account.all(types.CLUSTER)]
             if type_token == types.PRIVATE_NETWORK and resource.uuid in networks_in_use:
                 raise RefusalError("the private network is still used by a cluster")
-            account.resources.remove(resource)
-            if type_token == types.CLUSTER:
-                also = [types.POOL, types.ACL]
-                if resource.properties.get("deleteAdditionalResources"):
-                    also.append(types.VOLUME)
-                account.resources = [each for each in account.resources if each.type not in also]
+            if type_token == types.BUCKET and any((disks.buckets_folder(self._folder) / resource.name).glob("*")):
+                raise RefusalError(f"BucketNotEmpty: the bucket {resource.name} holds objects")
+            also = [types.POOL, types.ACL] if type_token == types.CLUSTER else []
+            if resource.properties.get("deleteAdditionalResources"):
+                also.append(types.VOLUME)
+            self.erase(account, lambda each: each is resource or each.type in also)
+
+    def erase(self, account: Account, is_gone: Callable[[Resource], bool]) -> None:
+        """Takes resources from an account that is being edited, with their bytes."""
+        for resource in filter(is_gone, account.resources):
+            disks.erase(self._folder, resource)
+        account.resources = [each for each in account.resources if not is_gone(each)]
+
+    def folder_of(self, disk_id: str) -> Path:
+        """Where the files of a disk or a snapshot are."""
+        return disks.disk_folder(self._folder, disk_id)
 
     def add_node(self, pool_id: str) -> None:
         with self.edit() as account:
@@ -77,7 +91,7 @@ class Cloud:
         with self.edit() as account:
             for pool in account.all(types.POOL):
                 pool.nodes = [node for node in pool.nodes if pool.node_name(node) != node_name]
-                if len(pool.nodes) < pool.properties["minSize"]:
+                if len(pool.nodes) < pool.properties["minSize"] and not account.is_lost(pool):
                     pool.nodes.append(SimulatedNode())
 
 

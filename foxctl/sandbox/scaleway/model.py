@@ -1,7 +1,7 @@
 """What the simulated Scaleway account holds. Properties are spelt as the Pulumi provider spells its inputs."""
 
 from datetime import UTC, datetime
-from uuid import uuid4
+from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from pydantic import BaseModel, Field
 
@@ -54,11 +54,15 @@ class Account(BaseModel):
     resources: list[Resource] = []
     node_types: dict[str, NodeType] = {}
     """Additions and corrections to the catalog, from the stack file."""
+    lost_zones: list[str] = []
 
     def node_type(self, name: str) -> NodeType:
         if node_type := self.node_types.get(canonical(name)) or catalog().node_types.get(canonical(name)):
             return node_type
         raise RefusalError(f"there is no node type {name}")
+
+    def is_lost(self, resource: Resource) -> bool:
+        return resource.properties.get("zone") in self.lost_zones
 
     def all(self, type_token: str) -> list[Resource]:
         return [resource for resource in self.resources if resource.type == type_token]
@@ -69,6 +73,10 @@ class Account(BaseModel):
             if resource_id in (resource.id, resource.uuid):
                 return resource
         raise NotFoundError(f"no {type_token.rpartition(':')[2]} has the id {resource_id}")
+
+
+def secret_key_of(api_key: Resource) -> str:
+    return str(uuid5(NAMESPACE_OID, api_key.id))
 
 
 def uuid_of(resource_id: str) -> str:

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from uuid import NAMESPACE_OID, uuid5
 
 import grpc  # type: ignore[import-untyped]
 import yaml
@@ -22,9 +21,9 @@ from foxctl import replacement as types
 from foxctl.sandbox.control_plane import LOOPBACK
 from foxctl.sandbox.scaleway.behaviour import DEFAULTS
 from foxctl.sandbox.scaleway.cloud import Cloud
-from foxctl.sandbox.scaleway.model import PROJECT_ID, NotFoundError, RefusalError, Resource, uuid_of
+from foxctl.sandbox.scaleway.model import PROJECT_ID, NotFoundError, RefusalError, Resource, secret_key_of, uuid_of
 
-_UNNAMED = (types.ACL, types.IAM_API_KEY)
+_UNNAMED = (types.ACL, types.IAM_API_KEY, types.BUCKET_POLICY)
 _GENERATED = "__defaults"
 """Lists the inputs that the provider, not the program, chose."""
 _OUTPUTS = (
@@ -32,6 +31,11 @@ _OUTPUTS = (
 )
 _PROVIDER_ONLY = ("deleteAdditionalResources", "waitForPoolReady", "upgradePools")
 """Inputs that only steer the provider. The API does not hold them, so an import cannot read them."""
+_ANSWERS: dict[str, Json] = {
+    "scaleway:index/getConfig:getConfig": {"accessKey": "SCWSANDBOXDEPLOYER00", "projectId": PROJECT_ID},
+    "scaleway:iam/getApiKey:getApiKey": {"userId": "00000000-0000-4000-8000-00000000beef", "applicationId": ""},
+}
+"""Who deploys."""
 
 
 def serve_provider(cloud: Cloud, kubeconfig: Path) -> tuple[Any, int]:
@@ -83,6 +87,12 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
 
     def Configure(self, request: Any, context: Any) -> Any:
         return pb.ConfigureResponse(supportsPreview=True)
+
+    def Invoke(self, request: Any, context: Any) -> Any:
+        with _refusals(context):
+            if request.tok not in _ANSWERS:
+                raise RefusalError(f"the sandbox does not simulate {request.tok}")
+        return pb.InvokeResponse(**{"return": _struct(_ANSWERS[request.tok])})  # type: ignore[arg-type]
 
     def Check(self, request: Any, context: Any) -> Any:
         inputs = _plain(request.news)
@@ -160,7 +170,7 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
             case types.REGISTRY:
                 outputs["endpoint"] = f"rg.{outputs['region']}.scw.cloud/{resource.name}"
             case types.IAM_API_KEY:
-                outputs |= {"accessKey": resource.id, "secretKey": str(uuid5(NAMESPACE_OID, resource.id))}
+                outputs |= {"accessKey": resource.id, "secretKey": secret_key_of(resource)}
         return outputs
 
     def _access(self) -> Json:

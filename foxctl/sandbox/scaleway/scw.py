@@ -1,4 +1,4 @@
-"""A stand-in for the few `scw` commands that move a volume. Its disks hold no data, only a record of their source."""
+"""A stand-in for the few `scw` commands that move a volume. Each copy carries the disk's files."""
 
 from collections.abc import Sequence
 

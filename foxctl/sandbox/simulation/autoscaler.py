@@ -34,6 +34,7 @@ class Autoscaler:
             pool
             for pool in account.all(POOL)
             if pool.properties.get("autoscaling") and len(pool.nodes) < pool.properties["maxSize"]
+            if not account.is_lost(pool)
         ]
         for pod in waiting:
             if any(room.book(pod) for room in rooms):

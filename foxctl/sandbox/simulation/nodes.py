@@ -11,9 +11,10 @@ from foxcore.catalog.allocatable import Allocatable, estimate_allocatable
 from foxcore.objects.manifest import Json
 from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, Pool, Taint
 from foxctl.replacement import POOL
+from foxctl.sandbox.clock import now
 from foxctl.sandbox.control_plane import LOOPBACK
 from foxctl.sandbox.scaleway.model import Account, Resource, uuid_of
-from foxctl.sandbox.simulation.view import View, create_if_missing, now
+from foxctl.sandbox.simulation.view import View, create_if_missing
 
 _SCALEWAY_PREFIX = POOL_LABEL.partition("/")[0]
 _DECLARED = "sandbox.foxhunt/simulated-node"

@@ -14,6 +14,8 @@ from lightkube import ApiError, codecs
 
 from foxcore.objects.manifest import Json
 from foxctl.sandbox.client import connect
+from foxctl.sandbox.runtime.object_storage import ObjectStorage
+from foxctl.sandbox.runtime.runtime import Runtime
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.scaleway.provider import serve_provider
 from foxctl.sandbox.simulation.autoscaler import Autoscaler
@@ -36,9 +38,11 @@ class Simulator:
         self._cloud = Cloud(state.folder)
         self._controls = Controls(state.folder)
         self._autoscaler = Autoscaler(self._client, self._cloud)
+        self._changed = Event()
+        self._object_storage = ObjectStorage(state)
+        self._runtime = Runtime(state, self._client, self._object_storage.address, self._changed.set)
         self._kubelet_port = serve_kubelet(state, self._client, self._controls)
         self._created: list[Json] = []
-        self._changed = Event()
         self._next_look = 0.0
 
     def run(self) -> NoReturn:
@@ -60,9 +64,12 @@ class Simulator:
 
     def _look(self) -> None:
         view, account = View.of(self._client), self._cloud.stored.read()
+        with self._carrying_on():
+            self._object_storage.sync(account)  # Before any pod that needs its bucket.
+        self._runtime.forget_all_but(pod for pod in view.pods.values() if pod["spec"].get("nodeName") in view.nodes)
         for pod in view.pods.values():
             with self._carrying_on():
-                self._look_again_in(sync_pod(self._client, self._controls, view, pod))
+                self._look_again_in(sync_pod(self._client, self._controls, view, pod, self._runtime))
         for claim in view.claims.values():
             with self._carrying_on():
                 sync_claim(self._client, self._cloud, view, claim)

@@ -1,14 +1,14 @@
 """One look at the cluster, as plain data, and the few writes that the simulator's parts share."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any, Self
 
 from lightkube import ALL_NS, ApiError, Client
 from lightkube.resources.core_v1 import Event, Node, PersistentVolume, PersistentVolumeClaim, Pod
 from lightkube.resources.storage_v1 import StorageClass
 
-from foxcore.objects.manifest import Json
+from foxcore.objects.manifest import Json, value_at
+from foxctl.sandbox.clock import now
 
 WATCHED: dict[Any, str | None] = {
     Pod: ALL_NS,
@@ -35,6 +35,12 @@ class View:
         listed = ([each.to_dict() for each in client.list(kind, namespace=scope)] for kind, scope in WATCHED.items())
         return cls(*({key_of(each): each for each in objects} for objects in listed))
 
+    def disk_of(self, claim: str) -> str | None:
+        """The id of the disk that a claim is bound to."""
+        volume = self.volumes.get(value_at(self.claims, claim, "spec", "volumeName"))
+        handle: str | None = value_at(volume, "spec", "csi", "volumeHandle")
+        return handle
+
 
 def key_of(body: Json) -> str:
     metadata = body["metadata"]
@@ -53,10 +59,6 @@ def unschedulable_message(pod: Json) -> str | None:
     return None
 
 
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
 def create_if_missing(client: Client, resource: Any) -> None:
     try:
         client.create(resource)
@@ -72,7 +74,7 @@ def record_event(client: Client, kind: str, subject: Json, source: str, reason: 
         "metadata": {"name": f"{metadata['uid']}.{reason.lower()}", "namespace": metadata["namespace"]},
         "involvedObject": {"kind": kind, **{key: metadata[key] for key in ("name", "namespace", "uid")}},
         "source": {"component": source},
-        "type": "Warning" if reason.endswith("Failed") else "Normal",
+        "type": "Warning" if "Failed" in reason else "Normal",
         "reason": reason,
         "message": f"(simulated) {message}",
         "firstTimestamp": now(),

@@ -1,4 +1,4 @@
-"""A stand-in for Scaleway's CSI driver: it provisions, grows and deletes zonal volumes that hold no data."""
+"""A stand-in for Scaleway's CSI driver: it provisions, grows and deletes zonal volumes."""
 
 import math
 from contextlib import suppress

@@ -78,7 +78,7 @@ def _users_kubernetes_plugin() -> Path | None:
 
 
 def install_tools(*, argo: bool) -> None:
-    for name in ("kube-apiserver", "kubectl", "helm"):
+    for name in ("kube-apiserver", "kubectl", "helm", "minio", "mc"):
         tool(name)
     pulumi_tools()
     if argo:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from components.workflows.shared.parameters import literal
 from components.workflows.shared.script import script
 from foxcore.errors import InputError
-from tests.support.pod_process import expand
+from foxctl.sandbox.runtime.container import expand
 from tests.support.stacks import prod_platform
 
 

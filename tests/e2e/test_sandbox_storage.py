@@ -1,0 +1,100 @@
+"""MinIO and the stack's own Jobs as real processes in the sandbox, and the team's pods as none."""
+
+import json
+from random import Random
+
+import pytest
+
+from foxcore.objects.manifest import kube_object
+from foxctl.sandbox.runtime.runtime import ROLE, pod_folder
+from foxctl.sandbox.simulation.kubelet_server import LOG_LABEL
+from tests.support.rehearsal import Operator
+from tests.support.sandbox import succeeded, wait_until
+from tests.support.storage import MINIO_CLAIM, files_of, minio_of, only_storage
+
+MODEL = Random(0).randbytes(3 * 2**20)
+MIRROR = {"endpoint": "https://s3.example.org", "bucket": "mirror", "secret": "mirror", "buckets": ["foxhunt-models"]}
+
+
+@pytest.fixture(scope="module")
+def bench(sandbox):
+    sandbox.edit(only_storage)
+    sandbox.edit(
+        {"minio.backup": MIRROR, "external.secrets": [{"name": "mirror", "keys": ["access-key", "secret-key"]}]}
+    )
+    done = sandbox.foxctl("sandbox", "up")
+    assert done.returncode == 0, done.stdout + done.stderr
+    minio_of(sandbox).put("foxhunt-models", "model.bin", MODEL)
+    return sandbox
+
+
+def log_of(bench, job):
+    wait_until(lambda: {"succeeded", "failed"} & bench.get("job", job)["status"].keys())
+    return bench.kubectl("logs", f"job/{job}", "--namespace=foxhunt")
+
+
+def server_pod(bench):
+    [pod] = bench.get("pods", "--selector=app.kubernetes.io/name=minio")
+    return pod
+
+
+def test_fetch_downloads_what_minio_keeps_on_its_disk(bench, tmp_path):
+    done = bench.foxctl("fetch", "s3://foxhunt-models/model.bin", f"--out={tmp_path}", "--sandbox")
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "foxhunt-models/model.bin").read_bytes() == MODEL
+    assert (files_of(bench, MINIO_CLAIM) / "foxhunt-models/model.bin/xl.meta").is_file()
+
+
+def test_status_says_which_pods_run_and_where_the_files_are(bench):
+    rows = [line.split() for line in bench.foxctl("sandbox", "status").stdout.splitlines()]
+    assert [f"foxhunt/{MINIO_CLAIM}", str(files_of(bench, MINIO_CLAIM))] in rows
+    assert [row[-3:] for row in rows if row[:1] == [f"foxhunt/{server_pod(bench)['metadata']['name']}"]] == [
+        ["Running", "as", "processes"]
+    ]
+
+
+def test_exec_has_the_containers_variables_and_mounts_and_its_exit_status(bench):
+    script = """sh -c 'echo "$MINIO_ROOT_USER" && ls "$1"; exit 7' list /data/foxhunt-models"""
+    done = Operator(bench).run(f"kubectl -n foxhunt exec deployment/minio -- {script}; echo $?")
+    assert done.stdout.split() == ["foxhunt-minio", "model.bin", "7"]
+
+
+def test_a_job_for_an_outside_endpoint_writes_to_the_stand_in(bench):
+    bench.kubectl("create", "job", "mirror-now", "--from=cronjob/minio-backup", "--namespace=foxhunt")
+    assert log_of(bench, "mirror-now") == "Copied foxhunt-models.\n"
+    assert (bench.state.folder / "buckets/mirror/foxhunt-models/model.bin/xl.meta").is_file()
+
+
+def test_a_job_that_imitates_ours_does_not_run(bench, tmp_path):
+    ours = bench.get("cronjob", "minio-backup")
+    spec = ours["spec"]["jobTemplate"]["spec"]
+    bench.apply(kube_object("batch/v1", "Job", "same-containers", "foxhunt", spec=spec))
+    spec["template"]["spec"]["containers"][0]["command"] = ["touch", str(tmp_path / "ran")]
+    same_owner = kube_object("batch/v1", "Job", "same-owner", "foxhunt", spec=spec)
+    owner = {"apiVersion": "batch/v1", "kind": "CronJob", "name": "minio-backup", "uid": ours["metadata"]["uid"]}
+    same_owner["metadata"]["ownerReferences"] = [owner]
+    bench.apply(same_owner)
+    assert [log_of(bench, job) for job in ("same-containers", "same-owner")] == [LOG_LABEL] * 2
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_server_that_dies_is_started_again_on_its_data(bench):
+    [server] = [each for each in bench.processes.running(ROLE) if each.name() == "minio"]
+    server.kill()
+
+    def status():
+        return server_pod(bench)["status"]["containerStatuses"][0]
+
+    wait_until(lambda: status()["restartCount"] == 1 and status()["ready"])
+    assert minio_of(bench).read("foxhunt-models", "model.bin") == MODEL
+
+
+def test_the_teams_copy_of_our_deployment_takes_its_place_and_does_not_run(bench):
+    live = bench.get("deployment", "minio")
+    live["spec"]["template"]["metadata"]["annotations"] = {"by": "the team"}
+    theirs = kube_object("apps/v1", "Deployment", "minio", "foxhunt", spec=live["spec"])
+    with bench.edited(manifests={"minio.yaml": json.dumps(theirs)}):
+        succeeded(bench.up())
+    assert server_pod(bench)["metadata"]["annotations"] == {"by": "the team"}
+    assert not pod_folder(bench.state, server_pod(bench)).exists()
+    assert bench.processes.running(ROLE) == {}
