@@ -14,8 +14,8 @@ from foxcore.placement.fit import Demand
 from foxcore.placement.landing import Landing, Pools
 from foxcore.pods.pod import ClaimMount, Pod
 from foxcore.pods.workload import Workload, kind_of, namespace_of, read_workload
-from foxcore.rules.admit.policies import Policies
 from foxcore.rules.inventory import Inventory, Volume
+from foxcore.rules.policies import Policies
 
 
 @dataclass(frozen=True, eq=False)

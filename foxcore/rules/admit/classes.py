@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from foxcore.objects.field import Field
 from foxcore.pods.pod import Pod
 from foxcore.pods.requests import amounts
-from foxcore.rules.admit.policies import Policies
 from foxcore.rules.admit.refusal import known_pods
 from foxcore.rules.finding import Finding, Rule
+from foxcore.rules.policies import Policies
 from foxcore.rules.survey import Survey
 
 CLASS_CONFLICT = Rule(

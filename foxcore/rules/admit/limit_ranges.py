@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from foxcore.objects.field import Field
 from foxcore.pods.pod import Pod
 from foxcore.pods.requests import amounts, pod_requests, quantity, requested
-from foxcore.rules.admit.policies import defaults_of
 from foxcore.rules.admit.refusal import UNPROVED_ADMISSION, Refusal, container_name, known_pods, reported
 from foxcore.rules.admit.usage import declared_claims, has_known_resources, pod_limits, spelled
 from foxcore.rules.finding import Finding, Rule
+from foxcore.rules.policies import defaults_of
 from foxcore.rules.survey import Survey
 
 LIMIT_RANGE = Rule(

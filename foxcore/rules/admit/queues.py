@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from foxcore.rules.admit.flavors import Assignment
-from foxcore.rules.admit.policies import with_flavors
 from foxcore.rules.admit.refusal import UNPROVED_ADMISSION, known_pods
 from foxcore.rules.finding import Finding, Rule
+from foxcore.rules.flavors import Assignment
+from foxcore.rules.policies import with_flavors
 from foxcore.rules.survey import Survey
 
 NEVER_ADMITTED = Rule(

@@ -1,7 +1,7 @@
 """Builders of policies, and for test_each_rule.py the cases of admission's and the kubelet's rules."""
 
 from foxcore.placement.pool import GPU, POOL_LABEL, ZONE_LABEL
-from foxcore.rules.admit.flavors import KUEUE, QUEUE_LABEL
+from foxcore.rules.flavors import KUEUE, QUEUE_LABEL
 from tests.support.workloads import GPU_TOLERATION, HERE, as_yaml, claim_volume, container, kube, pod, requesting
 
 OURS = "rg.fr-par.scw.cloud/foxhunt/tool:1"

@@ -10,7 +10,7 @@ from foxcore.pods.plan import with_pods
 from foxcore.pods.pod import Pod
 from foxcore.pods.requests import requested
 from foxcore.pods.workload import Workload, namespace_of
-from foxcore.rules.admit.flavors import KUEUE, Assignment, Queues
+from foxcore.rules.flavors import KUEUE, Assignment, Queues
 
 _IN_A_NAMESPACE = {("", "LimitRange"), ("", "ResourceQuota"), (KUEUE, "LocalQueue")}
 _CLUSTER_WIDE = {
