@@ -1,7 +1,7 @@
 """`pulumi`, `kubectl`, `helm`, `scw` and `foxctl` commands that reach only the sandbox, to rehearse a runbook with.
 
 The first three are the real programs, but for `kubectl exec`.
- `scw` is a stand-in, which knows only what `foxctl doctor` prints.
+ `scw` is a stand-in, which knows only what our runbooks use.
 """
 
 import shlex
@@ -18,7 +18,7 @@ from foxctl.sandbox.scaleway.scw import run_scw
 from foxctl.sandbox.state import FOLDER_VARIABLE, SandboxState
 from foxctl.sandbox.toolchain.tools import pulumi_tools, tool
 
-_ASKS_FIRST = (["up"], ["refresh"], ["cancel"])
+_ASKS_FIRST = (["up"], ["refresh"], ["cancel"], ["destroy"], ["state"])
 _READ_A_CLUSTER = [(name,) for name in ("adopt", "backup", "compare", "doctor", "drift", "fetch", "restore", "run")]
 _IF_EXEC = 'case $1:$2:$3 in exec:* | -*:exec:* | -n:*:exec | --namespace:*:exec) exec env {} "$@" ;; esac\n'
 

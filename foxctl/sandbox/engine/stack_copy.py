@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from components.backup.settings import ACCESS_KEY, BACKUP_PASSWORD, SECRET_KEY
 from components.minio.settings import MINIO_PASSWORD
 from components.runners.settings import runner_token
 from components.workflows.shared.settings import GIT_KEY
@@ -51,6 +52,8 @@ class StackCopy:
         """The secrets that the stack needs or holds, and the optional ones among `chosen`, with their namespace."""
         tokens = [runner_token(name) for name, runner in self._runners().items() if runner.get("enabled") is not False]
         ours = [MINIO_PASSWORD, *tokens, *([GIT_KEY] if qualified(GIT_KEY) in chosen else [])]
+        if (backup := map_at(self._config, self._spelling(qualified("backup")))).get("enabled"):
+            ours += [BACKUP_PASSWORD, *([ACCESS_KEY, SECRET_KEY] if backup.get("endpoint") else [])]
         in_file = {qualified(key): "secure" in map_at(value) for key, value in self._config.items()}
         return [key for key, is_secret in (dict.fromkeys(map(qualified, ours), True) | in_file).items() if is_secret]
 

@@ -21,6 +21,7 @@ from foxctl.sandbox.runtime.vouched import Vouched
 from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.simulation.view import View, unschedulable_message
+from foxctl.sandbox.toolchain.tools import MINIO_PROGRAMS
 
 HERE = Path(__file__).parent
 STUCK_PODS = HERE / "stuck-pods.yaml"
@@ -89,7 +90,7 @@ def _read(name: str) -> Any:
 def _let_minio_run(sandbox: Sandbox) -> None:
     """It plays the team's, but this package wrote it."""
     server, _service = yaml.safe_load_all((HERE / "team/minio.yaml").read_text())
-    provide_programs(sandbox.state, ["minio", "mc"])
+    provide_programs(sandbox.state, MINIO_PROGRAMS)
     Vouched(sandbox.state.folder).add(server | {"metadata": server["metadata"] | {"namespace": NAMESPACE}})
 
 

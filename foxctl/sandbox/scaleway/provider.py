@@ -129,9 +129,12 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
         return pb.CreateResponse(id=resource.id, properties=_struct(self._outputs(resource)))
 
     def Read(self, request: Any, context: Any) -> Any:
+        resource_id, _, project = request.id.partition("@")
         try:
-            resource = self._cloud.get(request.type, request.id)
+            resource = self._cloud.get(request.type, resource_id)
         except NotFoundError:
+            return pb.ReadResponse()
+        if project and project != resource.properties.get("projectId"):
             return pb.ReadResponse()
         state, outputs = _plain(request.properties), self._outputs(resource)
         unread = [*_PROVIDER_ONLY, *(["size"] if outputs.get("autoscaling") else [])]

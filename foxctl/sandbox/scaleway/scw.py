@@ -1,11 +1,11 @@
-"""A stand-in for the few `scw` commands that move a volume. Each copy carries the disk's files."""
+"""A stand-in for the few `scw` commands in our runbooks. Each copy carries the disk's files."""
 
 from collections.abc import Sequence
 
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json
 from foxctl.console import progress
-from foxctl.replacement import SNAPSHOT, VOLUME
+from foxctl.replacement import PROJECT, SNAPSHOT, VOLUME
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.scaleway.model import DEFAULT_ZONE, RefusalError
 
@@ -28,6 +28,8 @@ def _run(cloud: Cloud, words: list[str], given: Json, zone: str) -> None:
     match words:
         case ["object", "bucket", "get" | "create", _]:
             pass
+        case ["account", "project", "list"] if given.get("--output") == "template={{.ID}}":
+            print(*(each.id for each in cloud.all(PROJECT) if each.name == given["name"]), sep="\n")
         case ["block", kind, "wait", uuid]:
             cloud.get(_TYPES[kind], f"{zone}/{uuid}")
         case ["block", kind, "delete", uuid]:

@@ -22,6 +22,8 @@ _CONDA_PROGRAMS = {
     "rclone": ("rclone=1.73.3",),
     "jq": ("jq=1.8",),
 }
+MINIO_PROGRAMS = ("minio", "mc")
+BACKUP_PROGRAMS = ("restic", "rclone", "jq")
 
 PULUMI = GoProgram(
     name="pulumi",
@@ -78,7 +80,7 @@ def _users_kubernetes_plugin() -> Path | None:
 
 
 def install_tools(*, argo: bool) -> None:
-    for name in ("kube-apiserver", "kubectl", "helm", "minio", "mc"):
+    for name in ("kube-apiserver", "kubectl", "helm", *MINIO_PROGRAMS):
         tool(name)
     pulumi_tools()
     if argo:
