@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from foxcore.errors import InputError
 from foxctl.doctor import (
+    backup,
     interruption,
     minio,
     old_volumes,
@@ -87,6 +88,7 @@ def _repairs(case: Case, move: pool_move.Move | None) -> list[Finding]:
         *stack_file.spent_waivers(case),
         *outage.moves_that_stop_a_workload(case),
         *_pending_pods(case),
+        *backup.missed_backups(case),
         *old_volumes.replaced_volumes(case),
     ]
 

@@ -28,6 +28,8 @@ class Report:
     left_out: list[str] = field(default_factory=list)
     failure: InputError | None = None
     """Why the cluster could not be examined. The backend and the state may still have findings."""
+    notes: tuple[str, ...] = ()
+    """Which data has no second copy. That is the team's choice, and no finding."""
 
 
 @also_takes_sandbox
@@ -35,6 +37,7 @@ def gather_report(
     project: Project, examine: Callable[[Case], list[Finding]], target: Target, *, leave: Collection[str] = ()
 ) -> Report:
     platform, report = load_platform(project), Report()
+    report.notes = platform.part("backup").notes
     draft = new_draft(project)
     state = _state(project, report, target)
     try:

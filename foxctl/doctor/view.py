@@ -11,7 +11,8 @@ _WIDTH = 116
 
 
 def print_json(report: Report) -> None:
-    print(json.dumps({"findings": [each.to_json() for each in report.findings], "leftOut": report.left_out}, indent=2))
+    findings = [each.to_json() for each in report.findings]
+    print(json.dumps({"findings": findings, "leftOut": report.left_out, "notes": report.notes}, indent=2))
 
 
 def print_report(report: Report) -> None:
@@ -20,6 +21,8 @@ def print_report(report: Report) -> None:
     print_steps(steps)
     for note in (finding for finding in findings if finding.severity == "note"):
         _print(f"note [{note.check}]", note)
+    for line in report.notes:
+        print(f"note: {line}", end="\n\n")
     for line in left_out:
         print(_wrapped(f"Left out: {line}", ""), end="\n\n")
     if any(finding.commands for finding in steps):

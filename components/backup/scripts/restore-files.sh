@@ -15,6 +15,7 @@ restore_to() {
 }
 
 not_restored() {
+  [ -z "${stage:-}" ] || [ -f "$stage/what" ] || discard "$stage" # Unless the next run can go on from it.
   echo "error: The snapshot could not be restored, and nothing was changed. An earlier one may be whole: use --at." >&2
   exit 1
 }
