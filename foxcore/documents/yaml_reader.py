@@ -29,6 +29,7 @@ FIRST_LINE = "|"
 
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _HELM_ACTION = re.compile(r"\{\{-?\s*(?:[.$]|/\*|(?:if|else|end|range|with|include|template|define|toYaml|tpl)\b)")
+_SECRET_KIND = re.compile(r"""kind["']?\s*:\s*["']?Secret\b""")
 _SURROGATE_PAIR = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
 _NEXT_OBJECT = re.compile(r"(\}(?:\r?\n)+)(?=\{)")
 _ODD_SPACE = re.compile(r"[\u00a0\u2000-\u200b\u202f\u3000]")
@@ -145,7 +146,9 @@ class _Parser:
         elif event.tag.startswith(_STANDARD_TAG) or event.tag == "!":
             is_text = event.tag.removeprefix(_STANDARD_TAG) not in ("int", "float", "bool", "null")
         else:
-            raise self._error(line, f"The tag {event.tag} is for another tool. Put the value in quotes if it is text.")
+            raise self._error(
+                line, f"The tag {self._shown(event.tag)} is for another tool. Put the value in quotes if it is text."
+            )
         try:
             return event.value if is_text else self.dialect.resolve(event.value)
         except ValueError as error:
@@ -153,7 +156,9 @@ class _Parser:
 
     def _alias(self, anchor: str, line: int, depth: int) -> _Node:
         if anchor not in self.anchors:
-            raise self._error(line, f"No anchor &{anchor} is complete before this alias, in this document.")
+            raise self._error(
+                line, f"No anchor &{self._shown(anchor)} is complete before this alias, in this document."
+            )
         node = self.anchors[anchor]
         self.aliased += node.size
         if self.aliased > MAX_ALIASED_VALUES:
@@ -229,6 +234,10 @@ class _Parser:
         return (
             "YAML reads a value that starts with {{ as a map. Put it in quotes." if "{{" in self._line(line) else None
         )
+
+    def _shown(self, word: str) -> str:
+        """An unquoted password that starts with ! or * reads as a tag or an alias."""
+        return "..." if _SECRET_KIND.search(self.text) else word
 
     def _line(self, number: int) -> str:
         return "".join(self.text.split("\n", number)[number - 1 : number]) if number > 0 else ""

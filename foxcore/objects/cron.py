@@ -4,6 +4,11 @@ import re
 from datetime import UTC, datetime
 
 _CRON_FIELDS = (("minute", 0, 59), ("hour", 0, 23), ("day", 1, 31), ("month", 1, 12), ("weekday", 0, 6))
+_NAMES = {
+    "month": ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"),
+    "weekday": ("sun", "mon", "tue", "wed", "thu", "fri", "sat"),
+}
+_MACRO = r"@(yearly|annually|monthly|weekly|daily|midnight|hourly|every [-+]?(0|((\d+(\.\d*)?|\.\d+)([nuµm]?s|m|h))+))"
 
 
 def valid_schedule(schedule: str) -> str:
@@ -20,3 +25,26 @@ def valid_schedule(schedule: str) -> str:
     except CronSimError as error:
         raise ValueError(f"{schedule!r} is not a schedule: {str(error).lower()}.") from None
     return schedule
+
+
+def cron_job_refusal(schedule: str) -> str | None:
+    """Why the API server would refuse a CronJob's schedule. It takes some that cronsim does not, such as `?`."""
+    if "TZ" in schedule:
+        return "A schedule cannot hold a time zone, which belongs in `timeZone`."
+    if schedule.startswith("@"):
+        return None if re.fullmatch(_MACRO, schedule) else f"{schedule!r} is not a schedule."
+    if len(fields := schedule.split()) != len(_CRON_FIELDS):
+        return f"A schedule has five fields, and {schedule!r} has {len(fields)}."
+    for written, (unit, least, most) in zip(fields, _CRON_FIELDS, strict=True):
+        if not all(_is_range(part, unit, least, most) for part in written.lower().split(",") if part):
+            return f"The {unit} in {schedule!r} must be from {least} to {most}."
+    return None
+
+
+def _is_range(text: str, unit: str, least: int, most: int) -> bool:
+    match = re.fullmatch(r"(?:[*?](?:-[^/]*)?|(\+?\w{1,18})(?:-(\+?\w{1,18}))?)(?:/\+?0*[1-9]\d*)?", text, re.ASCII)
+    if not match:
+        return False
+    names = {name: least + index for index, name in enumerate(_NAMES.get(unit, ()))}
+    ends = [int(end) if end.lstrip("+").isdigit() else names.get(end, -1) for end in match.groups() if end]
+    return ends == sorted(ends) and all(least <= end <= most for end in ends)

@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from foxcore.documents.origin import KeyPath, Origin
+from foxcore.documents.text_file import display_name
 from foxcore.documents.yaml_reader import UNRENDERED_HELM, Document
 from foxcore.errors import InputError, nearest
 from foxcore.objects.exported import drop_server_fields
+from foxcore.objects.field import Field, Source
 from foxcore.objects.manifest import Json, Manifest
 
 SUFFIXES = (".yaml", ".yml", ".json")
-_HELM_VALUE = re.compile(r"\{\{[^{}\n]{0,200}(?<![\w)\]])\.(?:Values|Release|Chart)\.|\{\{-?\s*include \"")
+HELM_VALUE = re.compile(r"\{\{[^{}\n]{0,200}(?<![\w)\]])\.(?:Values|Release|Chart)\.|\{\{-?\s*include \"")
 _CLUSTER_WIDE = re.compile(
     r"Cluster[A-Z]\w*|Namespace|Node|PersistentVolume|CustomResourceDefinition|APIService|CSIDriver|ResourceFlavor"
     r"|(Storage|Priority|Runtime|Ingress|Gateway|Device|VolumeSnapshot|VolumeAttributes|WorkloadPriority)Class"
@@ -28,7 +30,7 @@ def manifest_files(paths: Iterable[Path]) -> list[Path]:
     """Each file once. In a folder, hidden entries and files of other types are left out."""
     files: dict[Path, Path] = {}
     for path in paths:
-        for file in _files_under(path) if path.is_dir() else [path]:
+        for file in _files_under(path, set()) if path.is_dir() else [path]:
             files.setdefault(file.resolve(), file)
     return list(files.values())
 
@@ -40,7 +42,8 @@ def manifests_in(documents: Iterable[Document], default_namespace: str) -> tuple
     for document in objects:
         body = document.data
         drop_server_fields(body)
-        if _CLUSTER_WIDE.fullmatch(body["kind"]) or body["kind"] in custom_cluster_wide:
+        group = body["apiVersion"].rpartition("/")[0]
+        if _CLUSTER_WIDE.fullmatch(body["kind"]) or (group, body["kind"]) in custom_cluster_wide:
             body["metadata"].pop("namespace", None)
         elif not body["metadata"].get("namespace"):
             body["metadata"]["namespace"] = default_namespace
@@ -48,14 +51,20 @@ def manifests_in(documents: Iterable[Document], default_namespace: str) -> tuple
     return tuple(_each_once(manifests))
 
 
-def _files_under(folder: Path) -> list[Path]:
-    return sorted(
-        file
-        for file in folder.rglob("*")
-        if file.suffix.lower() in SUFFIXES
-        and not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    )
+def _files_under(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed, to each folder once."""
+    seen.add(folder.resolve())
+    try:
+        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except OSError as error:
+        raise InputError(f"{display_name(folder)}: {error.strerror}.") from None
+    for entry in entries:
+        if entry.is_dir():
+            yield from _files_under(entry, seen) if entry.resolve() not in seen else ()
+        elif entry.is_symlink() and not entry.exists() and entry.suffix.lower() in ("", *SUFFIXES):
+            raise InputError(f"{display_name(folder)}/{entry.name}: This link leads nowhere. Correct it or remove it.")
+        elif entry.suffix.lower() in SUFFIXES:
+            yield entry
 
 
 def _objects_in(document: Document) -> Iterator[Document]:
@@ -67,6 +76,7 @@ def _objects_in(document: Document) -> Iterator[Document]:
     elif str(data.get("kind")).endswith("List") and isinstance(data.get("items", ""), list | None):
         yield from _items_of(data["items"] or [], origin, ("items",))
     elif data:
+        _refuse_sops(data, origin)
         _require_identity(data, origin)
         _refuse_helm_values(data, origin)
         yield document
@@ -91,7 +101,7 @@ def _require_identity(body: Json, origin: Origin) -> None:
     if body["kind"] == "Kustomization" and body["apiVersion"].startswith("kustomize.config"):
         raise InputError(f"{origin.at('kind')}: A Kustomization is not read. Build it first, with `kubectl kustomize`.")
     metadata = body.get("metadata")
-    if not isinstance(metadata, dict) or not (metadata.get("name") or metadata.get("generateName")):
+    if not isinstance(metadata, dict) or all(metadata.get(key) in (None, "") for key in ("name", "generateName")):
         raise InputError(f"{origin.at('metadata')}: This {body['kind']} has no metadata.name.")
     for key in ("name", "generateName", "namespace"):
         if not isinstance(metadata.get(key), str | None):
@@ -101,21 +111,28 @@ def _require_identity(body: Json, origin: Origin) -> None:
             raise InputError(f"{origin.at('metadata', key)}: metadata.{key} must be a map.")
 
 
-def _refuse_helm_values(value: Any, origin: Origin, path: KeyPath = ()) -> None:
-    """A quoted Helm expression is valid YAML. Scripts, embedded files and a chart's values may hold one on purpose."""
-    if isinstance(value, str):
-        if "{{" in value and "\n" not in value and _HELM_VALUE.search(value):
-            raise InputError(f"{origin.at(*path)}: {UNRENDERED_HELM}")
-    elif isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            if key not in ("data", "stringData", "values", "args", "command"):
-                _refuse_helm_values(inner, origin, (*path, key))
+def _refuse_helm_values(body: Json, origin: Origin) -> None:
+    """A quoted Helm expression is valid YAML. Only where it cannot be meant as text is the chart surely unrendered."""
+    whole = Field(body, Source("", origin))
+    names = [whole["metadata"][key] for key in ("name", "generateName", "namespace")]
+    images = whole["spec"].find("image") if "." not in body["apiVersion"] else ()
+    for field in (*names, *images):
+        if field.is_open and HELM_VALUE.search(field.text):
+            raise InputError(f"{field.location}: {UNRENDERED_HELM}")
 
 
-def _cluster_wide_kind_defined_by(body: Json) -> str | None:
-    match body:
-        case {"kind": "CustomResourceDefinition", "spec": {"scope": "Cluster", "names": {"kind": str(kind)}}}:
-            return kind
+def _refuse_sops(body: Json, origin: Origin) -> None:
+    if isinstance(body.get("sops"), dict) and "mac" in body["sops"] and body.get("kind") != "SopsSecret":
+        raise InputError(
+            f"{origin.at('sops')}: This is encrypted with SOPS, and would be deployed as ciphertext. "
+            "Apply it yourself, and list the Secret under `external.secrets`."
+        )
+
+
+def _cluster_wide_kind_defined_by(body: Json) -> tuple[str, str] | None:
+    match body["kind"], body.get("spec"):
+        case "CustomResourceDefinition", {"scope": "Cluster", "names": {"kind": str(kind)}} as spec:
+            return str(spec.get("group", "")), kind
     return None
 
 

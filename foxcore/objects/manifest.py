@@ -9,6 +9,13 @@ from foxcore.documents.origin import Origin
 Json = dict[str, Any]
 
 PART_OF = {"app.kubernetes.io/part-of": "foxhunt"}
+_FAMILIAR_GROUPS = {
+    *(
+        f"{name}.k8s.io"
+        for name in ("storage", "networking", "rbac.authorization", "scheduling", "node", "apiextensions")
+    ),
+    "argoproj.io",
+}
 
 
 @dataclass(frozen=True)
@@ -66,10 +73,16 @@ class Manifest:
 
     @property
     def identity(self) -> tuple[str, str]:
-        return self.kind, self.logical_name
+        return qualified_kind(self.api_version, self.kind), self.logical_name
 
     def __str__(self) -> str:
         return f"{self.kind}/{self.name}"
+
+
+def qualified_kind(api_version: str, kind: str) -> str:
+    """Such as Cluster.postgresql.cnpg.io. Kubernetes' and Argo's own kinds go by their names alone."""
+    group = api_version.rpartition("/")[0]
+    return kind if "." not in group or group in _FAMILIAR_GROUPS else f"{kind}.{group}"
 
 
 def kube_object(

@@ -1,14 +1,28 @@
-"""The keys that the rules read, and what each must hold. Any other key is left to the API server."""
+"""The keys of Argo's kinds and of MPIJob that the rules read. Their parts of a pod are left to Kubernetes' schemas."""
 
+from dataclasses import dataclass
 from typing import Any
+
+from foxcore.rules.accept.structure import OFTEN_MISPLACED as OFTEN_MISPLACED
 
 TEXT = "text"
 ANY = "any"
-LABELS = "labels"
-"""A map of text."""
 COUNT = "count"
 FIXED_QUANTITIES = "fixed quantities"
-"""A map of quantities that Argo parses before it fills in parameters."""
+"""Marks quantities that Argo parses before it fills in parameters."""
+
+
+@dataclass(frozen=True)
+class Published:
+    """One of Kubernetes' core types, or with `key` one of its keys."""
+
+    type: str
+    key: str | None = None
+    without: tuple[str, ...] = ()
+    """Keys that Argo adds to the type, or overwrites."""
+    quantities: str = ANY
+    is_patch: bool = False
+
 
 Shape = Any
 """One of the above, a map of keys to shapes, or a list that holds the shape of its items."""
@@ -18,55 +32,20 @@ def _keys(*names: str, **shapes: Shape) -> dict[str, Shape]:
     return dict.fromkeys(names, ANY) | shapes
 
 
-_EXPRESSIONS = [_keys(key=TEXT, operator=TEXT, values=[TEXT])]
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
-_PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
-_TERMS = _keys(nodeSelectorTerms=[_keys(matchExpressions=_EXPRESSIONS, matchFields=_EXPRESSIONS)])
-_AMONG_PODS = {_REQUIRED: [_keys("topologyKey")], _PREFERRED: ANY}
-PLACEMENT = _keys(
-    nodeSelector=LABELS,
-    tolerations=[_keys("tolerationSeconds", key=TEXT, operator=TEXT, value=TEXT, effect=TEXT)],
-    affinity=_keys(
-        nodeAffinity={_REQUIRED: _TERMS, _PREFERRED: ANY}, podAffinity=_AMONG_PODS, podAntiAffinity=_AMONG_PODS
-    ),
-)
+def _of_pod(*keys: str) -> dict[str, Shape]:
+    return {key: Published("PodSpec", key) for key in keys}
 
-_RESOURCES = _keys(requests={}, limits={})
+
+def _container(*without: str) -> Published:
+    return Published("Container", without=without, quantities=FIXED_QUANTITIES)
+
+
+LABELS = Published("PodSpec", "nodeSelector")
+PLACEMENT = _of_pod("nodeSelector", "tolerations", "affinity")
+POD = Published("PodSpec", is_patch=True)
+_SHARED = PLACEMENT | _of_pod("volumes", "serviceAccountName", "securityContext", "hostAliases", "priorityClassName")
 _KEY_OF = _keys("optional", name=TEXT, key=TEXT)
-_CONTAINER = _keys(
-    "name",
-    "restartPolicy",
-    "command",
-    image=TEXT,
-    resources=_RESOURCES,
-    env=[_keys(name=TEXT, value=TEXT, valueFrom=_keys(secretKeyRef=_KEY_OF, configMapKeyRef=_KEY_OF))],
-    envFrom=[_keys(secretRef=_keys("name", "optional"), configMapRef=_keys("name", "optional"))],
-    volumeMounts=[_keys(name=TEXT)],
-)
-_CLAIM = _keys(spec=_keys("volumeName", "resources", accessModes=[TEXT], storageClassName=TEXT))
-_VOLUMES = [
-    _keys(
-        "projected",
-        name=TEXT,
-        persistentVolumeClaim=_keys(claimName=TEXT),
-        secret=_keys("items", "optional", secretName=TEXT),
-        configMap=_keys("items", "optional", name=TEXT),
-        ephemeral=_keys(volumeClaimTemplate=_CLAIM),
-    )
-]
-_SHARED = PLACEMENT | _keys(volumes=_VOLUMES, serviceAccountName=TEXT)
-_PULL_SECRETS = [_keys(name=TEXT)]
-POD = _SHARED | _keys(
-    "serviceAccount",
-    containers=[_CONTAINER],
-    initContainers=[_CONTAINER],
-    imagePullSecrets=_PULL_SECRETS,
-    resources=_RESOURCES,
-)
-_POD_TEMPLATE = _keys(spec=POD)
-_REPLICATED = _keys(spec=_keys("selector", replicas=COUNT, template=_POD_TEMPLATE, volumeClaimTemplates=[_CLAIM]))
-_JOB = _keys(spec=_keys("selector", parallelism=COUNT, completions=COUNT, template=_POD_TEMPLATE))
-_MPI_ROLE = _keys(replicas=COUNT, template=_POD_TEMPLATE)
+_MPI_ROLE = _keys(replicas=COUNT, template=Published("PodTemplateSpec"))
 
 REMOVED = "removed"
 """Marks a key that Argo 4 no longer has."""
@@ -86,17 +65,15 @@ _STEP = _keys(
     withSequence=_keys("count", "start", "end", "format"),
     dependencies=[TEXT],
 )
-_FIXED_RESOURCES = _keys(resources=_keys(requests=FIXED_QUANTITIES, limits=FIXED_QUANTITIES))
-_ARGO_CONTAINER = _CONTAINER | _FIXED_RESOURCES
 _TEMPLATE = _SHARED | _keys(
     *("name", "daemon"),
     parallelism=COUNT,
     inputs=_PARAMETERS,
-    container=_ARGO_CONTAINER,
-    script=_ARGO_CONTAINER | _keys("source"),
-    containerSet=_keys("volumeMounts", containers=[_ARGO_CONTAINER]),
-    initContainers=[_ARGO_CONTAINER],
-    sidecars=[_ARGO_CONTAINER],
+    container=_container("name"),
+    script=_container("name", "source"),
+    containerSet=_keys(volumeMounts=Published("Container", "volumeMounts"), containers=[_container("dependencies")]),
+    initContainers=[_container("mirrorVolumeMounts")],
+    sidecars=[_container("mirrorVolumeMounts")],
     resource=_keys("action", "manifestFrom", manifest=TEXT),
     steps=[[_STEP]],
     dag=_keys(tasks=[_STEP]),
@@ -111,29 +88,22 @@ _WORKFLOW = _SHARED | _keys(
     templateDefaults=_TEMPLATE,
     arguments=_PARAMETERS,
     workflowTemplateRef=_keys("name", "clusterScope"),
-    volumeClaimTemplates=[_keys(spec=_CLAIM["spec"] | _FIXED_RESOURCES)],
-    imagePullSecrets=_PULL_SECRETS,
+    volumeClaimTemplates=[_keys(spec=Published("PersistentVolumeClaimSpec", quantities=FIXED_QUANTITIES))],
+    **_of_pod("imagePullSecrets", "dnsPolicy", "dnsConfig"),
     podSpecPatch=TEXT,
     synchronization=_LOCKS,
     podPriority=REMOVED,
 )
 
 KINDS: dict[str, Shape] = {
-    "Pod": _POD_TEMPLATE,
-    **dict.fromkeys(["Deployment", "StatefulSet", "ReplicaSet", "ReplicationController", "DaemonSet"], _REPLICATED),
-    "Job": _JOB,
-    "CronJob": _keys(spec=_keys("concurrencyPolicy", jobTemplate=_JOB)),
+    **dict.fromkeys(["Pod", "Deployment", "StatefulSet", "ReplicaSet", "ReplicationController", "DaemonSet"], ANY),
+    **dict.fromkeys(["Job", "CronJob", "Secret", "ConfigMap"], ANY),
+    **dict.fromkeys(["PersistentVolumeClaim", "PersistentVolume", "StorageClass"], ANY),
     "MPIJob": _keys(spec=_keys(mpiReplicaSpecs=_keys(Launcher=_MPI_ROLE, Worker=_MPI_ROLE))),
     **dict.fromkeys(["Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate"], _keys(spec=_WORKFLOW)),
     "CronWorkflow": _keys(spec=_keys("schedules", "concurrencyPolicy", schedule=REMOVED, workflowSpec=_WORKFLOW)),
-    "PersistentVolumeClaim": _CLAIM,
-    "PersistentVolume": _keys(spec=_keys(nodeAffinity=_keys(required=_TERMS))),
-    "StorageClass": _keys(allowedTopologies=[_keys(matchLabelExpressions=_EXPRESSIONS)]),
-    "Secret": _keys(data={}, stringData={}),
-    "ConfigMap": _keys(data={}, binaryData={}),
 }
+"""The kinds that the rules read. A built-in one needs no shape, since it has a schema."""
 
-OFTEN_MISPLACED = ("nodeSelector", "tolerations", "affinity", "resources", "volumeMounts", "serviceAccountName")
-"""Keys that do nothing where a shape does not list them, which is what a slip in indentation leads to."""
-NEIGHBOURS = ("completionMode", "volumeMode", "mirrorVolumeMounts", "restartPolicyRules")
+NEIGHBOURS = ("podPriorityClassName",)
 """Valid keys that the rules do not read, and that look like one that they do."""

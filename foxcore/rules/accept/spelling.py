@@ -1,14 +1,15 @@
-"""The keys that the rules read must be spelt right, sit at the right level, and hold the right sort of value."""
+"""Kinds with no published schema: the keys that the rules read must be right, and no pod may hide in the rest."""
 
-import re
 from collections.abc import Iterator
-from difflib import get_close_matches
-from functools import lru_cache
 
 from foxcore.objects.field import Field
+from foxcore.objects.schemas import schemas_for
 from foxcore.pods.workload import kind_of
 from foxcore.rules.accept import shapes
-from foxcore.rules.accept.shapes import Shape
+from foxcore.rules.accept.formats import must
+from foxcore.rules.accept.objects import bodies
+from foxcore.rules.accept.shapes import Published, Shape
+from foxcore.rules.accept.structure import NEAR_MISS, Validator, doubted, near, near_miss, refused, wrong_type
 from foxcore.rules.finding import INVALID_FIELD, Finding, Rule
 from foxcore.rules.survey import Survey
 from foxcore.rules.unknowns import UNCHECKED_WORKLOAD
@@ -19,98 +20,90 @@ REMOVED_FIELD = Rule(
     finds="Argo 4 no longer has `schedule`, `mutex`, `semaphore` or `podPriority`. The API server drops them.",
     remedy="Write `schedules`, `mutexes`, `semaphores` or `podPriorityClassName`.",
 )
-NEAR_MISS = Rule(
-    "near-miss",
-    "warning",
-    finds="A key is almost one that the rules read, or is at the wrong level. It is dropped, and has no effect.",
-    remedy="Correct its spelling or its indentation.",
-)
 
-_CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
-    "tolerations": {
-        "operator": ("Equal", "Exists", "Lt", "Gt"),
-        "effect": ("NoSchedule", "PreferNoSchedule", "NoExecute"),
-    },
-    "matchExpressions": {"operator": ("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")},
-}
+_SIGNS_OF_PODS = (
+    *("containers", "nodeSelector", "tolerations", "nodeAffinity", "podAffinity", "podAntiAffinity"),
+    *("topologySpreadConstraints", "volumeClaimTemplate", "volumeClaimTemplates", "pvcTemplate"),
+    *("storageClassName", "storageClass", "claimName"),
+)
+_MAKE_NO_PODS = ("apiextensions.k8s.io", "kueue.x-k8s.io", "cilium.io", "snapshot.storage.k8s.io", "resource.k8s.io")
 
 
 def keys_are_well_formed(survey: Survey) -> Iterator[Finding]:
-    created = (body for workload in survey.workloads for body in workload.notes.created)
-    for body in (*survey.objects, *created):
+    version = survey.platform.kubernetes_version
+    for body, _ in bodies(survey):
         if shape := shapes.KINDS.get(kind_of(body)):
-            yield from misshapen(body, shape)
+            yield from misshapen(body, shape, version)
         elif meant := _misspelt_kind(body):
             message = f"The kind {body['kind'].text} is not known, so its pods are not checked."
-            yield NEAR_MISS.at(body["kind"], "kind", message, f"Did you mean {meant!r}?")
+            yield doubted(NEAR_MISS.at(body["kind"], "kind", message, f"Did you mean {meant!r}?"))
     for workload in survey.workloads:
         for patch in workload.notes.patches:
-            yield from misshapen(patch, shapes.POD)
+            yield from misshapen(patch, shapes.POD, version)
 
 
 def pods_are_not_hidden(survey: Survey) -> Iterator[Finding]:
-    """An object of an unknown kind is deployed as it is. If it holds a pod's spec, that must not pass in silence."""
-    created = (body for workload in survey.workloads for body in workload.notes.created)
-    for body in (*survey.objects, *created):
-        if kind_of(body) in shapes.KINDS or body["kind"].text == "CustomResourceDefinition" or _misspelt_kind(body):
+    """An unknown kind is deployed as it is. If it leads to pods or claims, that must not pass in silence."""
+    for body, _ in bodies(survey):
+        group = body["apiVersion"].text.rpartition("/")[0]
+        if kind_of(body) in shapes.KINDS or "." not in group or group in _MAKE_NO_PODS or _misspelt_kind(body):
             continue
-        lists = body["spec"].find("containers")
-        if containers := next((each for each in lists if any(item["image"] for item in each)), None):
+        signs = (each for each in body["spec"].find(*_SIGNS_OF_PODS) if each)
+        if sign := next((each for each in signs if each.key != "containers" or any(_run(each))), None):
             message = (
                 f"The rules do not know {body['apiVersion'].text} {body['kind'].text}, so its pods are not checked."
             )
             fix = "Check its selector, tolerations and claims yourself, then add a waiver."
-            yield UNCHECKED_WORKLOAD.at(containers, "", message, fix)
+            yield UNCHECKED_WORKLOAD.at(sign, "", message, fix)
+
+
+def _run(containers: Field) -> Iterator[Field]:
+    return (container["image"] for container in containers)
 
 
 def _misspelt_kind(body: Field) -> str | None:
-    return _near(body["kind"].text, tuple(shapes.KINDS), cutoff=0.93) if kind_of(body) else None
+    return near(body["kind"].text, tuple(shapes.KINDS), cutoff=0.93) if kind_of(body) else None
 
 
-def misshapen(field: Field, shape: Shape) -> Iterator[Finding]:
-    """Where the value, or any inside it, differs from its shape."""
-    if shape == shapes.FIXED_QUANTITIES:
-        yield from map(_quantity_from_parameter, (each for each in field.entries().values() if each.is_open))
-        shape = {}
+def misshapen(field: Field, shape: Shape, version: str | None = None) -> Iterator[Finding]:
+    """Where the value, or any inside it, differs from its shape. `version` is Kubernetes', by default the newest."""
     if shape == shapes.ANY or not field.is_set or field.is_open:
         return
-    if shape == shapes.COUNT:
+    if isinstance(shape, Published):
+        yield from _against_schema(field, shape, version)
+    elif shape == shapes.COUNT:
         if type(field.value) is not int or field.value < 0:
-            yield _wrong_type(field, "a whole number", "Write one of zero or more, with no quotes.")
+            yield refused(must(field, "be a whole number", "Write one of zero or more, with no quotes."))
     elif shape == shapes.TEXT:
         if not isinstance(field.value, str):
-            yield _wrong_type(field, "text", "Put it in quotes." if field.text else "Write one value.")
-        elif (choices := _choices_for(field)) and field.text not in (*choices, ""):
-            yield _wrong_type(field, f"one of {', '.join(choices)}", "Correct its spelling.")
+            yield refused(wrong_type(field, "string"))
     elif isinstance(shape, list):
         if not isinstance(field.value, list):
-            yield _wrong_type(field, "a list", "Start each item with a hyphen.")
+            yield refused(wrong_type(field, "array"))
         for item in field:
-            yield from misshapen(item, shape[0])
+            yield from misshapen(item, shape[0], version)
     elif not isinstance(field.value, dict):
-        yield _wrong_type(field, "a map", "Write `key: value` pairs, with no hyphen.")
+        yield refused(wrong_type(field, "object"))
     else:
-        if field["operator"].text == "Exists" and (value := field["value"] or field["values"]):
-            yield _wrong_type(value, "left out when the operator is Exists", "Remove it.")
         for key, inner in field.entries().items():
-            if shape == shapes.LABELS:
-                yield from misshapen(inner, shapes.TEXT)
-            elif key not in shape:
+            if key not in shape:
                 yield from _unread(inner, shape)
             elif shape[key] == shapes.REMOVED:
                 yield _removed(inner)
             else:
-                yield from misshapen(inner, shape[key])
+                yield from misshapen(inner, shape[key], version)
 
 
-def _choices_for(field: Field) -> tuple[str, ...]:
-    return _CHOICES.get(str(field.path[-3]), {}).get(field.key, ()) if len(field.path) >= 3 else ()
-
-
-def _wrong_type(field: Field, expected: str, fix: str) -> Finding:
-    name = next((part for part in reversed(field.path) if isinstance(part, str)), "the patch")
-    what = f"Each item of `{name}`" if field.path and isinstance(field.path[-1], int) else f"`{name}`"
-    return INVALID_FIELD.at(field, name, f"{what} must be {expected}. The object or its pod would be refused.", fix)
+def _against_schema(field: Field, shape: Published, version: str | None) -> Iterator[Finding]:
+    validator = Validator(schemas_for(version), is_templated=True, is_patch=shape.is_patch)
+    name = f"io.k8s.api.core.v1.{shape.type}"
+    if shape.quantities == shapes.FIXED_QUANTITIES:
+        amounts = (each for key in ("requests", "limits") for each in field["resources"][key].entries().values())
+        yield from (_quantity_from_parameter(each) for each in amounts if each.is_open)
+    if shape.without and isinstance(field.value, dict):
+        kept = {key: value for key, value in field.value.items() if key not in shape.without}
+        field = field.holding(kept | {"name": "main"} if "name" in shape.without else kept)
+    yield from validator.of_key(field, name, shape.key) if shape.key else validator.findings(field, {"$ref": name})
 
 
 def _quantity_from_parameter(field: Field) -> Finding:
@@ -131,20 +124,6 @@ def _removed(field: Field) -> Finding:
 
 
 def _unread(field: Field, shape: dict[str, Shape]) -> Iterator[Finding]:
-    key = field.key
-    if key in shapes.NEIGHBOURS or key.startswith("$") or not shape:
-        return
-    if key in shapes.OFTEN_MISPLACED:
-        home = "a container" if key in ("resources", "volumeMounts") else "the pod's spec, or an Argo template"
-        message = f"`{key}` means nothing at this level. It is dropped, and has no effect."
-        yield NEAR_MISS.at(field, key, message, f"Check its indentation: it belongs in {home}.")
-    elif meant := _near(key, tuple(name for name in shape if shape[name] != shapes.REMOVED)):
-        message = f"`{key}` is not a key that Kubernetes or Argo knows here. It is dropped, and has no effect."
-        yield NEAR_MISS.at(field, key, message, f"Did you mean {meant!r}?")
-
-
-@lru_cache(maxsize=4096)
-def _near(word: str, choices: tuple[str, ...], cutoff: float = 0.8) -> str | None:
-    by_folded = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(re.sub(r"[-_ ]", "", word[:100].lower()), by_folded, n=1, cutoff=cutoff)
-    return by_folded[matches[0]] if matches else None
+    known = tuple(name for name in shape if shape[name] != shapes.REMOVED)
+    if field.key not in shapes.NEIGHBOURS and (finding := near_miss(field, known)):
+        yield doubted(finding)
