@@ -11,7 +11,12 @@ from typing import Any
 import yaml
 
 from foxcore.objects.manifest import Json
+from foxcore.objects.schemas import schemas_for
 
+_SCHEMAS = schemas_for("1.34")
+"""Fixed, so that a seed always gives the same case."""
+_NOT_WRITTEN = {"status", "creationTimestamp", "generation", "managedFields", "resourceVersion", "namespace"}
+"""The stack drops what the cluster sets before it deploys an object, and the oracle has one namespace."""
 _TEXTS = (
     *("", "other", "Upper", "snake_case", "dotted.name", "with space", "a/b", "-lead", "trail-", "9lives", "x" * 64),
     *("/absolute", "../up", "8080", "0", "150%", "10%", "10GB", "1.5Gi", "-1", "500m", "1e3", "é", "a=b", "a:b"),
@@ -130,6 +135,42 @@ def _borrow(spot: Spot, spots: list[Spot], chance: Random) -> None:
         spot.value[key] = copy.deepcopy(value)
 
 
+def _add(spot: Spot, spots: list[Spot], chance: Random) -> None:
+    """Adds any key that the schema has here, with a value of the right type, so that rare keys are tried too."""
+    root = spots[0].holder
+    name = _SCHEMAS.kinds.get(str(root.get("apiVersion")), {}).get(str(root.get("kind")))
+    if name and isinstance(spot.value, dict) and (known := _schema_at(spot, {"$ref": name}).get("properties")):
+        key = chance.choice(sorted(known.keys() - _NOT_WRITTEN))
+        spot.value[key] = _invented(known[key], chance)
+
+
+def _schema_at(spot: Spot | None, root: Json) -> Json:
+    if spot is None:
+        return _resolved(root)
+    above = _schema_at(spot.parent, root)
+    return _resolved(above.get("items") or above.get("properties", {}).get(spot.key, {}))
+
+
+def _resolved(schema: Json) -> Json:
+    return _SCHEMAS[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+
+
+def _invented(schema: Json, chance: Random) -> Any:
+    schema = _resolved(schema)
+    sort = schema.get("type", "string")
+    match sort[0] if isinstance(sort, list) else sort:
+        case "object":
+            known = schema.get("properties", {})
+            return {key: _invented(known[key], chance) for key in schema.get("required", ())}
+        case "array":
+            return [_invented(schema["items"], chance)]
+        case "boolean":
+            return chance.random() < 0.5
+        case "integer":
+            return chance.choice(_NUMBERS)
+    return chance.choice(["other", chance.choice(_TEXTS)])
+
+
 @cache
 def _keys_under() -> dict[str, list[tuple[str, Any]]]:
     found: dict[str, list[tuple[str, Any]]] = {}
@@ -146,6 +187,6 @@ def _last_name(spot: Spot) -> str:
 
 
 _MUTATIONS: tuple[Callable[[Spot, list[Spot], Random], None], ...] = (
-    *(_remove, _remove, _misspell, _outdent, _retype, _repeat, _repeat, _borrow, _borrow),
+    *(_remove, _remove, _misspell, _outdent, _retype, _repeat, _repeat, _borrow, _borrow, _add, _add, _add, _add),
     *[_rewrite] * 7,
 )

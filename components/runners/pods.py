@@ -182,7 +182,7 @@ def _toleration(effect: Field) -> Field:
 
 def _camel_case(field: Field) -> Field:
     value: Any = field.value
-    if isinstance(value, dict):
+    if isinstance(value, dict) and field.key != "match_labels":
         value = {to_camel(key): _camel_case(inner) for key, inner in field.entries().items()}
     elif isinstance(value, list):
         value = [_camel_case(item) for item in field]

@@ -41,10 +41,10 @@ _ADVICE = {
 }
 
 
-def runner_keys_take_effect(runners: Iterable[Runner]) -> Iterator[Finding]:
+def runner_keys_take_effect(runners: Iterable[Runner], version: str | None = None) -> Iterator[Finding]:
     for runner in runners:
         values = runner.values
-        yield from misshapen(values.only(*PLACEMENT), PLACEMENT)
+        yield from misshapen(values.only(*PLACEMENT), PLACEMENT, version)
         yield from _unknown_keys(values, "", CHART_KEYS, "chart")
         # In a template, top-level keys such as `concurrent` are ignored: they come from the chart's values.
         config = runner.config.only("runners") if runner.has_whole_config else runner.config

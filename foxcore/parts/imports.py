@@ -48,7 +48,7 @@ def require_own_names(manifests: Iterable[Manifest], releases: Iterable[HelmRele
 
     Pulumi would find out only in the middle of `up`.
     """
-    things: list[tuple[str, Manifest | HelmRelease]] = [(manifest.kind, manifest) for manifest in manifests]
+    things: list[tuple[str, Manifest | HelmRelease]] = [(manifest.identity[0], manifest) for manifest in manifests]
     things += [("Helm release", release) for release in releases]
     taken: dict[tuple[str, str], Location] = {}
     problems = []

@@ -13,6 +13,8 @@ from foxcore.pods.workload import Fault
 from foxcore.rules.finding import listing
 
 Constraint = Callable[[Field], Iterable[Fault]]
+_GATED = {"fileKeyRef", "podCertificate", "clusterTrustBundle", "image"}
+"""Sources that the API server drops while their feature is off, so that they may stand beside another."""
 
 
 class Doubt(Fault):
@@ -75,7 +77,7 @@ def forbids(holder: Field, *keys: str, when: str) -> Iterator[Fault]:
 
 def one_key(holder: Field, *keys: str, or_none: bool = False) -> Iterator[Fault]:
     given = [key for key in keys if holder[key].value not in (None, "")]
-    if len(given) > 1:
+    if len(set(given) - _GATED) > 1:
         yield must(holder, f"have only one of {listing(f'`{key}`' for key in given)}", "Remove the others.")
     elif not given and not or_none:
         yield must(holder, f"have {listing((f'`{key}`' for key in keys), 'or')}", "Add one, or check the indentation.")

@@ -31,6 +31,7 @@ HELM_EXPRESSION = Rule(
     "warning",
     finds="A value holds what looks like a Helm expression. It is deployed as plain text.",
     remedy="Render the chart with `helm template`, or waive the finding if another program reads the text.",
+    is_advice=True,
 )
 
 ARGO_API = "argoproj.io/v1alpha1"
@@ -45,6 +46,7 @@ _NAMES = {
 }
 """The built-in kinds whose name is not any DNS subdomain."""
 _LETTER_FIRST = be.matching("a name that starts with a letter", "(?s)[^0-9].*")
+_FINALIZER = be.matching("a name with a domain and a slash", ".+/.+|kubernetes|orphan|foregroundDeletion")
 _DIGITS_LEAD_SERVICES_FROM = 36
 _TEXT_FOR_OTHERS = {"data", "stringData", "values", "args", "command"}
 
@@ -135,12 +137,14 @@ def _is_name(name: str, longest: int) -> bool:
 def _names(body: Field, validator: Validator, *, is_built_in: bool) -> Iterator[Finding]:
     metadata, kind = body["metadata"], body["kind"].text if is_built_in else ""
     name, prefix = metadata["name"], metadata["generateName"]
-    if not name and prefix:
-        name = prefix if prefix.is_open else prefix.holding(f"{prefix.text[:47]}xxxxx")
-    faults = [*_NAMES.get(kind, be.SUBDOMAIN)(name), *be.DNS_LABEL(metadata["namespace"])]
+    names = [name, prefix.holding(f"{prefix.text[:47]}xxxxx")] if prefix and not prefix.is_open else [name]
+    faults = [fault for each in names for fault in _NAMES.get(kind, be.SUBDOMAIN)(each)]
+    faults += be.DNS_LABEL(metadata["namespace"])
     if kind == "Service" and int(validator.schemas.version[2:]) < _DIGITS_LEAD_SERVICES_FROM:
         faults += _LETTER_FIRST(name)
     faults += be.QUALIFIED(metadata["finalizers"])
+    if kind and body["apiVersion"].text in ("v1", "apps/v1", "batch/v1"):
+        faults += _FINALIZER(metadata["finalizers"])
     yield from validator.reported(faults)
 
 

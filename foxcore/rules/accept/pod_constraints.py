@@ -43,7 +43,6 @@ POD_VALUES: dict[str, dict[str, Constraint]] = {
         "name": be.DNS_LABEL,
         "imagePullPolicy": _PULL_POLICY,
         "terminationMessagePolicy": one_of("File", "FallbackToLogsOnError"),
-        "restartPolicy": one_of("Always", "OnFailure", "Never").filled,
     },
     "ContainerPort": {
         "name": be.PORT_NAME,
@@ -97,6 +96,7 @@ POD_VALUES: dict[str, dict[str, Constraint]] = {
     },
     "HostAlias": {"ip": be.IP, "hostnames": be.SUBDOMAIN},
     "PodDNSConfig": {"nameservers": be.IP},
+    "PodResourceClaim": {"name": be.DNS_LABEL},
     "PodOS": {"name": one_of("linux", "windows")},
     "PodReadinessGate": {"conditionType": be.QUALIFIED},
     "PodSchedulingGate": {"name": be.QUALIFIED},
@@ -148,7 +148,9 @@ def _pod(spec: Field) -> Iterator[Fault]:
         yield from needs(spec["dnsConfig"], "nameservers", when="when dnsPolicy is None")
     if spec["hostPID"]:
         yield from forbids(spec, "shareProcessNamespace", when="with hostPID") if spec["shareProcessNamespace"] else ()
+    yield from _claims_exist(spec)
     for container in spec["initContainers"]:
+        yield from one_of("Always", "OnFailure", "Never")(container["restartPolicy"])
         if container["restartPolicy"].text != "Always":
             yield from forbids(container, "lifecycle", *_PROBES, when="of an init container that is no sidecar")
     ports = [port for container in spec["containers"] for port in container["ports"]]
@@ -158,6 +160,14 @@ def _pod(spec: Field) -> Iterator[Fault]:
     for port in ports if spec["hostNetwork"] else ():
         if port["hostPort"] and port["hostPort"].text != port["containerPort"].text:
             yield must(port["hostPort"], "equal `containerPort` on the host's network")
+
+
+def _claims_exist(spec: Field) -> Iterator[Fault]:
+    claims = {claim["name"].text for claim in spec["resourceClaims"]}
+    for container in (*spec["containers"], *spec["initContainers"]):
+        for name in (claim["name"] for claim in container["resources"]["claims"]):
+            if name.text not in claims:
+                yield must(name, "name one of the pod's `resourceClaims`")
 
 
 def _container(container: Field) -> Iterator[Fault]:
@@ -175,7 +185,9 @@ def _container(container: Field) -> Iterator[Fault]:
 def _resources(resources: Field) -> Iterator[Fault]:
     for name, request in resources["requests"].entries().items():
         asked, limit = quantity(request), quantity(resources["limits"][name])
-        if asked is not None and limit is not None and asked > limit:
+        if asked is not None and limit is not None and asked < limit and "/" in name and "kubernetes.io/" not in name:
+            yield must(request, "equal its limit", f"Set the same {name} under `limits`.")
+        elif asked is not None and limit is not None and asked > limit:
             yield must(request, "not be above its limit", "Raise the limit, or lower the request.")
 
 
@@ -274,6 +286,7 @@ POD_RELATIONS: dict[str, Constraint] = {
     "VolumeMount": lambda mount: one_key(mount, "subPath", "subPathExpr", or_none=True),
     "Probe": lambda probe: one_key(probe, *_ACTIONS, "grpc"),
     "LifecycleHandler": lambda handler: one_key(handler, *_ACTIONS, "sleep"),
+    "PodResourceClaim": lambda claim: one_key(claim, "resourceClaimName", "resourceClaimTemplateName"),
     "ExecAction": lambda action: needs(action, "command"),
     "SecurityContext": _security,
     "PodSecurityContext": lambda context: distinct(context["sysctls"], "name"),

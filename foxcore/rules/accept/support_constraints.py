@@ -52,6 +52,7 @@ SUPPORT_VALUES: dict[str, dict[str, Constraint]] = {
     "PersistentVolumeClaimSpec": {
         "accessModes": _ACCESS_MODES,
         "volumeMode": _VOLUME_MODE,
+        "volumeAttributesClassName": be.SUBDOMAIN,
         "storageClassName": be.SUBDOMAIN,
     },
     "PersistentVolumeSpec": {
@@ -173,11 +174,21 @@ def _storage(spec: Field, amounts: Field) -> Iterator[Fault]:
         yield must(spec["accessModes"], "hold nothing beside ReadWriteOncePod")
 
 
+def _claim(spec: Field) -> Iterator[Fault]:
+    yield from _storage(spec, spec["resources"]["requests"])
+    # The API server drops a `dataSource` of any other kind, unless a `dataSourceRef` stands beside it.
+    if not spec["dataSourceRef"]["apiGroup"]:
+        yield from one_of("PersistentVolumeClaim")(spec["dataSourceRef"]["kind"])
+
+
 def _volume(spec: Field) -> Iterator[Fault]:
     yield from _storage(spec, spec["capacity"])
     others = ("capacity", "claimRef", "nodeAffinity")
     sources = [key for key, each in spec.entries().items() if isinstance(each.value, dict) and key not in others]
     yield from one_key(spec, *sources or ("csi", "nfs", "local", "hostPath"))
+    for key, secret in spec["csi"].entries().items():
+        if key.endswith("SecretRef") and key != "nodeStageSecretRef" and secret.is_set:
+            yield from needs(secret, "name", "namespace")
     if spec["local"].is_set:
         yield from needs(spec, "nodeAffinity", when="for a local volume")
 
@@ -214,6 +225,8 @@ def _service(spec: Field) -> Iterator[Fault]:
         yield from forbids(spec, *keys, when="unless the type is LoadBalancer")
     for each in spec["loadBalancerSourceRanges"]:
         yield from be.CIDR.filled(each.holding(each.text.strip()))
+    if spec["healthCheckNodePort"] and (kind, spec["externalTrafficPolicy"].text) != ("LoadBalancer", "Local"):
+        yield from forbids(spec, "healthCheckNodePort", when="unless a LoadBalancer keeps traffic Local")
     if kind in ("ClusterIP", "ExternalName") and not spec["externalIPs"]:
         yield from forbids(spec, "externalTrafficPolicy", when=f"of a {kind} Service")
     for port in ports:
@@ -316,7 +329,7 @@ def _priority(body: Field) -> Iterator[Fault]:
 SUPPORT_RELATIONS: dict[str, Constraint] = {
     "ConfigMap": _config_map,
     "Secret": _secret,
-    "PersistentVolumeClaimSpec": lambda spec: _storage(spec, spec["resources"]["requests"]),
+    "PersistentVolumeClaimSpec": _claim,
     "PersistentVolumeSpec": _volume,
     "VolumeNodeAffinity": lambda affinity: needs(affinity, "required"),
     "StorageClass": _storage_class,

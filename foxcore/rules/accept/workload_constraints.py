@@ -233,4 +233,5 @@ WORKLOAD_RELATIONS: dict[str, Constraint] = {
     "PodDisruptionBudgetSpec": lambda spec: one_key(spec, "minAvailable", "maxUnavailable", or_none=True),
     "HorizontalPodAutoscalerSpec": _autoscaler,
     "MetricSpec": _metric,
+    "SuccessPolicyRule": lambda rule: () if rule["succeededIndexes"].is_set else needs(rule, "succeededCount"),
 }

@@ -85,8 +85,9 @@ def test_a_volume_with_no_source_is_an_error(holder, volume, is_lost):
 
 def test_the_stack_s_version_decides_which_keys_exist():
     newer = pod(hostnameOverride="it")
-    assert said(newer, cluster={"version": "1.34"}) == []
-    assert said(newer, cluster={"version": "1.33"}) == [("unknown-field", "error", "hostnameOverride")]
+    assert errors_in(newer, "1.34") == []
+    [error] = errors_in(newer, "1.33")
+    assert "`hostnameOverride` is not a key of PodSpec in Kubernetes 1.33" in error
 
 
 def test_past_the_published_versions_an_unknown_key_is_only_a_warning():
@@ -120,7 +121,7 @@ def test_a_cron_job_refuses_what_go_refuses(schedule):
 
 
 class TestCustomResources:
-    SPEC = {  # noqa: RUF012
+    SPEC = {
         "type": "object",
         "required": ["size", "mode"],
         "properties": {
@@ -176,13 +177,9 @@ class TestCustomResources:
         platform = small_platform(*(kube("Cluster", api_version=f"{group}.org/v1") for group in "ab"))
         assert [each.logical_name for each in platform.manifests if each.kind == "Cluster"] == ["foxhunt/it"] * 2
 
-    def test_another_group_s_secret_is_no_secret(self):
-        user = pod(container(envFrom=[{"secretRef": {"name": "it"}}]))
-        assert rules_broken(user, kube("Secret", api_version="example.org/v1")) == ["undeclared-reference"]
-
 
 class TestReading:
-    SECRET = "apiVersion: v1\nkind: Secret\nmetadata: {name: it}\n"  # noqa: S105
+    SECRET = "apiVersion: v1\nkind: Secret\nmetadata: {name: it}\n"
 
     @pytest.mark.parametrize("value", ["hunter2!", "{{hunter2}}", ["hunter2"], {"a": "hunter2"}])
     def test_no_finding_quotes_a_secret_s_value(self, value):

@@ -35,6 +35,7 @@ from tests.support.workloads import (
     workflow,
 )
 
+MOUNT = {"name": "v", "mountPath": "/v"}
 KEY = {"name": "gone", "key": "k"}
 
 
@@ -44,7 +45,7 @@ KEY = {"name": "gone", "key": "k"}
         (pod(serviceAccountName="gone"), "ServiceAccount"),
         (pod(imagePullSecrets=[{"name": "gone"}]), "Secret"),
         (pod(container(envFrom=[{"configMapRef": {"name": "gone"}}])), "ConfigMap"),
-        (pod(initContainers=[container(env=[{"name": "A", "valueFrom": {"secretKeyRef": KEY}}])]), "Secret"),
+        (pod(initContainers=[container("first", env=[{"name": "A", "valueFrom": {"secretKeyRef": KEY}}])]), "Secret"),
         (pod(volumes=[{"name": "v", "secret": {"secretName": "gone"}}]), "Secret"),
         (pod(volumes=[{"name": "v", "projected": {"sources": [{"configMap": {"name": "gone"}}]}}]), "ConfigMap"),
         (claim("mine", "gone"), "StorageClass"),
@@ -175,12 +176,12 @@ def test_a_password_is_reported_and_never_repeated(name, value, exposed):
         (pod(container(env=[{"name": "PORT", "value": 80}])), "invalid-field", "Put it in quotes"),
         (kube("PersistentVolumeClaim", spec=1), "invalid-field", "`spec` must be a map"),
         (pod({"name": "main"}), "invalid-field", "has no image"),
-        (pod(container(volumeMounts=[{"name": "v"}]), volumes={"name": "v"}), "invalid-field", "must be a list"),
+        (pod(container(volumeMounts=[MOUNT]), volumes={"name": "v"}), "invalid-field", "must be a list"),
         (pod(**on("{{ pool }}")), "invalid-field", "only Argo would fill in"),
         (controller("Deployment", pod_spec(), replicas="2"), "invalid-field", "a whole number"),
         (pod(requesting(memory="2GB")), "invalid-field", "Did you mean '2Gi'?"),
         (pod(requesting(**{"nvidia.com/gpu": 1}), **on("gpu")), "invalid-field", "needs an equal limit"),
-        (pod(container(volumeMounts=[{"name": "v"}])), "invalid-field", "No volume is named 'v'"),
+        (pod(container(volumeMounts=[MOUNT])), "invalid-field", "No volume is named 'v'"),
         (workflow(task(), podPriority=1), "removed-field", "podPriorityClassName"),
         (workflow(task(synchronization={"semaphore": {}})), "removed-field", "`semaphores`"),
         (

@@ -37,7 +37,11 @@ LOST = pod_spec(**on("nowhere"))
     [
         kube("Pod", spec=LOST),
         *(controller(kind, LOST) for kind in ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job")),
-        kube("CronJob", api_version="batch/v1", spec={"jobTemplate": controller("Job", LOST)}),
+        kube(
+            "CronJob",
+            api_version="batch/v1",
+            spec={"schedule": "@daily", "jobTemplate": {"spec": controller("Job", LOST)["spec"]}},
+        ),
         mpi_job(2, LOST),
         *(
             workflow(task(**on("nowhere")), kind=kind)
@@ -221,7 +225,8 @@ def test_a_live_node_without_the_csi_label_cannot_attach_the_volume():
 def test_a_class_that_allows_two_zones_pins_nothing():
     def on_class(*zones):
         allowed = [{"matchLabelExpressions": [{"key": CSI_ZONE_LABEL, "values": list(zones)}]}]
-        return kube("StorageClass", "wide", "storage.k8s.io/v1", allowedTopologies=allowed), claim("mine", "wide")
+        wide = kube("StorageClass", "wide", "storage.k8s.io/v1", provisioner="example.org", allowedTopologies=allowed)
+        return wide, claim("mine", "wide")
 
     [finding] = findings(*on_class(HERE, ELSEWHERE))
     assert finding.rule == "zoneless-claim" and "allows several zones" in finding.message
@@ -230,11 +235,12 @@ def test_a_class_that_allows_two_zones_pins_nothing():
 
 def test_only_a_block_disk_needs_a_node_affinity():
     def bound_to(**source):
-        return kube("PersistentVolume", "disk", spec=source), claim("mine", "", volumeName="disk")
+        spec = {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], **source}
+        return kube("PersistentVolume", "disk", spec=spec), claim("mine", "", volumeName="disk")
 
-    [finding] = findings(*bound_to(csi={"driver": "csi.scaleway.com"}))
+    [finding] = findings(*bound_to(csi={"driver": "csi.scaleway.com", "volumeHandle": "disk"}))
     assert (finding.rule, finding.object) == ("zoneless-claim", "PersistentVolume/disk")
-    assert findings(*bound_to(nfs={"server": "files"})) == []
+    assert findings(*bound_to(nfs={"server": "files", "path": "/"})) == []
 
 
 def test_services_never_give_their_room_back():
