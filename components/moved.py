@@ -61,7 +61,7 @@ MOVED = {
     "components.placement.zone_lines": "foxcore.placement.zone_lines",
     "components.project": "foxcore.project",
     "components.rules": "",
-    "components.rules.capacity": "foxcore.rules.place.capacity",
+    "components.rules.capacity": "foxcore.rules.place.capacity foxcore.rules.place.together",
     "components.rules.catalog": (
         "foxcore.rules.place.scheduling foxcore.rules.place.capacity foxcore.rules.place.sharing "
         "foxcore.rules.start.references components.minio.rules foxcore.rules.accept.spelling foxcore.rules.finding "

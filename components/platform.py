@@ -44,6 +44,11 @@ class Platform(PricedDesign):
         return {part.name: part for part in self.parts}
 
     @property
+    def untouchable_files(self) -> set[str]:
+        """An adopted MinIO's: a new selector would restart it, and its image may be gone from the registry."""
+        return {each.origin.file for each in self.minio.manifests if self.settings.minio.adopted}
+
+    @property
     def namespace(self) -> Part:
         return self.part("namespace")
 

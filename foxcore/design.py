@@ -74,6 +74,11 @@ class Design:
         return tuple(release for part in self.parts for release in part.releases)
 
     @property
+    def untouchable_files(self) -> set[str]:
+        """The team's files that `--fix` leaves alone."""
+        return set()
+
+    @property
     def notes(self) -> list[str]:
         return [note for part in self.parts for note in part.notes]
 

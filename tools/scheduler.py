@@ -36,11 +36,15 @@ class Verdict:
         return bool(self.errors) if self.node is None else not self.errors and self.node in self.pools
 
 
-def compare(sandbox: Sandbox, seeds: Iterable[int]) -> Iterator[Verdict]:
-    """`sandbox` is a control plane with no simulator."""
+def prepare(sandbox: Sandbox) -> None:
     classes = [each.body for each in small_platform(**FAR_POOL).manifests if each.kind == "StorageClass"]
     sandbox.kubectl("apply", "--filename=-", stdin=as_yaml(kube("Namespace", NAMESPACE), *classes))
     wait_until(lambda: list(sandbox.client.list(ServiceAccount, namespace=NAMESPACE)))
+
+
+def compare(sandbox: Sandbox, seeds: Iterable[int]) -> Iterator[Verdict]:
+    """`sandbox` is a control plane with no simulator."""
+    prepare(sandbox)
     seeds = list(seeds)
     for start in range(0, len(seeds), BATCH):
         yield from _batch(sandbox, {seed: make_case(seed) for seed in seeds[start : start + BATCH]})
@@ -63,9 +67,9 @@ def _batch(sandbox: Sandbox, cases: dict[int, Case]) -> Iterator[Verdict]:
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(add_pool, pools))
         for kind in ("PersistentVolume", "PersistentVolumeClaim"):
-            list(threads.map(lambda body: _create(sandbox, body), [body for body in storage if body["kind"] == kind]))
+            list(threads.map(lambda body: create(sandbox, body), [body for body in storage if body["kind"] == kind]))
         _wait_until_the_scheduler_has_seen_it_all(sandbox, f"marker-{min(cases)}")
-        list(threads.map(lambda case: _create(sandbox, case.pod), cases.values()))
+        list(threads.map(lambda case: create(sandbox, case.pod), cases.values()))
     nodes = wait_until(lambda: _decisions(sandbox, len(cases) + 1), interval=0.5)
     sandbox.kubectl("delete", f"--raw=/api/v1/namespaces/{NAMESPACE}/pods?gracePeriodSeconds=0")
     sandbox.client.deletecollection(PersistentVolumeClaim, namespace=NAMESPACE)
@@ -76,7 +80,7 @@ def _batch(sandbox: Sandbox, cases: dict[int, Case]) -> Iterator[Verdict]:
         yield Verdict(seed, [each.rule for each in errors if each.object == name], landings[name], *nodes[case.name])
 
 
-def _create(sandbox: Sandbox, body: Json) -> None:
+def create(sandbox: Sandbox, body: Json) -> None:
     namespace = {} if body["kind"] == "PersistentVolume" else {"namespace": NAMESPACE}
     sandbox.client.create(from_dict(body | {"metadata": body["metadata"] | namespace}))
 
@@ -85,7 +89,7 @@ def _claims(sandbox: Sandbox) -> list[Json]:
     return [each.to_dict() for each in sandbox.client.list(PersistentVolumeClaim, namespace=NAMESPACE)]
 
 
-def _pods(sandbox: Sandbox) -> list[Json]:
+def pods_in(sandbox: Sandbox) -> list[Json]:
     return [each.to_dict() for each in sandbox.client.list(Pod, namespace=NAMESPACE)]
 
 
@@ -96,9 +100,9 @@ def _wait_until_the_scheduler_has_seen_it_all(sandbox: Sandbox, name: str) -> No
     )
     add_node(sandbox.client, name, {"case": name}, [], {"cpu": "1"})
     disk = {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], "hostPath": {"path": "/none"}}
-    _create(sandbox, kube("PersistentVolume", name, spec=disk))
-    _create(sandbox, claim(name, "", volumeName=name))
-    _create(sandbox, pod(name=name, nodeSelector={"case": name}, volumes=[claim_volume(name)]))
+    create(sandbox, kube("PersistentVolume", name, spec=disk))
+    create(sandbox, claim(name, "", volumeName=name))
+    create(sandbox, pod(name=name, nodeSelector={"case": name}, volumes=[claim_volume(name)]))
     wait_until(lambda: sandbox.client.get(Pod, name, namespace=NAMESPACE).to_dict()["spec"].get("nodeName"))
 
 
@@ -110,7 +114,7 @@ def _decisions(sandbox: Sandbox, expected: int) -> dict[str, tuple[str | None, s
         for each in _claims(sandbox)
     }
     decisions: dict[str, tuple[str | None, str | None]] = {}
-    for each in _pods(sandbox):
+    for each in pods_in(sandbox):
         name, spec, conditions = each["metadata"]["name"], each["spec"], each["status"].get("conditions", [])
         claims = filter(None, (volume.get("persistentVolumeClaim") for volume in spec.get("volumes", [])))
         if node := spec.get("nodeName") or next(filter(None, (chosen[used["claimName"]] for used in claims)), None):

@@ -24,7 +24,12 @@ _SET_ON_THE_NODE = re.compile(
 
 def is_late_label(key: str) -> bool:
     """Whether Scaleway or the GPU operator sets the label once a node exists, so that no pool can promise it."""
-    return bool(_SET_ON_THE_NODE.fullmatch(key))
+    return bool(_SET_ON_THE_NODE.fullmatch(key)) and not is_resource_name(key)
+
+
+def is_resource_name(key: str) -> bool:
+    """The GPU operator's labels only start like these, as nvidia.com/gpu.present does."""
+    return bool(re.fullmatch(r"nvidia\.com/(gpu|gpu\.shared|mig-[0-9]+g\.[0-9]+gb)", key))
 
 
 @dataclass(frozen=True)

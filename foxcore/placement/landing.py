@@ -79,6 +79,12 @@ class Pools:
         landing = self._landings[key]
         return landing if landing.pools or not demand.volumes else self.judge(demand)
 
+    def selected_by(self, demand: Demand, *, heeds_taints: bool) -> list[str]:
+        """The pools with nodes whose labels suit the pod, whether or not it fits there."""
+        kinds = ("selector", "affinity", "taint") if heeds_taints else ("selector", "affinity")
+        names = (name for name in self._candidates(demand) if self.by_name[name].max_nodes)
+        return [name for name in names if not any(each.kind in kinds for each in obstacles(demand, self.nodes[name]))]
+
     def reserve(self, demand: Demand) -> None:
         """Sets aside a daemon's requests on each node that it runs on."""
         for name in self.landing(demand).names:

@@ -10,6 +10,7 @@ from foxcore.design import Claim
 from foxcore.objects.field import Field
 from foxcore.placement.labels import Affinity, allowed_topologies, in_zone, node_affinity
 from foxcore.placement.pool import BLOCK_PROVISIONER
+from foxcore.placement.static_volumes import mismatch, spec_of
 from foxcore.pods.pod import ClaimMount
 from foxcore.pods.workload import claim_series, namespace_of
 from foxcore.settings.checks import External, ExternalStorage
@@ -26,6 +27,7 @@ SHIPPED = {
 }
 CLUSTER_WIDE = (*SHIPPED, "PersistentVolume", "ClusterWorkflowTemplate")
 MANY_NODES = {"ReadWriteMany", "ReadOnlyMany"}
+_NO_PROVISIONER = "kubernetes.io/no-provisioner"
 _MAKE_A_SECRET = {
     "bitnami.com/SealedSecret": ("template", "metadata", "name"),
     "external-secrets.io/ExternalSecret": ("target", "name"),
@@ -67,6 +69,7 @@ class Inventory:
         self._declared: defaultdict[tuple[str, str], dict[str, Field]] = defaultdict(dict)
         self._external: defaultdict[tuple[str, str], dict[str, object]] = defaultdict(dict)
         self._default_class = ""
+        self._disks: defaultdict[str, dict[str, Field]] = defaultdict(dict)
         self._reserved: dict[tuple[str, str], Field] = {}
         self._series: dict[tuple[str, str], tuple[Field, range]] = {}
 
@@ -110,6 +113,8 @@ class Inventory:
             and metadata["annotations"]["storageclass.kubernetes.io/is-default-class"].text == "true"
         ):
             self._default_class = metadata["name"].text
+        if kind == "PersistentVolume":
+            self._disks[spec_of(body)["storageClassName"].text][metadata["name"].text] = body
         if kind == "PersistentVolume" and (claim := body["spec"]["claimRef"]):
             self._reserved[claim["namespace"].text, claim["name"].text] = body
 
@@ -153,17 +158,20 @@ class Inventory:
             return self.volume_for(mount.spec, namespace)
         name = mount.first_claim
         claim = self.declared("PersistentVolumeClaim", namespace, name) or self.template_of(namespace, name)
-        if (spec := claim["spec"] if claim else mount.spec) is not None:
+        if (spec := spec_of(claim) if claim else mount.spec) is not None:
             return self.volume_for(spec, namespace, name)
         return self._listed("PersistentVolumeClaim", namespace, name) or Volume(is_known=False)
 
     def volume_for(self, spec: Field, namespace: str, claim: str = "") -> Volume:
         """A claim that `external` gives a zone keeps that zone when the stack takes it over."""
         modes = frozenset(mode.text for mode in spec["accessModes"])
-        if disk := self.disk_for(spec, namespace, claim):
-            is_block = disk["spec"]["csi"]["driver"].text == BLOCK_PROVISIONER
-            return Volume(node_affinity(disk["spec"]["nodeAffinity"]["required"]), modes, is_block)
-        of_class = self._class(spec["storageClassName"].text or self._default_class)
+        if disks := self.disks_for(spec, namespace, claim):
+            is_block = disks[0]["spec"]["csi"]["driver"].text == BLOCK_PROVISIONER
+            each = [node_affinity(disk["spec"]["nodeAffinity"]["required"]) for disk in disks]
+            terms = dict.fromkeys(term for affinity in each if affinity for term in affinity.terms)
+            return Volume(None if None in each else Affinity(tuple(terms)), modes, is_block)
+        name = self.class_of(spec)
+        of_class = Volume(is_known=False) if name == "" else self._class(name or "")
         listed = self._listed("PersistentVolumeClaim", namespace, claim)
         stated = self._stated.get((namespace, claim)) if of_class.lacks_zone and not modes & MANY_NODES else None
         if zone := (listed.affinity if listed else None) or stated:
@@ -171,7 +179,34 @@ class Inventory:
         return replace(of_class, access_modes=modes)
 
     def disk_for(self, spec: Field, namespace: str, claim: str) -> Field | None:
-        return self.declared("PersistentVolume", "", spec["volumeName"].text) or self._reserved.get((namespace, claim))
+        return next(iter(self.disks_for(spec, namespace, claim)), None)
+
+    def disks_for(self, spec: Field, namespace: str, claim: str) -> list[Field]:
+        """The declared volumes that the claim can bind to."""
+        named = self.declared("PersistentVolume", "", spec["volumeName"].text)
+        if disk := named or self._reserved.get((namespace, claim)):
+            return [disk]
+        if spec["volumeName"] or not self.needs_static_volume(spec):
+            return []
+        of_class = self.disks_of_class(self.class_of(spec) or "")
+        return [disk for disk in of_class if not disk["spec"]["claimRef"] and not mismatch(spec, disk, None)]
+
+    def disks_of_class(self, name: str) -> list[Field]:
+        return list(self._disks[name].values())
+
+    def class_of(self, spec: Field) -> str | None:
+        """None for a default class that the stack does not declare. An empty name means no class at all."""
+        return spec["storageClassName"].text if spec["storageClassName"].is_set else self._default_class or None
+
+    def makes_volumes(self, name: str) -> bool:
+        body = self.declared("StorageClass", "", name)
+        return body["provisioner"].text != _NO_PROVISIONER if body else self.has("StorageClass", "", name)
+
+    def needs_static_volume(self, spec: Field) -> bool:
+        """A class that nothing declares and no volume has is more likely a slip, and is reported as one."""
+        name = self.class_of(spec)
+        is_known = name is not None and (not name or self.has("StorageClass", "", name) or bool(self._disks[name]))
+        return is_known and (not self.makes_volumes(name or "") or bool(spec["selector"]))
 
     def class_has_zone(self, name: str) -> bool:
         volume = self._class(name)

@@ -42,9 +42,7 @@ def coverage(paths: Iterable[Path], team: Bundle) -> list[Coverage]:
 
 
 def fixable(paths: Sequence[Path], platform: Platform) -> list[Path]:
-    """Not an adopted MinIO's files: a new selector would restart it, and its image may be gone from the registry."""
-    adopted = {each.origin.file for each in platform.minio.manifests if platform.settings.minio.adopted}
-    return [file for file in manifest_files(paths) if display_name(file) not in adopted]
+    return [file for file in manifest_files(paths) if display_name(file) not in platform.untouchable_files]
 
 
 def add_zones(path: Path, pools: Mapping[str, Pool]) -> bool:

@@ -1,6 +1,7 @@
 """Would the scheduler place every pod?"""
 
 from foxcore.parts.bundle import Check
+from foxcore.rules.place.binding import claims_get_a_volume
 from foxcore.rules.place.capacity import pools_hold_their_pods
 from foxcore.rules.place.scheduling import pods_have_a_node
 from foxcore.rules.place.sharing import claims_are_shared_safely
@@ -8,5 +9,6 @@ from foxcore.rules.place.sharing import claims_are_shared_safely
 PLACE_CHECKS: tuple[Check, ...] = (
     pods_have_a_node,
     pools_hold_their_pods,
+    claims_get_a_volume,
     claims_are_shared_safely,
 )

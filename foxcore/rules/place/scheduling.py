@@ -3,19 +3,25 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
+from itertools import takewhile
 
+from foxcore.documents.origin import Location
 from foxcore.errors import nearest, suggest
 from foxcore.objects.field import Field
+from foxcore.parts.chart_pods import values_of
 from foxcore.placement.fit import VOLUMES, Obstacle
-from foxcore.placement.labels import ZONE_LABELS
+from foxcore.placement.labels import ZONE_LABELS, is_resource_name
 from foxcore.placement.landing import node_of
+from foxcore.placement.pairing import pool_selectors
 from foxcore.placement.pool import GPU, POOL_LABEL, ZONE_LABEL, Pool
 from foxcore.pods.pod import Pod
 from foxcore.pods.requests import describe_amount, quantity, requested
+from foxcore.pods.workload import kind_of
 from foxcore.rules.accept import shapes
 from foxcore.rules.accept.spelling import misshapen
 from foxcore.rules.finding import Finding, Rule, listing
+from foxcore.rules.place.neighbours import count_of
 from foxcore.rules.survey import Placed, Survey
 
 NO_MATCHING_POOL = Rule(
@@ -42,12 +48,14 @@ MISSING_ZONE = Rule(
     finds="A pool selector has no zone beside it. If the pool is made again in another zone, the pod follows it, "
     "away from its volumes.",
     remedy="Run `foxctl check --fix`. In Argo's templates the stack adds the zone as it deploys them.",
+    is_advice=True,
 )
 IDLE_GPU = Rule(
     "idle-gpu",
     "warning",
     finds="A pod runs on a GPU pool and requests no GPU. It wakes a paid node, and may share a card with another job.",
     remedy="Set a `nvidia.com/gpu` limit, or use a CPU pool.",
+    is_advice=True,
 )
 VOLUME_ZONE = Rule(
     "volume-zone",
@@ -64,7 +72,15 @@ def pods_have_a_node(survey: Survey) -> Iterator[Finding]:
     """A variant that a job must ask for is judged by the reader of its chart."""
     for pod, placed in survey.placed.items():
         if pod.unknown_patch is None and pod.chosen_by is None:
-            yield from (_with_parameters(finding, pod) for finding in placement_findings(placed, survey))
+            found = (_with_parameters(finding, pod) for finding in placement_findings(placed, survey))
+            yield from (unless_scaled_to_zero(finding, pod) for finding in found)
+
+
+def unless_scaled_to_zero(finding: Finding, pod: Pod) -> Finding:
+    """With no pod, nothing is Pending yet."""
+    if count_of(pod) or not finding.is_error:
+        return finding
+    return replace(finding, severity="warning", message=f"Once it is scaled up from 0: {finding.message}")
 
 
 def placement_findings(placed: Placed, survey: Survey) -> Iterator[Finding]:
@@ -129,6 +145,9 @@ def _no_pool(placed: Placed, survey: Survey) -> Finding:
             problem, fix = f"selects the pool {value!r}, which does not exist", suggest(value, pools.by_name)
             if not value and selector[key].given:
                 fix = "Give the parameter a pool, or no `value` at all so that each run must pass one."
+        elif is_resource_name(key) and key not in pools.labels:
+            problem = f"selects {key}, which is a resource and no node's label"
+            fix = f"Ask for {key} under `resources.limits`, and select a GPU pool by its name."
         elif key not in pools.labels:
             meant = nearest(key, pools.labels)
             problem = f"selects the label {key}, which no pool has"
@@ -179,12 +198,24 @@ def _too_large(survey: Survey, placed: Placed, refusals: _Refusals) -> Finding:
         listing(describe_amount(each, amounts.get(each, 0)) for each in lacking)
         for amounts in (free, dict(placed.demand.requests))
     )
-    after_daemons = " beside the DaemonSets" * (free.get(resource) != node_of(pool).allocatable.get(resource))
+    after_daemons = ""
+    if free.get(resource) != node_of(pool).allocatable.get(resource):
+        after_daemons = f" beside the DaemonSets ({listing(daemons_on(pool.name, resource, survey, but=pod))})"
     message = (
         f"{pod.name} does not fit, and would stay Pending. A node of the pool {pool.name} ({pool.node_type.name}) "
         f"can allocate {has}{after_daemons}, and the pod needs {needs}, all containers counted."
     )
     return DOES_NOT_FIT.at(at.cause, resource, message, fix)
+
+
+def daemons_on(pool: str, resource: str, survey: Survey, but: Pod | None = None) -> list[str]:
+    """The names of those that take some of the resource on each of the pool's nodes."""
+    daemons = takewhile(lambda each: each.pod.lifetime == "daemon", survey.placed.values())
+    return [
+        each.pod.name
+        for each in daemons
+        if each.pod is not but and pool in each.landing.names and dict(each.demand.requests).get(resource)
+    ]
 
 
 def _size(pool: Pool, resource: str) -> int:
@@ -226,7 +257,8 @@ def _landed(placed: Placed, survey: Survey) -> Iterator[Finding]:
         placed.demand.affinity and placed.demand.affinity.zones
     )
     if POOL_LABEL in selector and not names_zone:
-        fix = f"Add {ZONE_LABEL}: {min(landing.zones)} beside it. `foxctl check --fix` does that."
+        fix = f"Add {ZONE_LABEL}: {min(landing.zones)} beside it."
+        fix += " `foxctl check --fix` does that." * _is_fixable(selector[POOL_LABEL], survey)
         if len(survey.pools.values_of(ZONE_LABEL)) > 1 and (selector[POOL_LABEL].given or len(landing.zones) > 1):
             fix = f"The pools are in several zones. Give {ZONE_LABEL} from a parameter too, or the pool an `enum`."
         yield MISSING_ZONE.at(
@@ -248,6 +280,27 @@ def _landed(placed: Placed, survey: Survey) -> Iterator[Finding]:
             "the scheduler may put another job on the same card.",
             f"Give it a limit of {GPU}, or select a CPU pool.",
         )
+
+
+def _is_fixable(pool: Field, survey: Survey) -> bool:
+    return bool(pool.source.origin.lines) and pool.location in _fixable_lines(survey)
+
+
+@lru_cache(maxsize=1)
+def _fixable_lines(survey: Survey) -> set[Location]:
+    """`--fix` edits a selector that is written out in a file of the team's, if its pool's zone is clear."""
+    platform = survey.platform
+    documents = [
+        *(body for body in survey.objects if kind_of(body) in shapes.KINDS),
+        *map(values_of, platform.team_values),
+    ]
+    return {
+        each.selector[POOL_LABEL].location
+        for document in documents
+        if document.source.origin.lines and document.source.origin.file not in platform.untouchable_files
+        for each in pool_selectors(document)
+        if each.zone(platform.pools)
+    }
 
 
 def _asks_for_gpus_later(placed: Placed) -> bool:

@@ -158,7 +158,9 @@ def _on_different_nodes(crowd: Crowd, uses: dict[Pod, Use], surely: bool, survey
         return None
     if fit:
         fix = "Give them a required podAffinity on kubernetes.io/hostname, or run them in turn."
-        return _conflict(first, False, f"{mounted}, and nothing keeps them on one node", fix)
+        # The scheduler spreads a service's replicas, and the first never lets go.
+        is_for_good = surely and pod.lifetime == "service"
+        return _conflict(first, is_for_good, f"{mounted}, and nothing keeps them on one node", fix)
     fix = "Run no more at once than one node holds (`parallelism`, `concurrent`), or give each pod its own claim."
     return _conflict(first, surely, f"{mounted}, and one node cannot hold them all", fix)
 

@@ -8,9 +8,9 @@ from foxcore.errors import nearest, suggest
 from foxcore.objects.field import Field
 from foxcore.placement.pool import CSI_ZONE_LABEL
 from foxcore.pods.pod import Reference
-from foxcore.pods.workload import kind_of, namespace_of
 from foxcore.rules.finding import INVALID_FIELD, Finding, Rule, listing
 from foxcore.rules.inventory import SHIPPED, Inventory
+from foxcore.rules.place.binding import claims_in
 from foxcore.rules.survey import Survey
 
 UNDECLARED_REFERENCE = Rule(
@@ -53,9 +53,11 @@ def references_of(survey: Survey) -> Iterator[tuple[str, Reference]]:
     found += [(pod.namespace, reference) for pod in survey.placed for reference in pod.references]
     found += [
         (namespace, Reference("StorageClass", spec["storageClassName"]))
-        for namespace, name, spec in _claims(survey)
+        for namespace, name, spec in claims_in(survey)
         # A claim that is bound to a given volume needs no class to make one.
-        if not spec["volumeName"] and not survey.inventory.disk_for(spec, namespace, name)
+        if not spec["volumeName"]
+        and not survey.inventory.disk_for(spec, namespace, name)
+        and not survey.inventory.needs_static_volume(spec)
     ]
     found += [(survey.namespace, Reference("Namespace", name)) for name in _namespaces(survey)]
     return ((namespace, each) for namespace, each in found if each.name.text and not each.name.is_open)
@@ -105,7 +107,7 @@ def references_resolve(survey: Survey) -> Iterator[Finding]:
 def claims_have_a_zone(survey: Survey) -> Iterator[Finding]:
     inventory = survey.inventory
     consequence = "so its volume is wherever its first pod happened to run, and a pod in another zone stays Pending"
-    for namespace, name, spec in _claims(survey):
+    for namespace, name, spec in claims_in(survey):
         volume, class_name = inventory.volume_for(spec, namespace, name), spec["storageClassName"]
         if volume.is_block and not volume.takes_one_node:
             message = "A block volume attaches to one node at a time, so this claim would never be bound."
@@ -151,16 +153,3 @@ def _namespaces(survey: Survey) -> list[Field]:
 def _has_key(inventory: Inventory, namespace: str, reference: Reference) -> bool:
     keys = inventory.keys(reference.kind, namespace, reference.name.text)
     return keys is None or reference.key in keys
-
-
-def _claims(survey: Survey) -> Iterator[tuple[str, str, Field]]:
-    """The namespace, name and spec of each claim, and of each template that claims are made from."""
-    created = [(body, each.namespace) for each in survey.workloads for body in each.notes.created]
-    for body, namespace in (*((body, survey.namespace) for body in survey.objects), *created):
-        if kind_of(body) == "PersistentVolumeClaim" and isinstance(body["spec"].value, dict | None):
-            metadata = body["metadata"]
-            yield namespace_of(body, namespace), (metadata["name"] or metadata["generateName"]).text, body["spec"]
-    for pod in survey.placed:
-        for mount in pod.mounts:
-            if mount.spec is not None:
-                yield pod.namespace, mount.first_claim, mount.spec

@@ -251,7 +251,9 @@ def test_services_never_give_their_room_back():
     assert (finding.rule, finding.object) == ("too-many-pods", "Deployment/b") and "(Deployment/a)" in finding.message
     assert findings(serving("a", 1), serving("b", 1)) == []
     placeholder = serving("placeholder", 2, priorityClassName="lowest")
-    assert findings(serving("a", 1), placeholder, external={"priorityClasses": ["lowest"]}) == []
+    assert (
+        findings(serving("a", 1), placeholder, kube("PriorityClass", "lowest", "scheduling.k8s.io/v1", value=-10)) == []
+    )
 
 
 def test_a_daemon_may_ask_for_none_of_a_resource_that_no_node_has():

@@ -32,6 +32,11 @@ ZONAL = f"foxhunt-bssd-{HERE}"
 SIX = {"withSequence": {"count": "6"}}
 
 
+def joining(**labels):
+    """A template's pods join each other only if they have the labels that they look for."""
+    return node_rule("podAffinity", **labels) | {"metadata": {"labels": labels}}
+
+
 def semaphore(size):
     lock = {"synchronization": {"semaphores": [{"configMapKeyRef": {"name": "sizes", "key": "runs"}}]}}
     return lock, kube("ConfigMap", "sizes", data={"runs": str(size)})
@@ -81,7 +86,7 @@ def test_a_mutex_on_the_steps_makes_them_take_turns_and_one_on_the_workflow_does
         ([workflow(steps(step(**SIX)), TRAIN | semaphore(1)[0]), semaphore(1)[1]], []),
         ([workflow(steps(step(**SIX)), TRAIN | semaphore(2)[0]), semaphore(2)[1]], CONFLICT),
         ([workflow(steps(step("list"), step(withParam="{{steps.list.outputs.result}}")), TRAIN, task("list"))], MAYBE),
-        ([workflow(steps(step(**SIX)), TRAIN | node_rule("podAffinity", run="{{workflow.name}}"))], []),
+        ([workflow(steps(step(**SIX)), TRAIN | joining(run="{{workflow.name}}"))], []),
         ([workflow(steps(step("a", **SIX)), ON_SMALL)], MAYBE),
         ([workflow(steps(step("b", **SIX)), ON_SINGLE)], []),
     ],
@@ -139,8 +144,8 @@ def test_file_storage_is_shared_freely_and_a_block_volume_cannot_pretend_to_be()
         ([workflow(ON_SMALL, name="one", **mutex("m")), workflow(ON_SINGLE)], MAYBE),
         ([stored(ON_SINGLE, name="one"), stored(ON_SINGLE)], []),
         ([stored(ON_SMALL, **mutex("{{workflow.name}}"))], MAYBE),
-        ([stored(ON_SMALL | node_rule("podAffinity", run="{{workflow.name}}"))], MAYBE),
-        ([stored(ON_SMALL | node_rule("podAffinity", uses="data"))], []),
+        ([stored(ON_SMALL | joining(run="{{workflow.name}}"))], MAYBE),
+        ([stored(ON_SMALL | joining(uses="data"))], []),
         ([workflow(ON_SMALL, name=name) for name in "abcde"], MAYBE),
         ([controller("Deployment", pod_spec(claim="data", **on("small"))), workflow(ON_SINGLE)], CONFLICT),
         ([controller("Deployment", pod_spec(claim="data", **on("small"))), workflow(ON_SMALL)], MAYBE),

@@ -1,0 +1,77 @@
+"""Whether a claim gets a volume."""
+
+import pytest
+
+from foxcore.placement.pool import required_zone
+from tests.support.workloads import (
+    ELSEWHERE,
+    HERE,
+    claim,
+    controller,
+    findings,
+    kube,
+    on,
+    pod,
+    pod_spec,
+    rules_broken,
+)
+
+OURS, UNBOUND = f"foxhunt-bssd-{HERE}", ["unbound-claim"]
+
+
+def disk(name="disk", storage_class="manual", size="1Gi", **fields):
+    spec = {"accessModes": ["ReadWriteOnce"], "capacity": {"storage": size}, "nfs": {"server": "files", "path": "/"}}
+    return kube("PersistentVolume", name, spec=spec | {"storageClassName": storage_class} | fields)
+
+
+@pytest.mark.parametrize("named", [{}, {"volumeName": "disk"}])
+@pytest.mark.parametrize(
+    ("offer", "expected"),
+    [
+        ({}, []),
+        ({"size": "500Mi"}, UNBOUND),
+        ({"accessModes": ["ReadOnlyMany"]}, UNBOUND),
+        ({"volumeMode": "Block"}, UNBOUND),
+        ({"claimRef": {"namespace": "foxhunt", "name": "other"}}, UNBOUND),
+    ],
+)
+def test_a_static_volume_needs_no_class_and_must_suit_the_claim(named, offer, expected):
+    assert rules_broken(disk(**offer), claim("mine", "manual", **named)) == expected
+
+
+def test_a_named_volume_must_exist_unless_the_claim_is_bound_already():
+    bound = claim("mine", OURS, volumeName="pvc-0b1c")
+    assert rules_broken(bound) == UNBOUND
+    assert rules_broken(bound, external={"claims": [{"name": "mine", "zone": HERE}]}) == []
+
+
+def test_an_empty_class_is_not_the_default():
+    assert rules_broken(claim("mine", "")) == UNBOUND
+    assert rules_broken(claim("mine", ""), disk(storage_class="")) == []
+
+
+def test_each_claim_needs_a_volume_of_its_own():
+    large = claim("large", "manual", resources={"requests": {"storage": "5Gi"}})
+    assert rules_broken(disk("a", size="5Gi"), claim("small", "manual"), large) == UNBOUND
+    assert rules_broken(disk("a", size="5Gi"), disk("b"), claim("small", "manual"), large) == []
+    database = controller("StatefulSet", pod_spec(), replicas=2, volumeClaimTemplates=[claim("data", "manual")])
+    assert (rules_broken(database, disk("a")), rules_broken(database, disk("a"), disk("b"))) == (UNBOUND, [])
+
+
+def test_a_static_volume_keeps_its_pods_in_its_zone():
+    far = disk(nodeAffinity={"required": required_zone(ELSEWHERE)})
+    assert rules_broken(far, claim("mine", "manual"), pod(claim="mine", **on("small"))) == ["volume-zone"]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("slow", ["undeclared-reference"]), (OURS, [])])
+def test_the_old_annotation_names_the_class(name, expected):
+    body = claim("mine", None)
+    body["metadata"]["annotations"] = {"volume.beta.kubernetes.io/storage-class": name}
+    assert rules_broken(body) == expected
+    assert rules_broken(controller("StatefulSet", pod_spec(), volumeClaimTemplates=[body])) == expected
+
+
+def test_many_nodes_on_the_default_class_is_a_warning():
+    [finding] = findings(claim("mine", None, "ReadWriteMany"))
+    assert (finding.rule, finding.is_error) == ("unproved-claim", False)
+    assert findings(claim("mine", "sfs-standard", "ReadWriteMany")) == []
