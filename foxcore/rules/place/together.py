@@ -139,7 +139,8 @@ class _Packing:
                 self._failed.add(group)
                 self._room.drop(group)
         elif not outcome.always_fits:
-            for group in outcome.stuck or [each for each in company if not self._is_safe(each)][-1:]:
+            doubtful = [each for each in company if not self._is_safe(each)]
+            for group in [each for each in doubtful if each in outcome.stuck] or doubtful[-1:]:
                 yield self._perhaps(group, outcome)
 
     def _never(self, group: Replicas, company: list[Replicas]) -> Finding:
