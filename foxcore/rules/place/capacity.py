@@ -8,7 +8,7 @@ from foxcore.placement.peers import HOSTNAME, affinity_terms, host_ports
 from foxcore.placement.pool import GPU, Pool
 from foxcore.pods.requests import describe_amount
 from foxcore.rules.finding import Finding, Rule, listing
-from foxcore.rules.place.neighbours import count_of, own_disks, priority_of
+from foxcore.rules.place.neighbours import count_of, is_dormant, own_disks, priority_of
 from foxcore.rules.place.scheduling import daemons_on
 from foxcore.rules.place.together import TOO_MANY_PODS, pods_pack
 from foxcore.rules.survey import Placed, Survey
@@ -29,7 +29,7 @@ def pools_hold_their_pods(survey: Survey) -> Iterator[Finding]:
     counted: dict[Placed, None] = {}
     for placed in survey.placed.values():
         pod, pools = placed.pod, placed.landing.pools
-        if not pools or pod.unknown_patch is not None or pod.chosen_by or count_of(pod) < 1:
+        if not pools or pod.unknown_patch is not None or pod.chosen_by or count_of(pod) < 1 or is_dormant(pod):
             continue
         if not placed.landing.max_nodes:
             yield from never_has_a_node(placed)

@@ -10,9 +10,10 @@ from foxcore.placement.labels import is_late_label
 from foxcore.placement.packing import Replicas, Spread
 from foxcore.placement.peers import HOSTNAME, HostPort, Term, affinity_terms, host_ports, spread_terms
 from foxcore.pods.pod import Pod
-from foxcore.rules.finding import listing
+from foxcore.rules.finding import Finding, listing
 from foxcore.rules.survey import Placed, Survey
 
+_QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 _SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 
 
@@ -25,6 +26,22 @@ class Remark:
 
 def count_of(pod: Pod) -> int:
     return 1 if pod.gang is None or pod.gang.integer is None else pod.gang.integer
+
+
+def is_dormant(pod: Pod) -> bool:
+    """Whether its workload makes no pod until someone changes it. Kueue resumes a Job by itself."""
+    if pod.owner is None:
+        return count_of(pod) == 0
+    spec = pod.owner["spec"]
+    job = spec["jobTemplate"]["spec"] or spec
+    is_paused = spec["suspend"].value is True and _QUEUE_LABEL not in pod.owner["metadata"]["labels"]
+    return is_paused or 0 in (count_of(pod), job["parallelism"].integer, job["completions"].integer)
+
+
+def for_later(finding: Finding) -> Finding:
+    """With no pod, nothing fails yet."""
+    message = f"{finding.message} No pod is made yet: the workload is suspended, or scaled to 0."
+    return replace(finding, severity="warning", message=message) if finding.is_error else finding
 
 
 def own_disks(placed: Placed) -> int:

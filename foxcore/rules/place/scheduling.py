@@ -21,7 +21,7 @@ from foxcore.pods.workload import kind_of
 from foxcore.rules.accept import shapes
 from foxcore.rules.accept.spelling import misshapen
 from foxcore.rules.finding import Finding, Rule, listing
-from foxcore.rules.place.neighbours import count_of
+from foxcore.rules.place.neighbours import for_later, is_dormant
 from foxcore.rules.survey import Placed, Survey
 
 NO_MATCHING_POOL = Rule(
@@ -73,14 +73,7 @@ def pods_have_a_node(survey: Survey) -> Iterator[Finding]:
     for pod, placed in survey.placed.items():
         if pod.unknown_patch is None and pod.chosen_by is None:
             found = (_with_parameters(finding, pod) for finding in placement_findings(placed, survey))
-            yield from (unless_scaled_to_zero(finding, pod) for finding in found)
-
-
-def unless_scaled_to_zero(finding: Finding, pod: Pod) -> Finding:
-    """With no pod, nothing is Pending yet."""
-    if count_of(pod) or not finding.is_error:
-        return finding
-    return replace(finding, severity="warning", message=f"Once it is scaled up from 0: {finding.message}")
+            yield from map(for_later, found) if is_dormant(pod) else found
 
 
 def placement_findings(placed: Placed, survey: Survey) -> Iterator[Finding]:

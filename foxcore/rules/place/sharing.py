@@ -13,6 +13,7 @@ from foxcore.pods.pod import Pod
 from foxcore.pods.workload import Workload, kind_of
 from foxcore.rules.finding import Finding, Rule, listing
 from foxcore.rules.inventory import Volume
+from foxcore.rules.place.neighbours import is_dormant
 from foxcore.rules.place.scheduling import VOLUME_ZONE
 from foxcore.rules.survey import Placed, Survey
 
@@ -183,7 +184,7 @@ def _between_runs(uses: list[Use]) -> Iterator[Finding]:
             if (
                 use.workload is not service.workload
                 and use.pools.isdisjoint(service.pools)
-                and not use.placed.pod.chosen_by
+                and not (use.placed.pod.chosen_by or is_dormant(use.placed.pod))
             ):
                 message = f"{service} always has {claim} attached, and {use} mounts it on another node. {_WAITS}"
                 yield CLAIM_CONFLICT.at(

@@ -228,6 +228,8 @@ class _Packing:
         if remarks := self._remarks(group):
             message = f"{who} {outcome}. It {listing(each.text for each in remarks)}, and can use {where}."
             fix = "Check the labels and the `topologyKey`, loosen the constraint, or give it more nodes."
+            if remarks[0].at.key in ("hostPort", "containerPort"):
+                fix = "Use other nodes or more of them, or reach the pod through a Service in place of a host port."
             return rule.at(remarks[0].at, listing(pools), message, fix)
         services = (each for pool in pools for each in islice(self._services[pool], MOST_GROUPS))
         holders = [self._placed[each].pod.name for each in services if each is not group and resource in each.needs]

@@ -11,6 +11,7 @@ from foxcore.pods.pod import Reference
 from foxcore.rules.finding import INVALID_FIELD, Finding, Rule, listing
 from foxcore.rules.inventory import SHIPPED, Inventory
 from foxcore.rules.place.binding import claims_in
+from foxcore.rules.place.neighbours import for_later, is_dormant
 from foxcore.rules.survey import Survey
 
 UNDECLARED_REFERENCE = Rule(
@@ -77,6 +78,7 @@ def references_resolve(survey: Survey) -> Iterator[Finding]:
             continue
         missing[kind, survey.namespace if kind in SHIPPED else namespace, name, key, at.file].add(at)
 
+    dormant = _named_by_dormant_pods(survey) if missing else set()
     for (kind, namespace, name, key, _), places in missing.items():
         first, *others = sorted(places)
         also = (
@@ -91,17 +93,23 @@ def references_resolve(survey: Survey) -> Iterator[Finding]:
             if key:
                 lacks, fix = f"key {key!r}", suggest(key, inventory.keys(kind, namespace, name) or ())
             message = f"The {kind} {qualified} has no {lacks}. {outcome}{also}"
-            yield MISSING_KEY.about(f"{kind}/{qualified}", first, key, message, fix)
+            finding = MISSING_KEY.about(f"{kind}/{qualified}", first, key, message, fix)
         else:
             meant = nearest(name, [*inventory.names(kind, namespace), *SHIPPED.get(kind, ())])
             fix = f"Did you mean {meant!r}? If not, declare" if meant else "Declare"
-            yield UNDECLARED_REFERENCE.about(
+            finding = UNDECLARED_REFERENCE.about(
                 f"{kind}/{qualified}",
                 first,
                 "",
                 f"The {kind} {qualified} is neither declared nor listed as external. {outcome}{also}",
                 f"{fix} it, or add {qualified} to `external.{setting}` in the stack file if others create it.",
             )
+        yield for_later(finding) if places <= dormant else finding
+
+
+def _named_by_dormant_pods(survey: Survey) -> set[Location]:
+    references = (each for pod in survey.placed if is_dormant(pod) for each in pod.references)
+    return {field.cause.location for each in references for field in (each.name, each.key_at) if field}
 
 
 def claims_have_a_zone(survey: Survey) -> Iterator[Finding]:

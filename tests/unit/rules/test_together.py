@@ -153,9 +153,18 @@ def test_the_disks_of_a_node_are_counted_over_all_its_pods():
     assert rules_broken(shards("a", 8), shards("b", 7)) == []
 
 
-def test_a_workload_with_no_pods_gets_no_error():
-    [finding] = findings(service(replicas=0, pool="retired"))
-    assert not finding.is_error and "scaled up" in finding.message
+@pytest.mark.parametrize("spec", [pod_spec(**on("retired")), pod_spec(claim="gone")])
+@pytest.mark.parametrize(
+    ("kind", "fields"), [("Deployment", {"replicas": 0}), ("Job", {"parallelism": 0}), ("Job", {"suspend": True})]
+)
+def test_a_workload_with_no_pods_gets_no_error(spec, kind, fields):
+    [finding] = findings(controller(kind, spec, **fields))
+    assert not finding.is_error and "No pod is made yet" in finding.message
+
+
+def test_replicas_that_share_a_disk_need_one_node():
+    assert rules_broken(service(replicas=2, claim="data")) == ["claim-conflict"]
+    assert rules_broken(service(replicas=2, claim="data", pool="single")) == []
 
 
 def test_a_resource_is_not_a_label():
