@@ -10,10 +10,11 @@ from foxcore.placement.labels import is_late_label
 from foxcore.placement.packing import Replicas, Spread
 from foxcore.placement.peers import HOSTNAME, HostPort, Term, affinity_terms, host_ports, spread_terms
 from foxcore.pods.pod import Pod
+from foxcore.rules.admit.flavors import QUEUE_LABEL
 from foxcore.rules.finding import Finding, listing
 from foxcore.rules.survey import Placed, Survey
 
-_QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
+
 _SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 
 
@@ -34,7 +35,7 @@ def is_dormant(pod: Pod) -> bool:
         return count_of(pod) == 0
     spec = pod.owner["spec"]
     job = spec["jobTemplate"]["spec"] or spec
-    is_paused = spec["suspend"].value is True and _QUEUE_LABEL not in pod.owner["metadata"]["labels"]
+    is_paused = spec["suspend"].value is True and QUEUE_LABEL not in pod.owner["metadata"]["labels"]
     return is_paused or 0 in (count_of(pod), job["parallelism"].integer, job["completions"].integer)
 
 

@@ -110,9 +110,9 @@ spec:
         assert rules_broken(workflow(task(podSpecPatch="{containers: ["))) == ["invalid-field"]
 
     def test_the_wait_container_counts(self):
-        most = small_platform().pools["small"].allocatable.millicpus
-        assert findings(pod(requesting(cpu=f"{most}m"), **on("small"))) == []
-        assert rules_broken(workflow(task(main=requesting(cpu=f"{most}m"), **on("small")))) == ["does-not-fit"]
+        most = small_platform().pools["single"].allocatable.millicpus
+        assert findings(pod(requesting(cpu=f"{most}m"), **on("single"))) == []
+        assert rules_broken(workflow(task(main=requesting(cpu=f"{most}m"), **on("single")))) == ["does-not-fit"]
 
     def test_sidecars_and_container_sets_add_up(self):
         half = requesting(cpu="2")
