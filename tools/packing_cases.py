@@ -60,7 +60,8 @@ def _workload(chance: Random, case: str, app: str, apps: list[str], pools: dict[
     }
     if chance.random() < 0.3:
         spread = {"maxSkew": chance.choice([1, 1, 2]), "whenUnsatisfiable": "DoNotSchedule"}
-        extra = chance.choice([{}, {}, {"minDomains": chance.randint(2, 3)}, {"whenUnsatisfiable": "ScheduleAnyway"}])
+        extras: list[Json] = [{}, {}, {"minDomains": chance.randint(2, 3)}, {"whenUnsatisfiable": "ScheduleAnyway"}]
+        extra = chance.choice(extras)
         spec["topologySpreadConstraints"] = [_term(chance, case, [app, app, *apps]) | spread | extra]
     labels = {"app": app, "case": case}
     template = {"metadata": {"labels": labels}, "spec": spec}

@@ -10,10 +10,9 @@ from foxcore.placement.labels import is_late_label
 from foxcore.placement.packing import Replicas, Spread
 from foxcore.placement.peers import HOSTNAME, HostPort, Term, affinity_terms, host_ports, spread_terms
 from foxcore.pods.pod import Pod
-from foxcore.rules.admit.flavors import QUEUE_LABEL
 from foxcore.rules.finding import Finding, listing
+from foxcore.rules.flavors import QUEUE_LABEL
 from foxcore.rules.survey import Placed, Survey
-
 
 _SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 

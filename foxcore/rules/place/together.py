@@ -88,7 +88,8 @@ class _Packing:
 
     def _company(self, group: Replicas, *, of_its_pools: bool = True) -> list[Replicas]:
         """The group, and the services that decide where it goes. It stops once they are too many to search."""
-        found, visited, pending = {group}, set(), [group]
+        found, pending = {group}, [group]
+        visited: set[str] = set()
         while pending and len(found) <= MOST_GROUPS:
             member = pending.pop()
             pools = sorted(member.pools - visited) if of_its_pools else []
