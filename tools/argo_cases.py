@@ -73,7 +73,7 @@ def make_case(seed: int) -> Case:
 def _valid_spec(random: Random) -> Json:
     """Only the first step mounts anything, since no pod runs and the controller gets no further."""
     kind = random.choice(["steps", "tasks"])
-    seeds = random.choice([{"withItems": [{"seed": 1}, {"seed": 2}]}, {"withParam": '[{"seed": 1}]'}])
+    loops: list[Json] = [{"withItems": [{"seed": 1}, {"seed": 2}]}, {"withParam": '[{"seed": 1}]'}]
     passed = {
         "parameters": [{"name": "seed", "value": "{{item.seed}}"}],
         "artifacts": [{"name": "model", "from": "{{" + kind + ".make.outputs.artifacts.model}}"}],
@@ -82,7 +82,7 @@ def _valid_spec(random: Random) -> Json:
     data = {"name": "data", "from": "{{inputs.artifacts.data}}"}
     calls: list[Json] = [
         {"name": "make", "template": "make", "arguments": {"artifacts": [data]}},
-        {"name": "use", "template": "use", "arguments": passed, **seeds},
+        {"name": "use", "template": "use", "arguments": passed, **random.choice(loops)},
         {"name": "last", "template": "last", "arguments": note},
     ]
     main: Json = {"steps": [[call] for call in calls]}

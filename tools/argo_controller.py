@@ -25,6 +25,7 @@ from tools.small_stack import IMAGE, as_yaml, kube, small_platform
 from tools.waiting import wait_until
 
 BATCH = 250
+# Making these also lets `from_dict` read them.
 _KINDS = {
     kind: create_namespaced_resource("argoproj.io", "v1alpha1", kind, f"{kind.lower()}s")
     for kind in ("Workflow", "WorkflowTemplate", "CronWorkflow")
@@ -100,7 +101,7 @@ def _batch(sandbox: Sandbox, cases: dict[int, Case]) -> Iterator[Verdict]:
 def _create(sandbox: Sandbox, body: Json) -> None:
     is_cluster_wide = body["kind"].startswith(("Cluster", "Namespace"))
     body = body | {"metadata": body["metadata"] | ({} if is_cluster_wide else {"namespace": NAMESPACE})}
-    sandbox.client.create(_KINDS[body["kind"]](body) if body["kind"] in _KINDS else from_dict(body))
+    sandbox.client.create(from_dict(body))
 
 
 def _statuses(sandbox: Sandbox) -> dict[str, Json]:

@@ -43,10 +43,10 @@ def repository_of(spec: Field, namespace: str, library: Library, notes: Notes) -
 
 def uses_repository(template: Field, spec: Field, repository: Field) -> bool:
     """Whether the pod is given the repository: for its logs, or for an artifact that says at most its key."""
-    if _has_location(template["archiveLocation"]):
+    if has_location(template["archiveLocation"]):
         return False
     artifacts = (*template["inputs"]["artifacts"], *template["outputs"]["artifacts"])
-    return archives_logs(template, spec, repository) or not all(map(_has_location, artifacts))
+    return archives_logs(template, spec, repository) or not all(map(has_location, artifacts))
 
 
 def archives_logs(template: Field, spec: Field, repository: Field) -> bool:
@@ -54,7 +54,7 @@ def archives_logs(template: Field, spec: Field, repository: Field) -> bool:
     return repository["archiveLogs"].value is True or (own if own.is_set else spec["archiveLogs"]).value is True
 
 
-def _has_location(artifact: Field) -> bool:
+def has_location(artifact: Field) -> bool:
     stores = (*_STORES, "git", "http", "raw")
     return any(artifact[store].entries().keys() - {"key", "blob"} for store in stores)
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import islice
 from typing import Any
 
 from foxcore.argo.library import POD_TEMPLATES, Templates, hooks_of, steps_of
@@ -174,23 +175,29 @@ def _items(step: Field) -> set[str]:
 
 
 def _uses(part: Field, *, validated: bool = True) -> Iterator[Use]:
-    if not _has_tag(part.value):
-        return
-    for field in part.walk():
-        for text in (field.key, field.text):
-            for tag in _TAG.finditer(text) if "{{" in text else ():
-                name = tag[1].strip(" ")
-                if name.startswith("=") and "?" not in name:
-                    for found in _IN_EXPRESSION.finditer(name):
-                        yield Use(f"{found[1]}.{found[2] or found[3]}", field, tag.start(), False)
-                elif "{{" not in name and (name == "item" or name.startswith(_VALIDATED)):
-                    yield Use(name, field, tag.start(), validated and name != "item")
+    for text, path in _tagged(part.value, ()):
+        field = reduce(_inside, path, part)
+        for tag in _TAG.finditer(text):
+            name = tag[1].strip(" ")
+            if name.startswith("=") and "?" not in name:
+                for found in _IN_EXPRESSION.finditer(name):
+                    yield Use(f"{found[1]}.{found[2] or found[3]}", field, tag.start(), False)
+            elif "{{" not in name and (name == "item" or name.startswith(_VALIDATED)):
+                yield Use(name, field, tag.start(), validated and name != "item")
 
 
-def _has_tag(value: Any) -> bool:
-    """Much faster than a walk, and most parts have none."""
-    if isinstance(value, Field):
-        return _has_tag(value.value)
-    if isinstance(value, dict):
-        return any(map(_has_tag, value)) or any(map(_has_tag, value.values()))
-    return any(map(_has_tag, value)) if isinstance(value, list) else isinstance(value, str) and "{{" in value
+def _tagged(value: Any, path: KeyPath) -> Iterator[tuple[str, KeyPath]]:
+    """Each key and text that has a tag. Much faster than `Field.walk`, which wraps every value."""
+    value = value.value if isinstance(value, Field) else value
+    if isinstance(value, str) and "{{" in value:
+        yield value, path
+    elif isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(key, str) and "{{" in key:
+                yield key, (*path, key)
+            if not isinstance(inner, str) or "{{" in inner:
+                yield from _tagged(inner, (*path, key))
+
+
+def _inside(field: Field, key: str | int) -> Field:
+    return next(islice(field, int(key), None)) if isinstance(field.value, list) else field[str(key)]

@@ -2,6 +2,8 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 _CRON_FIELDS = (("minute", 0, 59), ("hour", 0, 23), ("day", 1, 31), ("month", 1, 12), ("weekday", 0, 6))
 _NAMES = {
@@ -48,3 +50,13 @@ def _is_range(text: str, unit: str, least: int, most: int) -> bool:
     names = {name: least + index for index, name in enumerate(_NAMES.get(unit, ()))}
     ends = [int(end) if end.lstrip("+").isdigit() else names.get(end, -1) for end in match.groups() if end]
     return ends == sorted(ends) and all(least <= end <= most for end in ends)
+
+
+@lru_cache(maxsize=64)
+def is_time_zone(name: str) -> bool:
+    """A machine with no database of time zones cannot tell, and takes any."""
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return not available_timezones()
+    return True

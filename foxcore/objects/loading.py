@@ -19,7 +19,7 @@ from foxcore.objects.manifest import Json, Manifest
 
 SUFFIXES = (".yaml", ".yml", ".json")
 HELM_VALUE = re.compile(r"\{\{[^{}\n]{0,200}(?<![\w)\]])\.(?:Values|Release|Chart)\.|\{\{-?\s*include \"")
-_CLUSTER_WIDE = re.compile(
+CLUSTER_WIDE_KIND = re.compile(
     r"Cluster[A-Z]\w*|Namespace|Node|PersistentVolume|CustomResourceDefinition|APIService|CSIDriver|ResourceFlavor"
     r"|(Storage|Priority|Runtime|Ingress|Gateway|Device|VolumeSnapshot|VolumeAttributes|WorkloadPriority)Class"
     r"|VolumeSnapshotContent|AdmissionCheck|(Mutating|Validating)(WebhookConfiguration|AdmissionPolicy(Binding)?)"
@@ -43,7 +43,7 @@ def manifests_in(documents: Iterable[Document], default_namespace: str) -> tuple
         body = document.data
         drop_server_fields(body)
         group = body["apiVersion"].rpartition("/")[0]
-        if _CLUSTER_WIDE.fullmatch(body["kind"]) or (group, body["kind"]) in custom_cluster_wide:
+        if CLUSTER_WIDE_KIND.fullmatch(body["kind"]) or (group, body["kind"]) in custom_cluster_wide:
             body["metadata"].pop("namespace", None)
         elif not body["metadata"].get("namespace"):
             body["metadata"]["namespace"] = default_namespace

@@ -1,10 +1,8 @@
 """What the API server asks of metadata, selectors and the kinds that make pods, and their schemas do not say."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from foxcore.objects.cron import cron_job_refusal
+from foxcore.objects.cron import cron_job_refusal, is_time_zone
 from foxcore.objects.field import Field
 from foxcore.pods.workload import Fault
 from foxcore.rules.accept import formats as be
@@ -26,17 +24,7 @@ def _schedule(schedule: Field) -> Iterator[Fault]:
         yield Fault(schedule, refusal, "Write one such as `0 3 * * *` or `@daily`.")
 
 
-@lru_cache(maxsize=64)
-def _is_zone(name: str) -> bool:
-    try:
-        ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return False
-    return True
-
-
-# A machine with no database of time zones cannot tell.
-_TIME_ZONE = be.Format("a time zone such as Europe/Paris", lambda name: _is_zone(name) or not _is_zone("UTC")).filled
+_TIME_ZONE = be.Format("a time zone such as Europe/Paris", is_time_zone).filled
 _COUNTS = dict.fromkeys(["replicas", "minReadySeconds", "revisionHistoryLimit"], be.NOT_NEGATIVE)
 _RETENTION = one_of("Retain", "Delete")
 _ROLLING: dict[str, Constraint] = {"maxUnavailable": be.COUNT_OR_SHARE, "maxSurge": be.COUNT_OR_PERCENT}

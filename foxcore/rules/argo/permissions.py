@@ -7,7 +7,7 @@ from itertools import groupby
 from foxcore.argo.library import AGENT_TEMPLATES, CONTROLLER
 from foxcore.argo.run import Executor
 from foxcore.objects.field import Field
-from foxcore.objects.loading import _CLUSTER_WIDE
+from foxcore.objects.loading import CLUSTER_WIDE_KIND
 from foxcore.objects.rbac import REPORT_RESULTS, RUN_AGENT
 from foxcore.pods.workload import namespace_of
 from foxcore.rules.argo.callers import called_by_others, unless_supplied, workflows_of
@@ -131,7 +131,7 @@ class _Judge:
             return []
         kind, group = body["kind"].text, body["apiVersion"].text.rpartition("/")[0]
         spec = self.definitions.get((group, kind), body.nothing())["spec"]
-        is_cluster_wide = _CLUSTER_WIDE.fullmatch(kind) or spec["scope"].text == "Cluster"
+        is_cluster_wide = CLUSTER_WIDE_KIND.fullmatch(kind) or spec["scope"].text == "Cluster"
         namespace = "" if is_cluster_wide else namespace_of(body, executor.pod.namespace)
         name = body["metadata"]["name"].known_text or None
         verbs = _VERBS.get(action, [action])

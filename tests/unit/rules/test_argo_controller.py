@@ -264,6 +264,13 @@ class TestRepositories:
         found = findings(config_map, workflow(self.SAVING, artifactRepositoryRef=reference))
         assert [(finding.rule, finding.object) for finding in found] == expected
 
+    def test_a_controller_with_no_repository_cannot_keep_an_artifact(self):
+        argo = {"pool": "small", "values": {"workflow": {"serviceAccount": {"create": True}}}}
+        run = workflow(self.SAVING, serviceAccountName="argo-workflow")
+        assert rules_broken(run, argo=argo) == INVALID
+        assert findings(run, repositories(default="models"), argo=argo) == []
+        assert findings(run, argo=argo, external={"configMaps": ["artifact-repositories"]}) == []
+
     def test_a_pod_that_keeps_nothing_there_mounts_no_secret(self):
         assert findings(repositories("gone", default="models"), workflow(task())) == []
 
@@ -277,6 +284,25 @@ class TestSchedules:
     def test_names_are_refused_with_their_digits(self):
         [finding] = findings(self.scheduled("0 3 * jan MON-FRI"))
         assert (finding.rule, finding.fix) == ("invalid-field", "Write '0 3 * 1 1-5'.")
+
+    @pytest.mark.parametrize(
+        ("schedule", "fields", "expected"),
+        [
+            ("*/5 * ? * 0-6", {"timezone": "Europe/Paris"}, []),
+            ("@every 90m", {}, []),
+            ("0 25 * * *", {}, INVALID),
+            ("0 0 3 * * *", {}, INVALID),
+            ("CRON_TZ=UTC 0 3 * * *", {}, INVALID),
+            ("@daily", {"timezone": "Europe/Pariss"}, INVALID),
+            ("@daily", {"schedules": []}, INVALID),
+        ],
+    )
+    def test_it_must_be_one(self, schedule, fields, expected):
+        assert rules_broken(self.scheduled(schedule, **fields)) == expected
+
+    def test_the_minimal_crds_take_names(self):
+        argo = {"pool": "small", "values": {"crds": {"full": False}}}
+        assert "invalid-field" not in rules_broken(self.scheduled("0 3 * * MON"), argo=argo)
 
     def test_the_benchmark_s_setting_takes_no_names(self):
         with pytest.raises(InputError, match=r"Write '30 8 \* \* 1-5'"):
