@@ -64,6 +64,7 @@ MOVED = {
     "components.rules.capacity": "foxcore.rules.place.capacity foxcore.rules.place.together",
     "components.rules.catalog": (
         "foxcore.rules.place.scheduling foxcore.rules.place.capacity foxcore.rules.place.sharing "
+        "foxcore.rules.place.together "
         "foxcore.rules.start.references components.minio.rules foxcore.rules.accept.spelling foxcore.rules.finding "
         "components.runners.rules foxcore.rules.text foxcore.rules.start.containers foxcore.rules.unknowns "
         "foxcore.rules.waivers"
