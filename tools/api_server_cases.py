@@ -86,7 +86,7 @@ def _sizes() -> list[int]:
 
 def _spots(value: Any, parent: Spot | None = None) -> Iterator[Spot]:
     for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-        yield (spot := Spot(value, key, f"{parent.path}.{key}" if parent else key, parent))
+        yield (spot := Spot(value, key, f"{parent.path}.{key}" if parent else str(key), parent))
         yield from _spots(value[key], spot)
 
 

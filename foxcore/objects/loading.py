@@ -131,8 +131,8 @@ def _refuse_sops(body: Json, origin: Origin) -> None:
 
 def _cluster_wide_kind_defined_by(body: Json) -> tuple[str, str] | None:
     match body["kind"], body.get("spec"):
-        case "CustomResourceDefinition", {"scope": "Cluster", "names": {"kind": str(kind)}} as spec:
-            return str(spec.get("group", "")), kind
+        case "CustomResourceDefinition", {"scope": "Cluster", "names": {"kind": str(kind)}}:
+            return str(body["spec"].get("group", "")), kind
     return None
 
 

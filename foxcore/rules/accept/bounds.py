@@ -1,14 +1,20 @@
 """The limits that a CustomResourceDefinition can set on a value. Its CEL rules and its alternatives are not read."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from foxcore.objects.field import Field
+from foxcore.objects.go_pattern import compile_go_pattern
 from foxcore.objects.manifest import Json
 from foxcore.pods.workload import Fault
 from foxcore.rules.accept.formats import must, one_of
 
-_SIZES = {str: ("Length", "characters"), list: ("Items", "items"), dict: ("Properties", "keys")}
+_SIZES: dict[type, tuple[str, str]] = {
+    str: ("Length", "characters"),
+    list: ("Items", "items"),
+    dict: ("Properties", "keys"),
+}
 
 
 def out_of_bounds(field: Field, schema: Json) -> Iterator[Fault]:
@@ -37,13 +43,9 @@ def out_of_bounds(field: Field, schema: Json) -> Iterator[Fault]:
 
 
 def _misses(pattern: str, text: str) -> bool:
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
     try:
-        return not re2.search(pattern, text, options)
-    except re2.error:
+        return not compile_go_pattern(pattern).search(text)
+    except re.error:
         return False
 
 

@@ -13,6 +13,7 @@ from foxcore.objects.schemas import Schemas
 from foxcore.pods.workload import Fault
 from foxcore.rules.accept.bounds import out_of_bounds
 from foxcore.rules.accept.formats import Doubt, must, name_of, needs, one_key
+from foxcore.rules.accept.network_constraints import NETWORK_RELATIONS, NETWORK_VALUES
 from foxcore.rules.accept.pod_constraints import POD_RELATIONS, POD_VALUES
 from foxcore.rules.accept.support_constraints import SUPPORT_RELATIONS, SUPPORT_VALUES, decoded
 from foxcore.rules.accept.workload_constraints import WORKLOAD_RELATIONS, WORKLOAD_VALUES
@@ -42,9 +43,9 @@ METADATA = {"$ref": "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta"}
 OFTEN_MISPLACED = ("nodeSelector", "tolerations", "affinity", "resources", "volumeMounts", "serviceAccountName")
 """Keys that a slip in indentation often moves."""
 
-_VALUES = POD_VALUES | WORKLOAD_VALUES | SUPPORT_VALUES
+_VALUES = POD_VALUES | WORKLOAD_VALUES | NETWORK_VALUES | SUPPORT_VALUES
 """By the name of a type and then a key, what must hold for that key alone."""
-_RELATIONS = POD_RELATIONS | WORKLOAD_RELATIONS | SUPPORT_RELATIONS
+_RELATIONS = POD_RELATIONS | WORKLOAD_RELATIONS | NETWORK_RELATIONS | SUPPORT_RELATIONS
 """By the name of a type, what must hold among its keys."""
 _COMPARED = re.compile(r"\.(core|apps|batch|rbac|networking|storage|scheduling|node|policy|autoscaling|meta)\.v\d\.")
 """The API groups whose types have been compared with the API server. Elsewhere, `required` may not be enforced."""
@@ -134,8 +135,12 @@ class Validator:
         relation = _RELATIONS.get(name.rpartition(".")[2]) if known and _COMPARED.search(name) else None
         # What is misshapen would only be reported again, in other words.
         if relation and not any(each.rule == INVALID_FIELD.name and each.is_error for each in found):
-            is_settled = not self.is_templated or not any(field[key].is_open for key in known if key in _DECIDING)
-            yield from self.reported(relation(field)) if is_settled else ()
+            yield from self.reported(each for each in relation(field) if self._is_settled(each, field))
+
+    def _is_settled(self, fault: Fault, holder: Field) -> bool:
+        """Not if a variable stands for what holds the value, or for a key that decides what it must be."""
+        variables = (each.path for each in holder.walk() if each.is_open) if self.is_templated else ()
+        return not any(path[-1] in _DECIDING or fault.at.path[: len(path)] == path for path in variables)
 
     def _missing(self, field: Field, schema: Json, name: str) -> Iterator[Finding]:
         for key in schema.get("required", ()):

@@ -66,6 +66,8 @@ def test_a_refused_value_is_one_error(body, subject):
 def test_what_argo_fills_in_is_not_judged_before_it_does():
     job = controller("Job", pod_spec(), name="{{workflow.uid}}", labels={"run": "{{workflow.uid}}"})
     assert errors(creating(as_yaml(job))) == []
+    sized = kube("PersistentVolumeClaim", spec={"accessModes": ["ReadWriteOnce"], "resources": "{{workflow.uid}}"})
+    assert errors(creating(as_yaml(sized))) == []
     assert errors(job | {"metadata": {"name": "it"}}) == [("invalid-field", "workflow.uid")]
 
 
