@@ -8,6 +8,7 @@ from functools import reduce
 
 from foxcore.design import Claim
 from foxcore.objects.field import Field
+from foxcore.objects.manifest import qualified_kind
 from foxcore.placement.labels import Affinity, allowed_topologies, in_zone, node_affinity
 from foxcore.placement.pool import BLOCK_PROVISIONER
 from foxcore.placement.static_volumes import mismatch, spec_of
@@ -100,7 +101,7 @@ class Inventory:
     def declare(self, body: Field, namespace: str) -> None:
         kind, metadata = body["kind"].text, body["metadata"]
         namespace = namespace_of(body, namespace)
-        self._declared[_shelf(kind, namespace)][metadata["name"].text] = body
+        self._declared[_shelf(qualified_kind(body["apiVersion"].text, kind), namespace)][metadata["name"].text] = body
         if path := _MAKE_A_SECRET.get(f"{body['apiVersion'].text.partition('/')[0]}/{kind}"):
             name = reduce(Field.__getitem__, path, body["spec"]) or metadata["name"]
             self._external["Secret", namespace].setdefault(name.text, None)

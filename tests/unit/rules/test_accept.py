@@ -179,6 +179,10 @@ class TestCustomResources:
         platform = small_platform(*(kube("Cluster", api_version=f"{group}.org/v1") for group in "ab"))
         assert [each.logical_name for each in platform.manifests if each.kind == "Cluster"] == ["foxhunt/it"] * 2
 
+    def test_another_group_s_secret_is_no_secret(self):
+        user = pod(container(envFrom=[{"secretRef": {"name": "it"}}]))
+        assert rules_broken(user, kube("Secret", api_version="example.org/v1")) == ["undeclared-reference"]
+
 
 class TestReading:
     SECRET = "apiVersion: v1\nkind: Secret\nmetadata: {name: it}\n"
