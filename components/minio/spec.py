@@ -6,6 +6,7 @@ from functools import partial
 
 from components.concept import Concept
 from components.minio import keys, pod
+from components.minio.clients import clients_reach_their_buckets
 from components.minio.jobs import backup_job, bucket_job
 from components.minio.rules import images_still_exist
 from components.minio.settings import MINIO_PASSWORD, SHORTEST_MINIO_PASSWORD, MinioSettings
@@ -43,7 +44,10 @@ class MinioConcept(Concept):
             after=("storage",),
             notes=(f"minio.backup uploads {listing(store.mirrored)} in clear.",) if store.mirrored else (),
             outputs={"endpoint": store.url, "secretNames": secrets} if self.minio.enabled else {},
-            checks=(partial(images_still_exist, store),),
+            checks=(
+                partial(images_still_exist, store),
+                partial(clients_reach_their_buckets, self.minio, store),
+            ),
             store=store,
         )
 

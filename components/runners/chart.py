@@ -1,8 +1,10 @@
 """How the rules read the GitLab runner chart: the stack's releases of it, and the team's values files."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
+from components.runners.contacts import contacts_of_jobs
 from components.runners.overrides import pool_variants
 from components.runners.pods import Runner, read_runner_manager, read_runners
 from components.runners.rules import jobs_stay_in_bounds, runner_keys_take_effect, tokens_stay_out
@@ -28,7 +30,7 @@ class RunnerChart(ChartReader):
 def _jobs(runner: Runner, pools: Pools) -> Workload:
     if not runner.entry.is_set:
         return Workload(runner.values.source.object, runner.values, runner.release.namespace, [], notes=runner.notes)
-    job = runner.job()
+    job = replace(runner.job(), contacts=contacts_of_jobs(runner))
     return runner.jobs(job, pool_variants(runner, job, pools))
 
 

@@ -67,7 +67,7 @@ class TeamObjects:
         if theirs is None:
             return ours
         lifecycle = replace(theirs.lifecycle, protect=ours.lifecycle.protect, import_id=ours.lifecycle.import_id)
-        return replace(theirs, lifecycle=lifecycle)
+        return replace(theirs, lifecycle=lifecycle, replaces=ours)
 
 
 def is_prerequisite(manifest: Manifest) -> bool:

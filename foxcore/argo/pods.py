@@ -10,6 +10,7 @@ from foxcore.argo.artifacts import archives_logs, uses_repository
 from foxcore.argo.library import AGENT_TEMPLATES, Library
 from foxcore.argo.run import Executor, WorkflowNotes
 from foxcore.argo.scope import Scope
+from foxcore.argo.transfers import contacts_of
 from foxcore.objects.embedded import EmbeddedError, embedded_yaml
 from foxcore.objects.field import Field
 from foxcore.objects.patch import merge, with_defaults
@@ -72,7 +73,7 @@ class PodMaker:
             self.notes.faults += _without_image(template, spec)
         name = f"Template {template['name'].text}" if template["name"] else "An inline template"
         needs = (*_artifact_secrets(template, scope), *(() if is_agent else self._repository_secrets(template)))
-        spec = scope.fill(essentials(spec))
+        whole, spec = spec, scope.fill(essentials(spec))
         pod = Pod(
             name,
             template,
@@ -83,6 +84,7 @@ class PodMaker:
             annotations=self._metadata("annotations", template),
             unknown_patch=unknown_patch,
             parameters=tuple(scope.parameters_read()),
+            contacts=contacts_of(written, whole, self.workflow, self._repository, scope),
         )
         action = scope.fill(template["resource"]["action"]).text
         manifest = self._manifest(template["resource"], action, scope)

@@ -47,6 +47,8 @@ class Manifest:
     author: Literal["stack", "team"] = "stack"
     stable_name: str | None = None
     """What the object is known by when its `metadata.name` changes with its content."""
+    replaces: "Manifest | None" = None
+    """The stack's own object, which this one of the team's is declared instead of."""
 
     @property
     def api_version(self) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from foxcore.objects.field import Field
+from foxcore.pods.contacts import NO_CONTACTS, Contacts
 
 Lifetime = Literal["task", "service", "daemon"]
 """A task ends, a service always runs, and a daemon always runs on each node that it selects."""
@@ -73,6 +74,7 @@ class Pod:
     """Whether it was read from a chart's values. The chart's defaults may then supply what the spec lacks."""
     brings_logins: bool = False
     """Whether it may get pull secrets when it is created, as a CI job does."""
+    contacts: Contacts = NO_CONTACTS
 
     @cached_property
     def containers(self) -> list[Field]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from foxcore.errors import nearest, suggest
 from foxcore.objects.field import Field
+from foxcore.pods.contacts import Contacts, mentions_in
 from foxcore.pods.plan import Group, Lock, Plan, Step, locks_held
 from foxcore.pods.pod import CLAIM_SERIES, Lifetime, Pod, Reference, essentials
 
@@ -93,6 +94,7 @@ def plan_of(body: Field, namespace: str, notes: Notes) -> Plan | None:
             labels=template["metadata"]["labels"].updated(_controller_labels(body, role)),
             annotations=template["metadata"]["annotations"],
             owner=body,
+            contacts=Contacts(tuple(mentions_in(template["spec"]))),
         )
         return Step(pod, count.integer if count.is_set else 1)
 

@@ -14,6 +14,7 @@ from foxcore.rules.argo.checks import ARGO_CHECKS
 from foxcore.rules.finding import Finding
 from foxcore.rules.place.capacity import pools_keep_to_the_quota
 from foxcore.rules.place.checks import PLACE_CHECKS
+from foxcore.rules.reach.checks import REACH_POD_CHECKS, REACH_STACK_CHECKS
 from foxcore.rules.start.checks import START_CHECKS
 from foxcore.rules.start.references import references_of
 from foxcore.rules.survey import Survey
@@ -21,11 +22,19 @@ from foxcore.rules.text import parameters_stay_text, passwords_stay_out
 from foxcore.rules.unknowns import charts_are_read, workloads_are_understood
 from foxcore.rules.waivers import apply_waivers, unused_waivers
 
-POD_CHECKS: tuple[Check, ...] = (*ADMIT_CHECKS, *PLACE_CHECKS, *START_CHECKS, *ARGO_CHECKS, workloads_are_understood)
+POD_CHECKS: tuple[Check, ...] = (
+    *ADMIT_CHECKS,
+    *PLACE_CHECKS,
+    *START_CHECKS,
+    *ARGO_CHECKS,
+    *REACH_POD_CHECKS,
+    workloads_are_understood,
+)
 """Those that hold for one submitted workflow too."""
 STACK_CHECKS: tuple[Check, ...] = (
     *POD_CHECKS,
     *ACCEPT_CHECKS,
+    *REACH_STACK_CHECKS,
     *POLICY_CHECKS,
     pools_keep_to_the_quota,
     charts_are_read,

@@ -31,7 +31,7 @@ from tests.support.workloads import (
     task,
     workflow,
 )
-from tests.unit.rules import admission_cases
+from tests.unit.rules import admission_cases, reach_cases
 
 
 def secret_user(key):
@@ -63,6 +63,7 @@ WAIVER = {"waivers": [{"rule": "unpinned-image", "object": "Pod/it", "reason": "
 # The rule, what breaks it, what does not, and the settings of both.
 CASES = {
     **admission_cases.CASES,
+    **reach_cases.CASES,
     "no-matching-pool": (pod(**on("smal")), pod(**on("small")), {}),
     "untolerated-taint": (pod(**on("tainted")), pod(**on("tainted"), tolerations=[{"key": "team", "value": "ci"}]), {}),
     "does-not-fit": (pod(requesting(cpu="4"), **on("small")), pod(requesting(cpu="3"), **on("small")), {}),

@@ -1,0 +1,84 @@
+"""What NetworkPolicies let through. They add up, and a connection needs both its ends to allow it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from foxcore.objects.field import Field
+from foxcore.rules.reach.selectors import Answer, Labels, Selector
+
+Direction = Literal["egress", "ingress"]
+NAMESPACE_NAME = "kubernetes.io/metadata.name"
+
+
+@dataclass(frozen=True, eq=False)
+class End:
+    """One end of a connection."""
+
+    namespace: str | None
+    """None for what is outside the pods' network."""
+    labels: Labels = field(default_factory=Labels)
+    namespace_labels: Labels = field(default_factory=Labels)
+    ports: dict[tuple[str, str], int] | None = None
+    """The number of each named port, by name and protocol. None if they are not known."""
+    is_on_host: bool = False
+    """Kubernetes leaves it to the network plugin what policies do to such a pod."""
+
+
+@dataclass(frozen=True)
+class Port:
+    number: int | None
+    """None if it is not known."""
+    protocol: str = "TCP"
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    body: Field
+    namespace: str
+
+    @cached_property
+    def selector(self) -> Selector:
+        return Selector.of(self.body["spec"]["podSelector"])
+
+    def isolates(self, direction: Direction) -> bool:
+        spec = self.body["spec"]
+        if not spec["policyTypes"]:
+            return direction == "ingress" or bool(spec["egress"])
+        return direction.title() in (each.text for each in spec["policyTypes"])
+
+    def allows(self, direction: Direction, peer: End, server: End, port: Port) -> Answer:
+        answers = [Answer.NO]
+        for rule in self.body["spec"][direction]:
+            peers = rule["to" if direction == "egress" else "from"]
+            is_named = max((self._names(each, peer) for each in peers), default=Answer.YES)
+            is_open = max((_opens(each, server, port) for each in rule["ports"]), default=Answer.YES)
+            answers.append(min(is_named, is_open))
+        return max(answers)
+
+    def _names(self, entry: Field, peer: End) -> Answer:
+        if entry["ipBlock"]:
+            # A pod's address is not known, and Cilium never matches one against a block.
+            return Answer.MAYBE if peer.namespace else Answer.YES
+        if peer.namespace is None:
+            return Answer.NO
+        if entry["namespaceSelector"].is_set:
+            is_there = Selector.of(entry["namespaceSelector"]).selects(peer.namespace_labels)
+        else:
+            is_there = Answer.of(peer.namespace == self.namespace)
+        return min(is_there, Selector.of(entry["podSelector"]).selects(peer.labels))
+
+
+def _opens(entry: Field, server: End, port: Port) -> Answer:
+    """A policy speaks of the pod's port, and not of the Service's."""
+    if (entry["protocol"].text or "TCP") != port.protocol:
+        return Answer.NO
+    if not entry["port"].is_set:
+        return Answer.YES
+    if port.number is None:
+        return Answer.MAYBE
+    if (first := entry["port"].integer) is not None:
+        return Answer.of(first <= port.number <= (entry["endPort"].integer or first))
+    if server.ports is None:
+        return Answer.MAYBE
+    return Answer.of(server.ports.get((entry["port"].text, port.protocol)) == port.number)
