@@ -19,7 +19,7 @@ from components.wiring import concepts_of, own_concept, require_wired, site_of
 from foxcore.documents.origin import Origin
 from foxcore.errors import InputError, nearest
 from foxcore.objects.manifest import Json, map_at
-from foxcore.project import PROJECT
+from foxcore.project import PROJECT, Project
 from foxcore.settings.bag import ConfigBag
 from foxcore.settings.base import Declared
 from foxcore.settings.mistakes import Mistake, SettingsError, explain
@@ -31,6 +31,7 @@ class StackConfig:
     settings: Settings
     origin: Origin
     secrets: dict[str, str] = field(repr=False)
+    project: Project | None = None
 
 
 def parse(bag: ConfigBag, stack: str) -> StackConfig:
@@ -40,14 +41,19 @@ def parse(bag: ConfigBag, stack: str) -> StackConfig:
     encrypted = {key for key in own if prefix + key in bag.secret_keys}
     raw = {key: decoded(text) for key, text in own.items()}
     allowed_secrets = _secret_keys(raw)
-    secrets = {key: own[key] for key in allowed_secrets & own.keys()}
+    known = {field.alias for field in Settings.model_fields.values()}
+    secrets = {key: own[key] for key in (allowed_secrets - known) & own.keys()}
 
     mistakes = [*_misspelt_prefixes(bag), *no_always_on_pool(raw)]
     mistakes += [
         Mistake((key,), f"This secret is in clear. Replace it: {set_secret_command(stack, key)}")
         for key in secrets.keys() - encrypted
     ]
-    known = {field.alias for field in Settings.model_fields.values()}
+    mistakes += [
+        Mistake((key,), "A secret is named after this setting. Give the secret another key.")
+        for key in allowed_secrets
+        if key in known
+    ]
     if hidden := encrypted & known:
         # Stop here: other messages quote values, and these were decrypted.
         problem = "A `secure:` value here makes the whole setting secret. Secrets are top-level keys of their own."

@@ -33,8 +33,9 @@ class Secrets:
 
     def resolve(self, data: Any) -> Any:
         match data:
-            case SecretRef(key, purpose):
+            case SecretRef(key, purpose, within):
                 value = as_secret(self._values[key])
+                value = value.apply(within) if within else value
                 return value.apply(lambda secret: derive(secret, purpose)) if purpose else value
             case dict():
                 return {key: self.resolve(item) for key, item in data.items()}

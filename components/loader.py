@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def load_config(project: Project) -> StackConfig:
 def config_of(project: Project, bag: ConfigBag) -> StackConfig:
     if f"{PROJECT}:components" in bag.values and str(project.root) not in sys.path:
         sys.path.append(str(project.root))  # Where the project's own concepts are.
-    return parse(bag, project.stack)
+    return replace(parse(bag, project.stack), project=project)
 
 
 def load_platform(project: Project, extra_paths: Sequence[Path] = (), config: StackConfig | None = None) -> Platform:
@@ -35,7 +36,7 @@ def platform_of(config: StackConfig, team: Bundle) -> Platform:
     """Of two of the team's objects with one kind and name, the later counts."""
     by_identity = {manifest.identity: manifest for manifest in team.manifests}
     team = Bundle(tuple(by_identity.values()), team.releases)
-    return describe(config.settings, team, config.origin, config.secrets.keys())
+    return describe(config.settings, team, config.origin, config.secrets.keys(), config.project)
 
 
 def read_team_files(project: Project, extra_paths: Sequence[Path]) -> Bundle:

@@ -20,6 +20,7 @@ from foxcore.errors import InputError, suggest
 from foxcore.objects.manifest import Json
 from foxcore.parts.bundle import Bundle, Part
 from foxcore.parts.imports import Imports, require_own_names
+from foxcore.project import Project
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,9 +94,15 @@ class Platform(PricedDesign):
         return RegistrySpec(settings, self.site.registry, region, self.settings.project_id, self.part("registry"))
 
 
-def describe(settings: Settings, team: Bundle, stack_file: Origin, secret_keys: Collection[str] = ()) -> Platform:
-    """`secret_keys` names the secrets that the stack holds; their values are not needed."""
-    site = replace(site_of(settings, stack_file), secret_keys=secret_keys, team=team.manifests)
+def describe(
+    settings: Settings,
+    team: Bundle,
+    stack_file: Origin,
+    secret_keys: Collection[str] = (),
+    project: Project | None = None,
+) -> Platform:
+    """`secret_keys` names the secrets that the stack holds; their values are not needed. `project` has the locks."""
+    site = replace(site_of(settings, stack_file), secret_keys=secret_keys, team=team.manifests, project=project)
     concepts = concepts_of(settings)
     imports = Imports(settings.imports, stack_file, site.namespace)
     parts = tuple(map(imports.marked, _parts(concepts, site)))
@@ -122,7 +129,8 @@ def describe(settings: Settings, team: Bundle, stack_file: Origin, secret_keys: 
         exports={name: value for concept in concepts for name, value in concept.exports(site).items()},
     )
     imports.require_all_found(platform.manifests)
-    require_own_names(platform.manifests, platform.releases)
+    # Helm passes over a definition that exists.
+    require_own_names((each for each in platform.objects if each.kind != "CustomResourceDefinition"), platform.releases)
     _require_one_name_each(parts)
     return platform
 

@@ -57,7 +57,7 @@ def stack_file_schema() -> Json:
         "type": "object",
         "properties": {f"{PROJECT}:{key}": setting for key, setting in settings["properties"].items()},
         "patternProperties": {
-            f"^{PROJECT}:.+(Password|Key|Token)$": secret,
+            f"^{PROJECT}:(?!({'|'.join(settings['properties'])})$)": secret,
             f"^(?!{PROJECT}:).+:": {"description": "A setting of Pulumi or of a provider."},
         },
         "additionalProperties": False,

@@ -9,10 +9,12 @@ from foxcore.design import Claim
 from foxcore.documents.origin import Origin
 from foxcore.objects.manifest import Json, Manifest
 from foxcore.placement.pool import Pool
-from foxcore.project import NAMESPACE
+from foxcore.project import NAMESPACE, Project
 from foxcore.settings.mistakes import Mistake
 
 CI_JOB_LABELS = {"app.kubernetes.io/part-of": "foxhunt-ci"}
+SECRETS_PATH = "/secrets"
+"""Where a step or a CI job finds each Secret that it takes by name."""
 PROMETHEUS_LABELS = {"app.kubernetes.io/name": "prometheus"}
 LOG_BUCKET = "argo-logs"
 CACHE_BUCKET = "foxhunt-sccache"
@@ -106,6 +108,11 @@ class Site:
     """The team's Prometheus, as a peer in a NetworkPolicy."""
     zone: str = ""
     """The zone of whatever names none."""
+    kubernetes_version: str = ""
+    other_namespaces: Mapping[str, Origin] = field(default_factory=dict)
+    """Those that concepts put their objects in and that nobody else creates, each with the setting that names it."""
+    project: Project | None = None
+    """Where the stack's files are, if it was read from any."""
     secret_keys: Collection[str] = ()
     """The secrets that the stack holds. Their values are never needed."""
     team: Sequence[Manifest] = ()

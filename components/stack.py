@@ -8,6 +8,8 @@ from components.argo.settings import ArgoSettings
 from components.argo.spec import ArgoConcept
 from components.backup.settings import OffSiteBackupSettings
 from components.backup.spec import BackupConcept
+from components.charts.settings import InstallSettings
+from components.charts.spec import ChartsConcept
 from components.cluster.pool_settings import PoolSettings
 from components.cluster.settings import ClusterSettings, NamespaceSettings
 from components.cluster.spec import ClusterConcept, NamespaceConcept
@@ -18,6 +20,8 @@ from components.registry.settings import RegistrySettings
 from components.registry.spec import RegistryConcept
 from components.runners.settings import RunnerName, RunnerSettings
 from components.runners.spec import RunnersConcept
+from components.secrets.settings import SecretSettings
+from components.secrets.spec import SecretsConcept
 from components.site import PROMETHEUS_LABELS
 from components.storage.settings import VolumeSettings
 from components.storage.spec import StorageConcept
@@ -28,7 +32,7 @@ from foxcore.catalog.node_types import NodeType
 from foxcore.settings.base import Count, Model, Name, ObjectName, matching, section
 from foxcore.settings.checks import External, Waiver
 from foxcore.settings.prices import PriceSettings
-from foxcore.settings.resource import Labels, ObjectReference, Uuid
+from foxcore.settings.resource import Labels, ObjectReference, ReleaseName, Uuid
 from foxcore.settings.zones import NodeTypeName, NodeTypes, Zone, node_type_of
 
 CONCEPTS: tuple[type[Concept], ...] = (
@@ -36,11 +40,13 @@ CONCEPTS: tuple[type[Concept], ...] = (
     NamespaceConcept,
     RegistryConcept,
     TeamPrerequisites,
+    SecretsConcept,
     StorageConcept,
     MinioConcept,
     BackupConcept,
     RunnersConcept,
     ArgoConcept,
+    ChartsConcept,
     WorkflowsConcept,
     TeamWorkloads,
 )
@@ -83,6 +89,10 @@ class Settings(Model):
     """The WorkflowTemplates that measure the cluster. Each is off unless enabled, and needs `workflows` on."""
     registry: RegistrySettings = section()
     """A private Scaleway registry. Nodes cannot resolve the name of one inside the cluster."""
+    charts: dict[ReleaseName, InstallSettings] = Field(default_factory=dict)
+    """Helm charts and published manifests, by name. After a change, run `foxctl charts lock`."""
+    secrets: dict[ObjectName, SecretSettings] = Field(default_factory=dict)
+    """The team's own Secrets, by name. Their values are set with `pulumi config set --secret`."""
     pull_secrets: list[ObjectName] = Field(default_factory=list)
     """Secrets with which the stack's pods pull their images."""
     prometheus: PrometheusSettings = section()

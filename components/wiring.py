@@ -73,6 +73,8 @@ def site_of(settings: Settings, stack_file: Origin) -> Site:
     return Site(
         namespace=NAMESPACE,
         zone=settings.zone,
+        kubernetes_version=settings.cluster.version,
+        other_namespaces=_namespaces_of_charts(settings, stack_file),
         pools={spec.pool.name: spec.pool for spec in cluster.pools},
         claims=describe_claims(settings.volumes, settings.zone),
         store=object_store(settings.minio, backed_up=settings.backup.enabled),
@@ -84,3 +86,12 @@ def site_of(settings: Settings, stack_file: Origin) -> Site:
         registry=f"rg.{cluster.region}.scw.cloud/{settings.registry.name}",
         prometheus=pods_in(settings.prometheus.namespace, settings.prometheus.labels),
     )
+
+
+def _namespaces_of_charts(settings: Settings, stack_file: Origin) -> dict[str, Origin]:
+    existing = {None, NAMESPACE, "default", "kube-system", *(each.name for each in settings.external.namespaces)}
+    return {
+        str(each.namespace): stack_file.of("charts", name, "namespace")
+        for name, each in settings.charts.items()
+        if each.enabled and each.chart and each.namespace not in existing
+    }

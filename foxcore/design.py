@@ -70,6 +70,11 @@ class Design:
         return tuple(manifest for part in self.parts for manifest in part.manifests)
 
     @cached_property
+    def objects(self) -> tuple[Manifest, ...]:
+        """The manifests, and what the releases are known to render to."""
+        return tuple(manifest for part in self.parts for manifest in part.objects)
+
+    @cached_property
     def releases(self) -> tuple[HelmRelease, ...]:
         return tuple(release for part in self.parts for release in part.releases)
 

@@ -38,6 +38,10 @@ class Project:
         return cls(root, stack, stack_file)
 
     @property
+    def locks_dir(self) -> Path:
+        return self.stack_file.with_name("locks") / self.stack
+
+    @property
     def manifests_dir(self) -> Path:
         """A stack file kept outside the project may bring a manifests/ of its own."""
         beside = self.stack_file.with_name("manifests")

@@ -43,9 +43,8 @@ def _document(manifest: Manifest, secrets: set[str]) -> str:
 def _as_yaml(data: Json, secrets: set[str]) -> str:
     written = _without_secrets(data)
     shown = hidden(written, secrets)
-    return f"# {HIDDEN} stands for a value that is left out. Do not apply this as it is.\n" * (
-        shown != written
-    ) + dump_yaml(shown)
+    warning = "" if shown == written else f"# {HIDDEN} stands for a value that is left out. Do not apply this.\n"
+    return warning + dump_yaml(shown)
 
 
 def _without_secrets(data: Any) -> Any:

@@ -8,7 +8,7 @@ from components.platform import Platform, describe
 from foxcore.documents.origin import Origin
 from foxcore.objects.manifest import Json
 from foxcore.parts.bundle import Bundle
-from foxcore.project import PROJECT
+from foxcore.project import PROJECT, Project
 from foxcore.settings.bag import ConfigBag, read_stack_file
 
 _PREFIX = f"{PROJECT}:"
@@ -21,7 +21,7 @@ def read_settings(stack_file: Path) -> Json:
     return {key.removeprefix(_PREFIX): decoded(text) for key, text in own.items() if text}
 
 
-def describe_settings(settings: Json, team: Bundle, stack: str) -> Platform:
+def describe_settings(settings: Json, team: Bundle, stack: str, project: Project | None = None) -> Platform:
     values = {_PREFIX + key: value if isinstance(value, str) else json.dumps(value) for key, value in settings.items()}
     config = parse(ConfigBag(values, frozenset(), Origin(f"Pulumi.{stack}.yaml")), stack)
-    return describe(config.settings, team, config.origin)
+    return describe(config.settings, team, config.origin, project=project)

@@ -28,6 +28,7 @@ Set each with `pulumi config set --secret KEY`. A secret in clear, or nested ins
 |---|---|---|
 | `minioRootPassword` | With MinIO | One line of 8 characters or more. The scoped keys derive from it: make it random. |
 | `NAMERunnerToken` | For each enabled runner | Its `glrt-` token, as in `mainRunnerToken`. |
+| Any other | When `secrets` or `charts` names it | [The team's own](charts.md). |
 | `gitSshKey` | No | The private key that reads the repository. Without it, list its Secret under `external`. |
 """
 

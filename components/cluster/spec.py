@@ -81,6 +81,8 @@ class NamespaceConcept(Concept):
 
     def parts(self, site: Site) -> Iterator[Part]:
         namespace = describe_namespace(self.namespace, site.stack_file.of("namespace"), site.namespace)
+        for name, origin in site.other_namespaces.items():
+            namespace += describe_namespace(NamespaceSettings(protect=self.namespace.protect), origin, name)
         yield Part(namespace.manifests, name="namespace", type=self.component, outputs={"name": site.namespace})
 
 

@@ -1,13 +1,13 @@
 """Declares the registry, a key that can only read it, and the pull secret that holds that key."""
 
-import base64
-import json
+from functools import partial
 
 import pulumi
 from pulumiverse_scaleway import iam, registry
 
 from components.declare import Secrets, declare_bundle
 from components.registry.spec import DOCKER_CONFIG, RegistrySpec
+from foxcore.objects.pull_secret import docker_config
 
 
 class Registry(pulumi.ComponentResource):
@@ -29,12 +29,6 @@ class Registry(pulumi.ComponentResource):
         iam.Policy("puller", name=puller.name, application_id=puller.id, rules=[read_only], opts=child)
         key = iam.ApiKey("puller", application_id=puller.id, default_project_id=namespace.project_id, opts=child)
 
-        docker_config = key.secret_key.apply(
-            lambda secret_key: _docker_config(spec.address.partition("/")[0], secret_key)
-        )
-        declare_bundle(spec.pull_secret, Secrets({DOCKER_CONFIG: docker_config}), parent=self)
+        login = key.secret_key.apply(partial(docker_config, spec.address.partition("/")[0], "nologin"))
+        declare_bundle(spec.pull_secret, Secrets({DOCKER_CONFIG: login}), parent=self)
         self.register_outputs({"endpoint": namespace.endpoint})
-
-
-def _docker_config(host: str, secret_key: str) -> str:
-    return json.dumps({"auths": {host: {"auth": base64.b64encode(f"nologin:{secret_key}".encode()).decode()}}})

@@ -8,7 +8,8 @@ from components.registry.settings import RegistrySettings
 from components.site import Site
 from foxcore.catalog.node_types import region_of
 from foxcore.documents.origin import Origin
-from foxcore.objects.manifest import Json, Manifest, SecretRef, kube_object
+from foxcore.objects.manifest import Json, Manifest, SecretRef
+from foxcore.objects.pull_secret import pull_secret
 from foxcore.parts.bundle import Bundle, Part
 from foxcore.project import NAMESPACE
 from foxcore.settings.mistakes import Mistake, outside_the_region
@@ -48,12 +49,5 @@ class RegistryConcept(Concept):
 def describe_pull_secret(settings: RegistrySettings, origin: Origin, namespace: str = NAMESPACE) -> Bundle:
     if not settings.enabled:
         return Bundle()
-    body = kube_object(
-        "v1",
-        "Secret",
-        settings.pull_secret,
-        namespace,
-        type="kubernetes.io/dockerconfigjson",
-        stringData={".dockerconfigjson": SecretRef(DOCKER_CONFIG)},
-    )
+    body = pull_secret(settings.pull_secret, namespace, SecretRef(DOCKER_CONFIG))
     return Bundle((Manifest(body, origin),))

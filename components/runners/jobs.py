@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import tomli_w
 
 from components.runners.settings import RunnerSettings
-from components.site import CACHE_BUCKET, CI_JOB_LABELS, Site
+from components.site import CACHE_BUCKET, CI_JOB_LABELS, SECRETS_PATH, Site
 from foxcore.objects.manifest import Json, without_empty
 from foxcore.objects.quantity import parse_quantity
 from foxcore.placement.pool import GPU, NO_SCALE_DOWN, POOL_LABEL, ZONE_LABEL, Pool
@@ -87,6 +87,10 @@ class Jobs:
             {"name": claim, "mount_path": mount.path, "read_only": mount.read_only}
             for claim, mount in self.settings.volumes.items()
         ]
+        secrets = [
+            {"name": name, "mount_path": f"{SECRETS_PATH}/{name}", "read_only": True}
+            for name in dict.fromkeys(self.settings.secrets)
+        ]
         return {
             "namespace": self.site.namespace,
             "service_account": self.account,
@@ -99,7 +103,7 @@ class Jobs:
             "pod_labels": CI_JOB_LABELS | {RUNNER_LABEL: self.runner},
             "pod_annotations": NO_SCALE_DOWN,
             "pod_annotations_overwrite_allowed": r"^prometheus\.io/(scrape|port|path)=.+$",
-            "volumes": without_empty({"pvc": mounts}),
+            "volumes": without_empty({"pvc": mounts, "secret": secrets}),
         }
 
     def _resources(self) -> Json:

@@ -64,6 +64,8 @@ class RunnerSettings(ReleaseSettings):
     """GPUs that each job requests: 1 on a GPU pool, otherwise 0."""
     volumes: dict[VolumeRef, JobMount] = Field(default_factory=dict)
     """Volumes that every job mounts. Give each runner its own."""
+    secrets: list[Name] = Field(default_factory=list)
+    """Secrets that every job gets as files, in /secrets/NAME/."""
     max_jobs: Positive | None = None
     """Fewer jobs at once than the pools and volumes allow."""
     runtime_class: Name | None = None

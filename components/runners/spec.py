@@ -58,6 +58,9 @@ class RunnersConcept(Concept):
         for name, runner in self.enabled.items():
             if runner.values is None:
                 yield from _unusable_volumes(("runners", name, "volumes"), runner.volumes)
+                for secret in sorted(set(runner.secrets) & {*runner.volumes, *_RUNNERS_OWN_VOLUMES}):
+                    problem = f"A job already has a volume named {secret}. Give the Secret another name."
+                    yield Mistake(("runners", name, "secrets"), problem)
 
     @classmethod
     def secret_keys(cls, stack: Json) -> Iterator[str]:

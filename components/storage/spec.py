@@ -1,7 +1,7 @@
 """A StorageClass for each zone in use, and the claims."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from components.concept import Concept
 from components.site import CONTENT_LABEL as CONTENT_LABEL
@@ -9,8 +9,8 @@ from components.site import Site
 from components.storage.settings import VolumeSettings
 from foxcore.design import Claim
 from foxcore.documents.origin import Origin
-from foxcore.objects.field import Field
-from foxcore.objects.manifest import Json, Lifecycle, Manifest, annotated, kube_object, without_empty
+from foxcore.objects.guards import guarded
+from foxcore.objects.manifest import Json, Lifecycle, Manifest, kube_object, without_empty
 from foxcore.objects.stages import is_storage
 from foxcore.parts.bundle import Bundle, Part
 from foxcore.placement.pool import BLOCK_PROVISIONER, CSI_ZONE_LABEL, required_zone
@@ -83,15 +83,6 @@ def describe_storage(
     for name, volume in volumes.items():
         manifests += _volume(claims[name], volume, stack_file.of("volumes", name))
     return Bundle(tuple(manifests))
-
-
-def guarded(claim: Manifest) -> Manifest:
-    """What every claim needs, the team's own included."""
-    # A claim stays Pending until a pod uses it, and the provider would wait for that. Once it is bound, the cluster
-    # fills in volumeName, and leaving that out of an adopted claim would replace it.
-    ignored = () if "volumeName" in Field.of(claim)["spec"] else ("spec.volumeName",)
-    claim = annotated(claim, {"pulumi.com/skipAwait": "true"})
-    return replace(claim, lifecycle=replace(claim.lifecycle, ignore_changes=ignored))
 
 
 def _storage_class(zone: str, namespace: str) -> Json:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from components.concept import Concept
 from components.site import Site
+from foxcore.objects.guards import HOLD_DATA
 from foxcore.objects.manifest import Manifest
 from foxcore.objects.stages import Stage, is_storage, stage_of
 from foxcore.parts.bundle import Bundle, Part
@@ -15,7 +16,6 @@ from foxcore.parts.imports import AnyBundle
 from foxcore.placement.pairing import pair_zones
 
 PROTECT_ANNOTATION = "foxhunt.io/protect"
-_HOLD_DATA = ("Namespace", "PersistentVolume", "PersistentVolumeClaim", "CustomResourceDefinition")
 
 
 class TeamPrerequisites(Concept):
@@ -76,5 +76,5 @@ def is_prerequisite(manifest: Manifest) -> bool:
 
 def _protected(manifest: Manifest) -> Manifest:
     annotations: Mapping[str, object] = manifest.body["metadata"].get("annotations") or {}
-    protect = manifest.kind in _HOLD_DATA and annotations.get(PROTECT_ANNOTATION) != "false"
+    protect = manifest.kind in HOLD_DATA and annotations.get(PROTECT_ANNOTATION) != "false"
     return replace(manifest, lifecycle=replace(manifest.lifecycle, protect=protect))

@@ -29,7 +29,7 @@ def monthly_items(platform: PricedDesign, rates: Rates) -> Iterator[MonthlyItem]
     for name, pool in sorted(platform.pools.items()):
         yield item(f"pool {name}", pool_size(pool), rates.node(pool), pool.min_nodes, pool.max_nodes)
 
-    objects = [Field.of(manifest) for manifest in platform.manifests]
+    objects = [Field.of(manifest) for manifest in platform.objects]
     claims = [claim for body in objects for claim in _claims(body, platform)]
     hourly = total(rates.claimed_gb(claim.storage_class, claim.zone) * claim.gb for claim in claims)
     yield item("claims", f"{sum(claim.gb for claim in claims):,.0f} GB", hourly)

@@ -18,7 +18,7 @@ class Rates:
     def __init__(self, platform: PricedDesign) -> None:
         self._billing = platform.billing
         self._own = platform.billing.prices
-        self._classes = {each.name: each.body for each in platform.manifests if each.kind == "StorageClass"}
+        self._classes = {each.name: each.body for each in platform.objects if each.kind == "StorageClass"}
         self.dates: dict[str, set[str]] = defaultdict(set)
         """For each date or source, the prices from it that were looked up."""
 

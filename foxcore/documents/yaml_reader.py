@@ -56,9 +56,10 @@ def read_yaml(path: Path, dialect: Dialect) -> list[Document]:
     return parse_yaml(file.text, file.name, dialect)
 
 
-def parse_yaml(text: str, file: str, dialect: Dialect = KUBECTL) -> list[Document]:
+def parse_yaml(text: str, file: str, dialect: Dialect = KUBECTL, *, last_key_wins: bool = False) -> list[Document]:
+    """A key that is written twice is an error, unless the text is Helm's, which allows that."""
     documents = []
-    for root in _Parser(text, file, dialect).roots():
+    for root in _Parser(text, file, dialect, last_key_wins).roots():
         if root.value is not None:
             lines: dict[KeyPath, int] = {}
             documents.append(Document(_plain(root, (), lines), Origin(file, root.line, lines)))
@@ -106,6 +107,7 @@ class _Parser:
     text: str
     file: str
     dialect: Dialect
+    last_key_wins: bool
     anchors: dict[str, _Node] = field(default_factory=dict)
     aliased: int = 0
 
@@ -189,7 +191,7 @@ class _Parser:
                 raise self._odd_space(key.line, odd[0])
             if name == "<<" and not getattr(event, "style", None):
                 merged += value.value if isinstance(value.value, list) else [value]
-            elif name in key_lines:
+            elif name in key_lines and not self.last_key_wins:
                 raise self._error(key.line, f"Duplicate key {name!r}: line {key_lines[name]} sets it already.")
             else:
                 node.value[name], key_lines[name] = value, key.line

@@ -1,7 +1,7 @@
 """A Kubernetes object as plain data. Generated and hand-written objects are the same kind of thing."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from foxcore.documents.origin import Origin
@@ -26,6 +26,8 @@ class SecretRef:
     """The top-level secret in the stack file."""
     purpose: str | None = None
     """If set, the value is not the secret but a one-way derivation of it, different for each purpose."""
+    within: Callable[[str], str] | None = field(default=None, compare=False)
+    """If set, makes the value from the secret, such as a file that holds it."""
 
 
 @dataclass(frozen=True)

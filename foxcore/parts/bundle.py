@@ -49,6 +49,8 @@ class HelmRelease:
     """Whether `up` waits until the release's pods are ready."""
     reader: ChartReader | None = field(default=None, compare=False)
     """Without one, the release's pods are not checked, and a finding says so."""
+    rendered: tuple[Manifest, ...] = field(default=(), compare=False)
+    """The objects that Helm makes of it, if they are known. They are checked and priced, and Helm deploys them."""
 
     @property
     def logical_name(self) -> str:
@@ -59,6 +61,11 @@ class HelmRelease:
 class Bundle:
     manifests: tuple[Manifest, ...] = ()
     releases: tuple[HelmRelease, ...] = ()
+
+    @property
+    def objects(self) -> tuple[Manifest, ...]:
+        """All that will be in the cluster, as far as it is known."""
+        return (*self.manifests, *(manifest for release in self.releases for manifest in release.rendered))
 
     @property
     def identities(self) -> set[tuple[str, str]]:

@@ -35,7 +35,7 @@ class Survey:
         self.namespace = platform.default_namespace
         self.pools = Pools(platform.pools.values())
         self.releases = (*platform.releases, *platform.team_values)
-        self._shipped = [Field.of(manifest) for manifest in platform.manifests]
+        self._shipped = [Field.of(manifest) for manifest in platform.objects]
         self.objects = self._shipped if only is None else [Field.of(manifest) for manifest in only]
 
         charts = [

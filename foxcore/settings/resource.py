@@ -20,6 +20,10 @@ LabelKey = Annotated[
 ]
 LabelValue = Annotated[str, matching(LABEL_VALUE, "a value of at most 63 letters, digits, '-', '_' or '.'")]
 Labels = dict[LabelKey, LabelValue]
+ChartVersion = Annotated[str, matching(r"v?\d+\.\d+\.\d+[\w.+-]*", "an exact version such as 1.0.18")]
+ReleaseName = Annotated[Name, matching(r".{1,53}", "a name that Helm takes: it allows 53 characters")]
+SECRET_KEY = r"[a-z][A-Za-z0-9]*"
+SecretKey = Annotated[str, matching(SECRET_KEY, "the key of a secret of the stack, such as wandbKey")]
 
 
 class Protected(Model):
@@ -32,7 +36,7 @@ class ChartSettings(Model):
     """The Helm repository, in place of the official one."""
     name: str | None = None
     """The chart's name in that repository."""
-    version: Annotated[str, matching(r"v?\d+\.\d+\.\d+[\w.+-]*", "an exact version such as 1.0.18")] | None = None
+    version: ChartVersion | None = None
     """The chart's version, in place of the one that this release of foxhunt was checked against."""
     path: str | None = None
     """A local chart or an oci:// address, in place of any repository."""
@@ -45,7 +49,7 @@ class ChartSettings(Model):
 
 
 class ReleaseSettings(Switchable):
-    release: Annotated[Name, matching(r".{1,53}", "a name that Helm takes: it allows 53 characters")] | None = None
+    release: ReleaseName | None = None
     """The name of the Helm release."""
     chart: ChartSettings = ChartSettings()
     """Where the chart comes from."""

@@ -29,14 +29,16 @@ class Draft:
         self.settings = settings
         self.has_run_up = False
         self._team = team
-        self._stack = project.stack
+        self._project = project
         self._flags = [f"--stack={project.stack}"]
         if project.stack_file != project.root / f"Pulumi.{project.stack}.yaml":
             self._flags.append(f"--config-file={project.stack_file}")
 
     def describe(self, changes: Changes | None = None, deleted: Collection[str] = ()) -> Platform:
         """`deleted` names files of manifests/. Raises InputError if the changes would make the settings invalid."""
-        return describe_settings(_changed(self.settings, changes or {}), self._without(deleted), self._stack)
+        return describe_settings(
+            _changed(self.settings, changes or {}), self._without(deleted), self._project.stack, self._project
+        )
 
     def new_errors(self, changes: Changes, deleted: Collection[str] = ()) -> list[RuleFinding]:
         """The errors for which `pulumi up` would refuse the changes."""

@@ -24,6 +24,7 @@ from components.workflows.shared.steps import (
     output_ref,
     pod_step,
     scratch,
+    secret_mounts,
 )
 from components.workflows.shared.store import client_env, upload
 from foxcore.errors import InputError
@@ -132,7 +133,7 @@ class Build:
             builder_image(self.settings, self.site),
             SCRIPTS / "compile.sh",
             {**self._recipe(), "FEATURES": features, "OUT": OUT.path},
-            [WORKSPACE, claim_mount("cargo-target", TARGET_PATH, self.cache_claim), OUT],
+            [WORKSPACE, claim_mount("cargo-target", TARGET_PATH, self.cache_claim), OUT, *secret_mounts(build.secrets)],
             {"requests": {"cpu": build.cpu, "memory": build.memory}},
         )
         key = input_ref("bundle-key")

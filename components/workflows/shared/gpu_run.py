@@ -11,7 +11,7 @@ from components.workflows.shared.data import Data
 from components.workflows.shared.images import runtime_image
 from components.workflows.shared.parameters import input_env, input_ref, literal
 from components.workflows.shared.settings import GpuRunSettings
-from components.workflows.shared.steps import OUT, Container, scratch
+from components.workflows.shared.steps import OUT, Container, scratch, secret_mounts
 from components.workflows.shared.store import download, upload
 from foxcore.objects.manifest import Json
 from foxcore.objects.quantity import parse_quantity
@@ -71,7 +71,7 @@ class GpuRun:
             runtime_image(self.settings, self.site),
             script,
             {**shared, **env},
-            [WORKSPACE, scratch("cargo-target", TARGET_PATH), self.data.mount, OUT],
+            [WORKSPACE, scratch("cargo-target", TARGET_PATH), self.data.mount, OUT, *secret_mounts(self.own.secrets)],
             {"requests": self.requests, "limits": {GPU: "1", "memory": memory_limit}},
         )
 

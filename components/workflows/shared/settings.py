@@ -9,6 +9,7 @@ from foxcore.settings.base import (
     Bytes,
     Image,
     Model,
+    Name,
     ObjectName,
     PoolRef,
     Positive,
@@ -68,6 +69,8 @@ class BuildSettings(Model):
     """A command to run in the checkout before cargo, where `{target}` is cargo's target directory; empty for none."""
     env: dict[Variable, Line] = {}
     """More environment variables for the build; changing them changes which kept binary is used."""
+    secrets: list[Name] = []
+    """Secrets that a build gets as files, in /secrets/NAME/."""
     cpu: Quantity = "8"
     """The CPU that a build requests; it may use more."""
     memory: Bytes = "16Gi"
@@ -114,6 +117,8 @@ class GpuRunSettings(Switchable):
     """The memory that a GPU pod requests; it may use twice as much."""
     env: dict[Variable, Line] = {}
     """More environment variables for the GPU pod; nsys writes them into its report, so no secrets."""
+    secrets: list[Name] = []
+    """Secrets that the GPU pod gets as files, in /secrets/NAME/. A report does not record those."""
     require_kernels: bool = True
     """Whether a profile in which no CUDA kernel ran fails the run."""
     timeout_minutes: Positive

@@ -1,9 +1,10 @@
 """The parts of an Argo template. Every pod is made by `pod_step`, so none lacks a pool, a deadline or its locks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from components.site import SECRETS_PATH
 from components.workflows.shared.locks import claim_locks, mounted_claims
 from components.workflows.shared.script import script
 from foxcore.objects.manifest import Json, without_empty
@@ -43,6 +44,13 @@ def scratch(name: str, path: str, **empty_dir: str) -> Mount:
 
 def claim_mount(name: str, path: str, claim: str, *, read_only: bool = False) -> Mount:
     return Mount(name, path, {"persistentVolumeClaim": {"claimName": claim}}, read_only)
+
+
+def secret_mounts(names: Iterable[str]) -> list[Mount]:
+    return [
+        Mount(f"secret-{index}", f"{SECRETS_PATH}/{name}", {"secret": {"secretName": name}}, read_only=True)
+        for index, name in enumerate(dict.fromkeys(names))
+    ]
 
 
 OUT = scratch("out", "/out")

@@ -45,7 +45,7 @@ class _Grant:
 
 class Grants:
     def __init__(self, survey: Survey) -> None:
-        bodies = [(Field.of(each), survey.namespace) for each in survey.platform.manifests if each.kind in _KINDS]
+        bodies = [(Field.of(each), survey.namespace) for each in survey.platform.objects if each.kind in _KINDS]
         bodies += [(body, each.namespace) for each in survey.workloads for body in each.notes.created]
         by_kind: defaultdict[str, list[tuple[str, Field]]] = defaultdict(list)
         for body, namespace in bodies:

@@ -50,7 +50,7 @@ class _Judge:
         self.has_controller = any(release.product == CONTROLLER for release in survey.releases)
         self.created = {body for each in survey.workloads for body in each.notes.created}
         self.external = set(survey.platform.external.service_accounts)
-        definitions = (Field.of(each) for each in survey.platform.manifests if each.kind == "CustomResourceDefinition")
+        definitions = (Field.of(each) for each in survey.platform.objects if each.kind == "CustomResourceDefinition")
         self.definitions = {
             (each["spec"]["group"].text, each["spec"]["names"]["kind"].text): each for each in definitions
         }

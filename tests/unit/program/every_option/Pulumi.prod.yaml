@@ -106,6 +106,7 @@ config:
       pool: ci-compile
       image: rust:1.90
       maxJobs: 1
+      secrets: [wandb]
       startTimeoutMinutes: 45
       longestJobHours: 6
       volumes:
@@ -130,7 +131,7 @@ config:
     build: {package: core, example: train, hook: [], env: {RUSTFLAGS: -Copt-level=2}, cpu: "6", timeoutMinutes: 30}
     data: {source: bucket, directories: {DATA: futures}, stagedSize: 20Gi}
     nsysTest: {test: smoke, requireKernels: false, env: {RUST_LOG: debug}}
-    trainMultiSeed: {captureRange: none, timeoutMinutes: 60, deadlineHours: 12}
+    trainMultiSeed: {secrets: [wandb], captureRange: none, timeoutMinutes: 60, deadlineHours: 12}
     loadData: {claims: [training-data-pvc, test-data-pvc]}
     lockTeamTemplates: true
     engineers: {groups: [research], users: [intern]}
@@ -140,8 +141,11 @@ config:
     gds: {enabled: true, scaleFactor: 100, coordinator: {properties: {query.max-memory: 2TB}}}
 
   foxhunt:registry: {enabled: true, name: hunting-images, pullSecret: own-registry}
+  foxhunt:secrets:
+    mirror: {registry: {server: registry.example.org, username: bot, password: mirrorToken}}
+    wandb: {keys: {api-key: wandbKey}}
   foxhunt:pullSecrets: [mirror]
   foxhunt:prometheus: {namespace: monitoring, labels: {app: prometheus}}
   foxhunt:imports: [ConfigMap/team-settings, Service/minio]
   foxhunt:external:
-    secrets: [mirror, backup-key]
+    secrets: [backup-key]

@@ -797,4 +797,6 @@ dependencies:
 - foxhunt:index:Storage$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/training-data-pvc
 - foxhunt:index:Storage$kubernetes:storage.k8s.io/v1:StorageClass::foxhunt-bssd-fr-par-1
 - foxhunt:index:Storage$kubernetes:storage.k8s.io/v1:StorageClass::foxhunt-bssd-fr-par-2
+- foxhunt:index:TeamSecrets$kubernetes:core/v1:Secret::foxhunt/mirror
+- foxhunt:index:TeamSecrets$kubernetes:core/v1:Secret::foxhunt/wandb
 inputs: {}

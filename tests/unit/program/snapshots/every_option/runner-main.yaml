@@ -201,6 +201,9 @@ inputs:
         pvc = [
             { name = "sccache-main", mount_path = "/mnt/sccache", read_only = true },
         ]
+        secret = [
+            { name = "wandb", mount_path = "/secrets/wandb", read_only = true },
+        ]
 
         [runners.kubernetes.node_selector]
         "k8s.scaleway.com/pool-name" = "ci-compile"

@@ -130,6 +130,8 @@ options:
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
   - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
+  - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
@@ -139,6 +141,8 @@ options:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows::any
 dependencies:

@@ -8,6 +8,8 @@ options:
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
   - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
+  - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
@@ -17,6 +19,8 @@ options:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows::any
 dependencies: []

@@ -8,6 +8,8 @@ options:
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
   - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
+  - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
@@ -19,6 +21,8 @@ options:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets::any
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:Secret::foxhunt/git-key
@@ -2745,6 +2749,9 @@ inputs:
           name: data
         - mountPath: /out
           name: out
+        - mountPath: /secrets/wandb
+          name: secret-0
+          readOnly: true
       inputs:
         artifacts:
         - archive:
@@ -2892,6 +2899,9 @@ inputs:
         name: data
       - emptyDir: {}
         name: out
+      - name: secret-0
+        secret:
+          secretName: wandb
     ttlStrategy:
       secondsAfterCompletion: 259200
 ---
@@ -3156,6 +3166,8 @@ options:
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
   - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
+  - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
@@ -3167,6 +3179,8 @@ options:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets::any
 dependencies: []
 inputs:
   apiVersion: v1

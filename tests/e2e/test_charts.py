@@ -1,0 +1,129 @@
+"""Locks that the real Helm has rendered, and a locked chart on the real engine."""
+
+import base64
+import hashlib
+import json
+import shutil
+
+import pytest
+
+from tests.support.charts import DATABASE, VALUES, WIDGETS, published, write_chart
+from tests.support.cli import foxctl
+from tests.support.sandbox import succeeded
+from tests.support.stacks import write_project
+from tests.support.workloads import as_yaml, controller, kube, pod_spec
+
+OPERATOR = f"{WIDGETS}---\n{as_yaml(controller('Deployment', pod_spec(), name='operator'))}"
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("repository")
+    with published(folder / "served", write_chart(folder / "db", {"templates/db.yaml": DATABASE})) as url:
+        (folder / "served/operator.yaml").write_text(OPERATOR)
+        yield url
+
+
+@pytest.fixture(autouse=True)
+def own_helm_home(tmp_path, monkeypatch):
+    for kind in ("CACHE", "CONFIG"):
+        monkeypatch.setenv(f"HELM_{kind}_HOME", str(tmp_path / "helm"))
+
+
+def from_repository(url, version="1.0.0", **values):
+    return {
+        "chart": {"repository": url, "name": "db", "version": version},
+        "namespace": "cache",
+        "values": VALUES | values,
+    }
+
+
+def operator(url, sha256=None):
+    checksum = sha256 or hashlib.sha256(OPERATOR.encode()).hexdigest()
+    return {"manifest": {"url": f"{url}/operator.yaml", "sha256": checksum}, "pool": "gitlab"}
+
+
+def lock(folder, manifests=None, **charts):
+    write_project(folder, {"charts": charts}, manifests)
+    return foxctl("charts", "lock", cwd=folder)
+
+
+def rules_broken(folder):
+    return [
+        (each["rule"], each["object"]) for each in json.loads(foxctl("check", "--json", cwd=folder).stdout)["findings"]
+    ]
+
+
+def test_a_lock_is_the_same_each_time_and_holds_no_secret(tmp_path, repository):
+    assert lock(tmp_path, db=from_repository(repository)).status == 0
+    first = {file.name: file.read_bytes() for file in tmp_path.glob("locks/prod/*")}
+    assert foxctl("charts", "lock", "db", cwd=tmp_path).status == 0
+    assert {file.name: file.read_bytes() for file in tmp_path.glob("locks/prod/*")} == first
+    [secret] = [each for each in json.loads(first["db.json"])["objects"] if each["kind"] == "Secret"]
+    assert secret["stringData"] == {"password": "", "made-up": ""} and "data" not in secret
+    assert rules_broken(tmp_path) == []
+
+
+def test_the_rules_judge_what_helm_rendered(tmp_path, repository):
+    lock(tmp_path, db=from_repository(repository, memory="900Gi"))
+    assert rules_broken(tmp_path) == [("does-not-fit", "StatefulSet/db")]
+
+
+def test_a_chart_sees_the_kinds_of_the_others_and_the_teams_objects_are_checked_against_them(tmp_path, repository):
+    wrong = as_yaml(kube("Widget", "wrong", "example.org/v1", spec={"size": "big", "description": "Kept."}))
+    assert (
+        lock(tmp_path, {"widget.yaml": wrong}, db=from_repository(repository), operator=operator(repository)).status
+        == 0
+    )
+    assert '"kind": "Widget"' in (tmp_path / "locks/prod/db.json").read_text()
+    assert ("invalid-field", "Widget/wrong") in rules_broken(tmp_path)
+
+
+def test_a_folder_is_locked_with_its_files(tmp_path):
+    chart = write_chart(tmp_path / "charts/db", {"templates/db.yaml": DATABASE, "crds/widgets.yaml": WIDGETS})
+    lock(tmp_path, db={"chart": {"path": "charts/db"}, "values": VALUES})
+    before = (tmp_path / "locks/prod/db.json").read_text()
+    assert "Words that no rule needs" not in before and '"description": {' in before
+    foxctl("charts", "lock", cwd=tmp_path)
+    assert (tmp_path / "locks/prod/db.json").read_text() == before
+    (chart / "templates/db.yaml").write_text(DATABASE.replace("100G", "200G"))
+    assert "the chart's files changed" in foxctl("check", cwd=tmp_path).stderr
+
+
+@pytest.mark.parametrize(
+    ("entry", "problem"),
+    [
+        (lambda url: from_repository(url, version="2.0.0"), "helm pull failed"),
+        (lambda url: from_repository(url, password=None), "helm template failed"),
+        (lambda url: operator(url, sha256="0" * 64), "has the checksum"),
+        (lambda url: operator(f"{url}/gone"), "404"),
+        (lambda _: {"chart": {"path": "nowhere"}}, "There is no chart at"),
+    ],
+)
+def test_what_cannot_be_locked_is_named_and_nothing_is_written(tmp_path, repository, entry, problem):
+    result = lock(tmp_path, a=from_repository(repository), broken=entry(repository))
+    assert result.status == 2 and "charts.broken: " in result.stderr and problem in result.stderr
+    assert not (tmp_path / "locks").exists()
+
+
+def test_the_engine_deploys_what_was_locked_with_the_repository_gone(sandbox, tmp_path):
+    widget = as_yaml(kube("Widget", "theirs", "example.org/v1", spec={"size": 2}))
+    with published(tmp_path / "served", write_chart(tmp_path / "db", {"templates/db.yaml": DATABASE})) as url:
+        (tmp_path / "served/operator.yaml").write_text(OPERATOR)
+        assert (
+            lock(sandbox.project.root, {"widget.yaml": widget}, db=from_repository(url), operator=operator(url)).status
+            == 0
+        )
+    shutil.rmtree(tmp_path / "served")
+    sandbox.edit({"secrets": {"wandb": {"keys": {"api-key": "wandbKey"}}}})
+
+    output = succeeded(sandbox.up()).output
+    assert sandbox.get("statefulset", "db", namespace="cache")["status"]["readyReplicas"] == 1
+    assert [each["metadata"]["name"] for each in sandbox.get("widgets", "--all-namespaces")] == ["db", "theirs"]
+    for name, namespace, key, secret in [
+        ("db", "cache", "password", "dbPassword"),
+        ("wandb", "foxhunt", "api-key", "wandbKey"),
+    ]:
+        value = base64.b64decode(sandbox.get("secret", name, namespace=namespace)["data"][key]).decode()
+        assert value == sandbox.engine.secret(secret) and value not in output + json.dumps(sandbox.engine.checkpoint())
+    succeeded(sandbox.preview("--expect-no-changes"))

@@ -1,0 +1,133 @@
+"""Charts, from locks that are written here with no Helm. tests/e2e/test_charts.py has the real ones."""
+
+import json
+from dataclasses import replace
+
+import pytest
+import yaml
+
+from components.charts.spec import ChartsConcept
+from components.loader import load_config, load_platform
+from components.wiring import section_of, site_of
+from foxcore.cost.estimate import estimate_cost
+from foxctl.preview.offline import offline_preview
+from foxctl.preview.recorder import plain
+from tests.support.charts import WIDGETS
+from tests.support.cli import foxctl
+from tests.support.stacks import write_project
+from tests.support.workloads import as_yaml, claim, controller, kube, on, pod_spec
+
+CHART = {"repository": "https://charts.example.org", "name": "db", "version": "1.0.0"}
+MANIFEST = {"url": "https://example.org/operator.yaml", "sha256": "0" * 64}
+CRD = yaml.safe_load(WIDGETS)
+
+
+def inside(namespace, body):
+    return body | {"metadata": body["metadata"] | {"namespace": namespace}}
+
+
+SERVER = inside("cache", controller("Deployment", pod_spec(**on("platform")), name="db"))
+DISK = inside("cache", claim("db", "foxhunt-bssd-fr-par-2"))
+
+
+@pytest.fixture
+def locked(tmp_path):
+    def locked(objects, manifests=None, **charts):
+        project = write_project(tmp_path, {"charts": charts}, manifests)
+        config = load_config(project)
+        project.locks_dir.mkdir(parents=True, exist_ok=True)
+        site = replace(site_of(config.settings, config.origin), project=project)
+        for entry in section_of(config.settings, ChartsConcept).entries(site):
+            entry.archive.write_bytes(b"A stand-in for a chart's archive")
+            entry.lock_file.write_text(json.dumps(entry.lock(objects[entry.name])))
+        return project
+
+    return locked
+
+
+def declared(project, **secrets):
+    return {(each.type.rpartition(":")[2], each.name): each for each in offline_preview(project, secrets).resources}
+
+
+def test_the_release_is_the_locked_archive_with_its_secret_in_a_namespace_that_is_made_first(locked):
+    entry = {"chart": CHART, "namespace": "cache", "values": {"auth": [{"fromSecret": "dbPassword"}]}}
+    resources = declared(locked({"db": [SERVER]}, db=entry), dbPassword="planted")
+    release = resources["Release", "cache/db"]
+    assert (release.inputs["chart"], release.inputs["values"]) == ("./locks/prod/db.tgz", {"auth": ["[secret]"]})
+    assert plain(release.request.object, reveal=True)["values"] == {"auth": ["planted"]}
+    assert resources["Namespace", "cache"].parent.endswith("::namespace")
+    assert release.urn in resources["Workflows", "workflows"].dependencies
+    assert ("Deployment", "cache/db") not in resources
+
+
+@pytest.mark.parametrize(
+    ("objects", "protect", "expected"), [([SERVER], None, False), ([DISK], None, True), ([DISK], False, False)]
+)
+def test_a_release_that_has_a_claim_is_protected(locked, objects, protect, expected):
+    project = locked({"db": objects}, db={"chart": CHART, "namespace": "cache", "protect": protect})
+    assert declared(project)["Release", "cache/db"].protect is expected
+
+
+def test_a_charts_claims_are_priced(locked):
+    def cost(objects):
+        return estimate_cost(load_platform(locked({"db": objects}, db={"chart": CHART, "namespace": "cache"}))).idle.eur
+
+    assert cost([DISK]) > cost([])
+
+
+def test_a_chart_comes_after_the_one_that_defines_its_kinds(locked):
+    widget = inside("foxhunt", kube("Widget", "w", "example.org/v1"))
+    resources = declared(locked({"a": [widget], "z": [CRD]}, a={"chart": CHART}, z={"chart": CHART}))
+    assert resources["Release", "foxhunt/z"].urn in resources["Chart", "chart-a"].dependencies
+
+
+def test_a_manifest_is_declared_on_its_pool_with_its_definitions_protected(locked):
+    operator = inside("foxhunt", controller("Deployment", pod_spec(), name="operator"))
+    resources = declared(locked({"op": [CRD, operator]}, op={"manifest": MANIFEST, "pool": "gitlab"}))
+    pod = resources["Deployment", "foxhunt/operator"].inputs["spec"]["template"]["spec"]
+    assert (pod["nodeSelector"], pod["tolerations"][0]["key"]) == (on("gitlab")["nodeSelector"], "gitlab")
+    assert resources["CustomResourceDefinition", "widgets.example.org"].protect
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "problem"),
+    [
+        ("Pulumi.prod.yaml", "1.0.0", "1.0.1", "the source changed"),
+        ("Pulumi.prod.yaml", "1.36", "1.37", "the Kubernetes version changed"),
+        ("Pulumi.prod.yaml", "mode: a", "mode: b", "the values changed"),
+        ("Pulumi.prod.yaml", "namespace: cache", "namespace: other", "the namespace changed"),
+        ("Pulumi.prod.yaml", "  db:", "  other:", "It has no lock"),
+        ("locks/prod/db.tgz", "stand-in", "stranger", "the locked archive changed"),
+        ("locks/prod/db.json", "platform", "gitlab", "the lock file changed"),
+        ("locks/prod/db.json", "{", "<<<<<<< HEAD", "is damaged"),
+    ],
+)
+@pytest.mark.parametrize("command", ["check", "preview"])
+def test_a_missing_or_stale_lock_names_the_cause_and_the_command(locked, command, file, old, new, problem):
+    project = locked({"db": [SERVER]}, db={"chart": CHART, "namespace": "cache", "values": {"mode": "a"}})
+    (project.root / file).write_text((project.root / file).read_text().replace(old, new))
+    result = foxctl(command, cwd=project.root)
+    assert result.status == 2 and problem in result.stderr and "Run: foxctl charts lock " in result.stderr
+
+
+def test_an_object_that_a_chart_and_the_team_both_make_is_refused(locked):
+    project = locked({"db": [SERVER]}, {"db.yaml": as_yaml(SERVER)}, db={"chart": CHART, "namespace": "cache"})
+    assert "The Deployment cache/db is declared at" in foxctl("check", cwd=project.root).stderr
+
+
+@pytest.mark.parametrize(
+    ("entry", "problem"),
+    [
+        ({}, "either a `chart` or a `manifest`"),
+        ({"chart": {"repository": "https://charts.example.org", "name": "db"}}, "`version`"),
+        ({"chart": {"path": "oci://registry.example.org/db"}}, "`version`"),
+        ({"chart": CHART | {"path": "db"}}, "not both"),
+        ({"chart": CHART, "pool": "platform"}, "under `values`"),
+        ({"manifest": MANIFEST, "values": {"a": 1}}, "are for a chart"),
+        ({"chart": CHART, "values": {"a": {"fromSecret": "key", "b": 1}}}, "stands alone"),
+        ({"chart": CHART, "values": {"a": {"fromSecret": "zone"}}}, "named after this setting"),
+    ],
+)
+def test_a_mistake_in_an_entry_is_named(tmp_path, entry, problem):
+    write_project(tmp_path, {"charts.db": entry})
+    assert problem in foxctl("check", cwd=tmp_path).stderr
