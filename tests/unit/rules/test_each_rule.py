@@ -20,6 +20,7 @@ from tests.support.workloads import (
     kube,
     mpi_job,
     mutex,
+    node_rule,
     on,
     pod,
     pod_spec,
@@ -68,6 +69,10 @@ CASES = {
     "untolerated-taint": (pod(**on("tainted")), pod(**on("tainted"), tolerations=[{"key": "team", "value": "ci"}]), {}),
     "does-not-fit": (pod(requesting(cpu="4"), **on("small")), pod(requesting(cpu="3"), **on("small")), {}),
     "too-many-pods": (*(mpi_job(count, pod_spec(container(gpus=1), **on("gpu"))) for count in (3, 2)), {}),
+    "pod-constraint": (*(controller("Job", pod_spec(**node_rule("podAffinity", app=app))) for app in ("db", "it")), {}),
+    "unproved-placement": (pod(schedulerName="volcano"), pod(schedulerName="default-scheduler"), {}),
+    "unbound-claim": (claim("mine", ""), claim("mine", f"foxhunt-bssd-{HERE}"), {}),
+    "unproved-claim": (*(claim("mine", name, "ReadWriteMany") for name in (None, "sfs-standard")), {}),
     "volume-zone": (pod(claim="data", **on("far", ELSEWHERE)), pod(claim="data", **on("small")), FAR_POOL),
     "claim-conflict": (
         workflow(steps([step("a"), step("b")]), *TWO_POOLS),
