@@ -26,7 +26,7 @@ GAVE_UP_STATUS, KEPT_STATUS = 3, 4
 _UID = 1000
 _LONGEST_NAME = 52  # Of a CronJob.
 _READS_ALL = ("DAC_OVERRIDE",)  # The baseline Pod Security level does not allow DAC_READ_SEARCH.
-_WRITES_ALL = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID")
+_WRITES_ALL = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "MKNOD", "SETFCAP")
 
 
 def script(*names: str) -> str:

@@ -1,7 +1,7 @@
 """What is backed up, where each claim's Job must run, and what is left with one copy."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from components.backup.settings import OffSiteBackupSettings
@@ -27,6 +27,12 @@ class Source:
     def __str__(self) -> str:
         """The host of its snapshots."""
         return f"{self.kind}/{self.name}"
+
+    @property
+    def unheld(self) -> "Source":
+        """For when its service is stopped: a pod that insisted on joining it would never start."""
+        affinity = {"nodeAffinity": map_at(self.placement, "affinity", "nodeAffinity")}
+        return replace(self, placement=without_empty(self.placement | {"affinity": without_empty(affinity)}))
 
 
 @dataclass

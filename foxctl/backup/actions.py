@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from components.backup.jobs import DRILL_JOB, Jobs, cron_job_name, short_name
+from components.backup.jobs import DRILL_JOB, LABELS, Jobs, cron_job_name, short_name
 from components.backup.sources import Source
 from components.loader import load_platform
 from foxcore.errors import InputError
@@ -15,6 +15,8 @@ from foxctl.backup.repository import Repository
 from foxctl.backup.running import JobRunner
 from foxctl.backup.snapshots import Snapshot, choose, source_named
 from foxctl.console import progress
+from foxctl.live.connection import Connection
+from foxctl.live.inventory import Inventory
 from foxctl.target import Target
 
 
@@ -61,7 +63,7 @@ class StackBackup:
             for group in self._part.coverage.groups:
                 if chosen := [source for source in group if source in wanted]:
                     runner.require(name := cron_job_name(group[0]))
-                    spec = self._jobs.backup(chosen, variables)
+                    spec = self._jobs.backup([self._as_found(source, connection) for source in chosen], variables)
                     statuses.append(runner.run(f"{name}-now", spec, in_place_of=name if chosen == group else None))
         return not any(statuses)
 
@@ -87,12 +89,18 @@ class StackBackup:
                     f"The stack no longer backs up {snapshot.source}. Add it again and run `pulumi up`, "
                     "or restore it to this machine with --to FOLDER."
                 )
-            claim = f"/api/v1/namespaces/{self._namespace}/persistentvolumeclaims/{source.name}"
-            if source.kind == "claim" and connection.find(claim) is None:
-                raise InputError(f"The cluster has no claim {source.name}. `foxctl doctor` says how to get it back.")
             runner = JobRunner(connection, self._target, self._namespace)
-            spec = self._jobs.restore(source, request.variables(snapshot))
+            spec = self._jobs.restore(self._as_found(source, connection), request.variables(snapshot))
             return snapshot, runner.run(short_name(f"restore-{source.kind}-{source.name}"), spec)
+
+    def _as_found(self, source: Source, connection: Connection) -> Source:
+        if source.kind == "bucket":
+            return source
+        cluster, key = Inventory(connection, self._namespace), f"{self._namespace}/{source.name}"
+        if key not in cluster.claims:
+            raise InputError(f"The cluster has no claim {source.name}. `foxctl doctor` says how to get it back.")
+        users = [pod for pod in cluster.users_of(key) if not LABELS.items() <= pod.labels.items()]
+        return source if any(pod.node and not pod.is_finished for pod in users) else source.unheld
 
     def _sources_named(self, names: Sequence[str]) -> list[Source]:
         if not self.sources:

@@ -10,8 +10,9 @@ from minio.error import S3Error
 from minio.versioningconfig import VersioningConfig
 
 from foxctl.sandbox.toolchain.tools import tool
-from tests.support.backup import BUCKET, CLAIM, VAULT, BackedUpStack, described, empty, wait_until, write
+from tests.support.backup import BUCKET, CLAIM, VAULT, BackedUpStack, described, empty, write
 from tests.support.minio import running_minio
+from tools.waiting import wait_until
 
 MODELS = "foxhunt-models"
 WEIGHTS = random.Random(0).randbytes(2**20)
@@ -65,6 +66,13 @@ def objects(minio):
     return {name: minio.read(MODELS, name) for name in minio.names(MODELS)}
 
 
+def path_with_restic(stack, rest_of_the_line):
+    wrapper = stack.folder / "bin/restic"
+    write(stack.folder, {"bin/restic": f"#!/bin/sh\n{tool('restic')} {rest_of_the_line}\n".encode()})
+    wrapper.chmod(0o755)
+    return os.pathsep.join([str(wrapper.parent), str(tool("jq").parent), os.defpath])
+
+
 def largest_pack(stack):
     packs = stack.client.list_objects(VAULT, f"{stack.prefix}/data/", recursive=True)
     return max(packs, key=lambda pack: pack.size).object_name
@@ -90,10 +98,11 @@ def test_a_claim_comes_back_whole_and_nothing_is_overwritten_unless_told(stack, 
     (stack.claim / "run-2/a $(HOME) b.txt").unlink()
     (stack.claim / "latest").unlink()
     (stack.claim / "latest").symlink_to("run-2")
-    write(stack.claim, {"run-1/secret-strategy.txt": b"buy high, sell low", "new": b"newer"})
+    # Both names of the linked file change.
+    write(stack.claim, {"run-1/secret-strategy.txt": b"buy high, sell low", "best.bin": b"worse", "new": b"newer"})
     changed = described(stack.claim)
     kept = stack.restore(CLAIM)
-    failed(kept, 4, "(2 in all):\n  latest\n  run-1/secret-strategy.txt\n")
+    failed(kept, 4, "(4 in all):\n  best.bin\n  latest\n  run-1/secret-strategy.txt\n  run-1/weights.bin\n")
     assert described(stack.claim) == first.content | changed
 
     passed(stack.restore(CLAIM, overwrite=True))
@@ -160,6 +169,11 @@ def test_a_damaged_pack_fails_the_drill_and_spoils_no_file(stack):
     assert (stack.claim / "run-1/weights.bin").read_bytes() == b"the only good one"
     assert sorted(described(stack.claim)) == ["run-1", "run-1/weights.bin"]
 
+    # A file that is right already is not fetched, so the damage does not keep the others from coming back.
+    write(stack.claim, {"run-1/weights.bin": WEIGHTS, "best.bin": WEIGHTS})
+    passed(stack.foxctl("restore", CLAIM, "--to", stack.claim))
+    assert (stack.claim / "run-1/secret-strategy.txt").read_bytes() == FILES["run-1/secret-strategy.txt"]
+
 
 def test_a_wiped_repository_is_not_made_anew_and_comes_back(stack, first):
     for name in stack.files():
@@ -197,12 +211,8 @@ def test_a_new_disk_never_pushes_the_good_snapshots_out(stack, first):
 
 def test_a_snapshot_that_lacks_a_file_fails_the_job_and_is_never_chosen(stack):
     """Root reads any file, so a stand-in ends the real restic's backup with its status for an unreadable one."""
-    wrapper = stack.folder / "bin/restic"
-    wrapper.parent.mkdir()
-    wrapper.write_text(f'#!/bin/sh\n{tool("restic")} "$@" || exit\n[ "$1" != backup ] || exit 3\n')
-    wrapper.chmod(0o755)
+    path = path_with_restic(stack, '"$@" || exit; [ "$1" != backup ] || exit 3')
     write(stack.claim, FILES | {"more": WEIGHTS})
-    path = os.pathsep.join([str(wrapper.parent), str(tool("jq").parent), os.defpath])
     failed(stack.back_up(CLAIM, PATH=path), 1, "The snapshot is incomplete")
     assert [each.is_complete for each in stack.snapshots()] == [True, False]
     assert f"Restored {CLAIM}: 7 files" in passed(stack.drill(CLAIM)).stdout
@@ -211,22 +221,18 @@ def test_a_snapshot_that_lacks_a_file_fails_the_job_and_is_never_chosen(stack):
 def test_a_backup_and_a_restore_that_are_killed_half_way_go_on(stack):
     write(stack.claim, {f"shard-{number}": random.Random(number).randbytes(2**23) for number in range(8)})
     content = described(stack.claim)
-    # One pack at a time, and slowly, so that the kill comes before the end however busy the machine is.
-    slow = stack.folder / "bin/restic"
-    slow.parent.mkdir()
-    slow.write_text(f'#!/bin/sh\nexec {tool("restic")} --limit-upload 2000 --limit-download 2000 "$@"\n')
-    slow.chmod(0o755)
-    path = os.pathsep.join([str(slow.parent), str(tool("jq").parent), os.defpath])
+    # Slowly, so that the kill comes before the end however busy the machine is.
+    path = path_with_restic(stack, '--limit-upload 2000 --limit-download 2000 "$@"')
 
-    with stack.started(stack.backup_job(CLAIM), PATH=path) as process:
-        wait_until(lambda: stack.files("locks/"), process)
+    with stack.started(stack.backup_job(CLAIM), PATH=path):
+        wait_until(lambda: stack.files("locks/"))
     assert len(stack.files("snapshots/")) == 1
     passed(stack.back_up(CLAIM))
 
     empty(stack.claim)
     job = stack.restore_job(CLAIM)
-    with stack.started(job, PATH=path) as process:
-        wait_until(lambda: list(stack.claim.glob(".foxhunt-restore/files/shard-*")), process)
+    with stack.started(job, PATH=path):
+        wait_until(lambda: list(stack.claim.glob(".foxhunt-restore/files/shard-*")))
     assert [path.name for path in stack.claim.iterdir()] == [".foxhunt-restore"]
     failed(stack.back_up(CLAIM), 3, "is empty")
     passed(stack.run(job))

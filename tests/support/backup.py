@@ -1,17 +1,12 @@
-"""The backup's Jobs as processes, with real restic, rclone and MinIO. A stand-in for the kubelet.
-
-Commands and variables are the rendered ones. Only the paths of mounts and MinIO's address are changed.
-"""
+"""The backup's Jobs as processes, with real restic, rclone and MinIO. A stand-in for the kubelet."""
 
 import hashlib
 import json
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
-import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -21,7 +16,7 @@ from components.backup.jobs import Jobs
 from components.loader import load_platform
 from foxctl.backup.actions import Restore
 from foxctl.backup.snapshots import Snapshot, choose
-from foxctl.sandbox.runtime.container import expand
+from foxctl.sandbox.runtime.container import Launch, Surroundings, signal_all
 from foxctl.sandbox.toolchain.tools import tool
 from tests.support.cli import Result, foxctl
 from tests.support.minio import ROOT_USER
@@ -44,7 +39,7 @@ class BackedUpStack:
         self.jobs = Jobs(self.platform.backup.settings, self.platform.site)
         self.sources = {str(source): source for source in self.platform.backup.coverage.sources}
         self.keys = {"password": PASSWORD, "access-key": ROOT_USER, "secret-key": minio.password}
-        self.claim = folder / "claim"
+        self.claim, self.log = folder / "claim", folder / "pod.log"
         self.claim.mkdir()
 
     def init(self):
@@ -73,8 +68,7 @@ class BackedUpStack:
 
     def run(self, job, **variables):
         with self.started(job, **variables) as process:
-            log, _ = process.communicate()
-        return Result(process.returncode, log, "")
+            return Result(process.wait(), self.log.read_text(errors="replace"), "")
 
     @contextmanager
     def started(self, job, **variables):
@@ -93,24 +87,19 @@ class BackedUpStack:
             try:
                 yield process
             finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                signal_all(process)
                 process.wait()
 
     def _start(self, container, volumes, programs, variables):
-        paths = {mount["mountPath"]: str(volumes[mount["name"]]) for mount in container["volumeMounts"]}
-        paths[self.platform.site.store.url] = self.minio.url
-        env = {"PATH": os.pathsep.join([*(str(program.parent) for program in programs), os.defpath])}
-        for variable in container["env"]:
-            if reference := variable.get("valueFrom", {}).get("secretKeyRef"):
-                name = reference["name"]
-                secret = self.keys if name == "backup" else self.minio.secret(self.platform, name)
-                env[variable["name"]] = secret[reference["key"]]
-            else:
-                env[variable["name"]] = paths.get(variable["value"], expand(variable["value"], env))
-        command = [expand(word, env) for word in [*container["command"], *container.get("args", [])]]
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "process_group": 0}
-        return subprocess.Popen(command, env=env | variables, cwd=self.folder, **options)
+        def look_up(source):
+            name, key = source["secretKeyRef"]["name"], source["secretKeyRef"]["key"]
+            return (self.keys if name == "backup" else self.minio.secret(self.platform, name))[key]
+
+        paths = {mount["mountPath"]: volumes[mount["name"]] for mount in container["volumeMounts"]}
+        image = {"PATH": os.pathsep.join([*(str(program.parent) for program in programs), os.defpath]), **variables}
+        surroundings = Surroundings(paths=paths, minio=self.minio.endpoint)
+        self.log.write_text("")
+        return Launch.of(container, surroundings, folder=self.folder, image=image, look_up=look_up).start(self.log)
 
     @property
     def variables(self):
@@ -168,9 +157,3 @@ def empty(folder):
     subprocess.run(["chmod", "-R", "u+w", folder], check=True)
     shutil.rmtree(folder)
     folder.mkdir()
-
-
-def wait_until(condition, process):
-    while not condition():
-        assert process.poll() is None, process.stdout.read()
-        time.sleep(0.01)

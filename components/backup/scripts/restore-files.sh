@@ -43,12 +43,6 @@ report_kept() {
   return "$KEPT_STATUS"
 }
 
-# differing FOLDER SEPARATOR reads every file there.
-differing() {
-  restore_to "$1" --dry-run --overwrite always --json -vv >"$1/$STAGE/plan" || not_restored
-  jq -j "select(.action == \"updated\" or (.action == \"restored\" and .size > 0)) | .item[1:] + \"$2\"" "$1/$STAGE/plan"
-}
-
 exists() {
   [ -e "$1" ] || [ -L "$1" ]
 }
@@ -61,9 +55,24 @@ is_empty() {
   [ -z "$(find "$1/." -mindepth 1 -maxdepth 1 ! -name "$STAGE" ! -name lost+found | head -n 1)" ]
 }
 
-discard() {
+# A restored folder may be read-only.
+unseal() {
   [ ! -d "$1" ] || find "$1" -type d ! -perm -700 -exec chmod u+rwx {} \;
+}
+
+discard() {
+  unseal "$1"
   rm -rf "$1"
+}
+
+are_alike() {
+  if [ -L "$1" ] || [ -L "$2" ]; then
+    [ "$(readlink "$1")" = "$(readlink "$2")" ]
+  elif [ -f "$1" ] && [ -f "$2" ]; then
+    [ "$1" -ef "$2" ] || cmp -s "$1" "$2"
+  else
+    [ ! -f "$1" ] && [ ! -f "$2" ] && [ ! -d "$1" ] && [ ! -d "$2" ] # Pipes and devices hold nothing.
+  fi
 }
 
 # merge FROM TO. A subshell, so that each level has its own variables.
@@ -74,51 +83,59 @@ merge() (
     if ! exists "$entry"; then
       continue
     elif ! exists "$there" && is_folder "$entry" && [ ! -w "$entry" ]; then
-      chmod u+w "$entry" && mv -n "$entry" "$there" && chmod u-w "$there"
+      chmod u+w "$entry"
+      mv -n "$entry" "$there"
+      chmod u-w "$there"
     elif ! exists "$there"; then
       mv -n "$entry" "$there"
     elif is_folder "$entry" && is_folder "$there"; then
       merge "$entry" "$there"
-    elif [ -L "$entry" ] && [ "$(readlink "$entry")" = "$(readlink "$there")" ]; then
-      continue
-    elif [ ! -L "$entry" ] && [ ! -L "$there" ] && [ "$entry" -ef "$there" ]; then
+    elif are_alike "$entry" "$there"; then
       continue
     elif [ -n "$OVERWRITE" ] && ! is_folder "$there"; then
       if is_folder "$entry" || [ -L "$there" ]; then rm "$there"; fi
       mv -f "$entry" "$there"
-    elif [ -L "$entry" ] || [ ! -f "$entry" ] || [ -L "$there" ]; then
+    else
       printf '%s\n' "${there#"$target"/}" >>"$stage/kept"
     fi
   done
 )
 
+# unlink_planned FILTER OPTION takes entries of the plan off the stage.
+unlink_planned() {
+  jq -j "select(.message_type == \"verbose_status\" and .action != \"unchanged\" and $1) | \".\" + .item + \"\\u0000\"" \
+    "$stage/plan" >"$stage/names"
+  [ ! -s "$stage/names" ] || (cd "$stage/files" && xargs -0 rm "$2" <../names)
+}
+
+# Hard links on the stage stand for the files that are right already, so that only the others need time and room.
+link_what_is_right() {
+  restore_to "$target" --dry-run --overwrite always --json -vv >"$stage/plan" || not_restored
+  if grep -q '\\ufffd' "$stage/plan"; then return; fi # The plan cannot spell a name that is not UTF-8.
+  find "$target/." -mindepth 1 -maxdepth 1 ! -name "$STAGE" -exec cp -al {} "$stage/files/" \; 2>/dev/null || true
+  unseal "$stage/files"
+  find "$stage/files" -type l -exec rm -f {} +
+  unlink_planned '.size > 0' -rf
+  unlink_planned '.size == 0' -f 2>/dev/null || true # Folders are among these, and stay.
+}
+
 # restore_files FOLDER
 restore_files() {
   target=$1 stage=$1/$STAGE
   require_a_match "$stage/files"
+  # In an empty folder, what an interrupted run of the same restore has fetched is checked and kept.
+  if ! is_empty "$target" || [ "$(cat "$stage/what" 2>/dev/null)" != "$SNAPSHOT $ONLY" ]; then discard "$stage"; fi
+  mkdir -p "$stage/files"
+  : >"$stage/kept"
   if is_empty "$target"; then
-    # What an interrupted run of the same restore has fetched is checked and kept.
-    [ "$(cat "$stage/what" 2>/dev/null)" = "$SNAPSHOT $ONLY" ] || discard "$stage"
-    mkdir -p "$stage/files"
     printf '%s' "$SNAPSHOT $ONLY" >"$stage/what"
     restore_to "$stage/files" --overwrite always --verify || not_restored
-    merge "$stage/files" "$target"
   else
-    discard "$stage"
-    mkdir -p "$stage/files"
-    # Hard links stand for the files that are there, so that only the others need time and room.
-    find "$target/." -mindepth 1 -maxdepth 1 ! -name "$STAGE" -exec cp -al {} "$stage/files/" \; 2>/dev/null || true
-    find "$stage/files" -type l -exec rm -f {} +
-    if [ -n "$OVERWRITE" ]; then
-      differing "$target" '\u0000' >"$stage/replaced"
-      [ ! -s "$stage/replaced" ] || (cd "$stage/files" && xargs -0 rm -rf -- <../replaced)
-    fi
+    link_what_is_right
     restore_to "$stage/files" --overwrite never --verify || not_restored
-    merge "$stage/files" "$target"
-    differing "$target" '\n' >>"$stage/kept"
   fi
+  merge "$stage/files" "$target"
   kept=0
-  [ ! -f "$stage/kept" ] || sort -u -o "$stage/kept" "$stage/kept"
   report_kept "$stage/kept" || kept=$?
   discard "$stage"
   return "$kept"

@@ -1,0 +1,140 @@
+import json
+
+import pytest
+
+from components.backup.component import bucket_policy
+from components.config import required_secrets
+from foxcore.cost.estimate import estimate_cost
+from foxcore.errors import InputError
+from foxcore.rules.check import check
+from foxctl.preview.offline import offline_preview
+from tests.support.stacks import find, prod_platform, write_project
+
+ON = {"backup": {"enabled": True}}
+ELSEWHERE = {"enabled": True, "endpoint": "https://s3.example.org"}
+NOTEBOOK = """\
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: notes, labels: {foxhunt.io/content: CONTENT}}
+spec: {storageClassName: foxhunt-bssd-fr-par-2, accessModes: [MODE], resources: {requests: {storage: 5Gi}}}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: notebook}
+spec:
+  strategy: {type: Recreate}
+  selector: {matchLabels: {app: notebook}}
+  template:
+    metadata: {labels: {app: notebook}}
+    spec:
+      nodeSelector: {k8s.scaleway.com/pool-name: ci-compile, topology.kubernetes.io/zone: fr-par-2}
+      volumes: [{name: home, persistentVolumeClaim: {claimName: notes}}]
+      containers: [{name: main, image: "busybox:1.37", volumeMounts: [{name: home, mountPath: /home}]}]
+"""
+
+
+def notebook(mode="ReadWriteOnce", content="data"):
+    return NOTEBOOK.replace("MODE", mode).replace("CONTENT", content)
+
+
+def covered(platform):
+    return [str(source) for source in platform.backup.coverage.sources]
+
+
+def pod_of(platform, cron_job):
+    return find(platform, "CronJob", cron_job)["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+
+
+def test_it_covers_all_but_caches_and_minios_disk_and_passes_the_rules():
+    platform = prod_platform(ON, notebook(content="cache"))
+    buckets = set(platform.settings.minio.buckets) - {"foxhunt-sccache"}
+    claims = {"test-data-pvc", "training-data-l4-pvc", "training-data-pvc"}
+    assert set(covered(platform)) == {f"bucket/{name}" for name in buckets} | {f"claim/{name}" for name in claims}
+    assert (platform.backup.notes, check(platform)) == ((), [])
+
+
+def test_the_job_of_a_claim_that_a_service_holds_joins_it():
+    platform = prod_platform(ON, notebook())
+    pod = pod_of(platform, "backup-claim-notes")
+    [term] = pod["affinity"]["podAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
+    assert term["labelSelector"] == {"matchLabels": {"app": "notebook"}}
+    assert check(platform) == []
+    [source] = [each for each in platform.backup.coverage.sources if each.name == "notes"]
+    assert source.unheld.placement == {"nodeSelector": pod["nodeSelector"]}
+
+
+def test_a_claim_is_mounted_read_only_in_its_own_zone_and_any_name_fits():
+    name = "a-long-name-" * 8 + "end"
+    pool = {"nodeType": "PRO2-XS", "zone": "fr-par-1", "min": 0, "max": 1}
+    platform = prod_platform(ON | {"pools.far": pool, f"volumes.{name}": {"size": "5Gi", "zone": "fr-par-1"}})
+    [job] = [each.name for each in platform.manifests if each.name.startswith("backup-claim-a-long")]
+    pod = pod_of(platform, job)
+    assert pod["nodeSelector"] == platform.pools["far"].selector
+    assert {"name": "data", "mountPath": "/data", "readOnly": True} in pod["containers"][0]["volumeMounts"]
+    assert [each for each in check(platform) if each.is_error] == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "team", "words"),
+    [
+        ({}, "", "of 6 of MinIO's buckets, test-data-pvc, training-data-l4-pvc and training-data-pvc."),
+        ({"backup": {"enabled": True, "exclude": ["argo-logs"]}}, "", "of bucket/argo-logs (excluded)."),
+        (ON | {"minio.adopted": True}, "", "bucket/foxhunt-models (MinIO is adopted)"),
+        (ON, notebook("ReadWriteOncePod"), "of claim/notes (ReadWriteOncePod, and always in use)."),
+        (ON | {"volumes.far": {"size": "5Gi", "zone": "fr-par-1"}}, "", "of claim/far (no pool is in fr-par-1)."),
+    ],
+)
+def test_one_note_says_what_has_no_second_copy(changes, team, words):
+    [note] = [note for note in prod_platform(changes, team).notes if note.startswith("No second copy")]
+    assert words in note
+
+
+def test_minios_own_copy_counts_and_is_said_to_be_in_clear():
+    copy = {"endpoint": "https://s3.example.org", "bucket": "copy", "secret": "key", "buckets": ["foxhunt-models"]}
+    notes = "\n".join(prod_platform({"minio.backup": copy}).notes)
+    assert ("uploads foxhunt-models in clear" in notes, "5 of MinIO's buckets" in notes) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"region": "fr-par"}, "The cluster is in this region"),
+        ({"region": "us-east-1"}, "Scaleway's regions are"),
+        ({"importId": "nl-ams/foxhunt-backup"}, "Set projectId too"),
+        ({"importId": "pl-waw/foxhunt-backup"}, "name another bucket"),
+        (ELSEWHERE | {"keepVersionsDays": 3}, "With `endpoint` it makes none"),
+        ({"endpoint": "http://minio.foxhunt:9000"}, "the stack's own MinIO"),
+        ({"folder": "../up"}, "is not a path"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(settings, words):
+    with pytest.raises(InputError, match=words):
+        prod_platform({"backup": {"enabled": True, **settings}})
+
+
+def test_only_an_endpoint_needs_a_key_and_has_no_list_price():
+    own, elsewhere = prod_platform(ON), prod_platform({"backup": ELSEWHERE})
+    assert required_secrets(own.settings).keys() - required_secrets(prod_platform().settings) == {"backupPassword"}
+    added = required_secrets(elsewhere.settings).keys() - required_secrets(own.settings)
+    assert added == {"backupAccessKey", "backupSecretKey"}
+    [item] = [each for each in estimate_cost(own).items if each.name == "backup"]
+    gb = (150 + 500 + 100 + 50) * 2**30 / 10**9
+    assert item.idle.eur == round(gb * 730 * 0.000022 + gb * 1.25 * 52 / 12 * 0.01, 2)
+    assert estimate_cost(elsewhere).unknown_prices == ["prices.objectGbHourlyEur", "prices.objectReadGbEur"]
+
+
+def test_the_stacks_own_bucket_is_kept_and_in_a_project_of_its_own(tmp_path):
+    preview = offline_preview(write_project(tmp_path, ON))
+    ours = {each.type.rpartition(":")[2]: each for each in preview.resources if ":Backup$scaleway" in each.urn}
+    bucket = ours["Bucket"]
+    assert (bucket.inputs["region"], bucket.inputs["versioning"]) == ("nl-ams", {"enabled": True})
+    assert (bucket.request.protect, bucket.request.retainOnDelete) == (True, True)
+    assert ours["Project"].urn in bucket.dependencies
+    assert ours["BucketPolicy"].urn in ours["ApiKey"].dependencies
+
+
+def test_the_jobs_key_is_allowed_nothing_that_erases_a_version():
+    jobs, admins = json.loads(bucket_policy("vault", "1234", ["user_id:5678"]))["Statement"]
+    assert (jobs["Principal"], admins["Principal"]) == ({"SCW": ["application_id:1234"]}, {"SCW": ["user_id:5678"]})
+    changing = {action for action in jobs["Action"] if not action.startswith(("s3:Get", "s3:List"))}
+    assert changing == {"s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"}
