@@ -15,7 +15,7 @@ from foxcore.objects.embedded import EmbeddedError, embedded_yaml
 from foxcore.objects.field import Field
 from foxcore.objects.patch import merge, with_defaults
 from foxcore.pods.plan import Group, Plan, Step
-from foxcore.pods.pod import RUN_CLAIM, Pod, Reference, essentials
+from foxcore.pods.pod import RUN_CLAIM, Pod, Reference, essentials, spec_of
 from foxcore.pods.workload import (
     Fault,
     lacks_image,
@@ -180,7 +180,7 @@ class PodMaker:
     def _workflow_volumes(self) -> tuple[dict[str, Field], list[Field]]:
         """By name, and then those whose name holds a parameter."""
         per_run = [
-            claim.holding({"name": claim["metadata"]["name"], RUN_CLAIM: claim["spec"]})
+            claim.holding({"name": claim["metadata"]["name"], RUN_CLAIM: spec_of(claim)})
             for claim in self.workflow["volumeClaimTemplates"]
         ]
         volumes = (*per_run, *self.workflow["volumes"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from foxcore.objects.field import Field
 from foxcore.placement.labels import Requirement
 from foxcore.placement.pool import POOL_LABEL
+from foxcore.placement.selectors import Answer, Labels, Selector
 from foxcore.pods.pod import Pod
 
 HOSTNAME = "kubernetes.io/hostname"
@@ -16,56 +17,14 @@ _NAMESPACE_LABEL = "kubernetes.io/metadata.name"
 _EVERY_ADDRESS = "0.0.0.0"
 
 
-@dataclass(frozen=True)
-class Selector:
-    """A label selector. Where a value is known only at run time, so may the answer be: it is then None."""
-
-    requirements: tuple[Requirement, ...] | None
-    """None selects nothing."""
-
-    @classmethod
-    def read(cls, field: Field) -> "Selector":
-        if not isinstance(field.value, dict):
-            return cls(None)
-        exact = (Requirement(key, "In", (value.text,)) for key, value in field["matchLabels"].entries().items())
-        others = (
-            Requirement(each["key"].text, each["operator"].text, tuple(value.text for value in each["values"]))
-            for each in field["matchExpressions"]
-        )
-        return cls((*exact, *others))
-
-    def matches(self, labels: Field | None, *, are_its_own: bool = False) -> bool | None:
-        if self.requirements is None:
-            return False
-        if labels is None:
-            return None if self.requirements else True
-        return _all([_meets(labels, each, are_its_own) for each in self.requirements])
-
-    def __str__(self) -> str:
-        return ", ".join(map(str, self.requirements or ())) or ("no selector" if self.requirements is None else "any")
-
-
-def _meets(labels: Field, requirement: Requirement, are_its_own: bool) -> bool | None:
-    if requirement.key not in labels:
-        return None if "{{" in requirement.key else requirement.holds({})
-    value = labels[requirement.key].text
-    is_open = requirement.values and any("{{" in text for text in (value, *requirement.values))
-    if is_open and not (are_its_own and value in requirement.values):
-        return None
-    return requirement.holds({requirement.key: value})
-
-
-def _all(answers: list[bool | None]) -> bool | None:
-    return False if False in answers else None if None in answers else True
-
-
 @dataclass(frozen=True, eq=False)
 class Term:
     """A required term of pod affinity or anti-affinity, or a spread constraint."""
 
     at: Field
     owner: Pod
-    selector: Selector
+    selector: Selector | None
+    """None selects nothing."""
 
     @property
     def topology(self) -> str:
@@ -79,18 +38,23 @@ class Term:
             return None
         return [each.text for each in self.at["namespaces"]] or [self.owner.namespace]
 
-    def selects(self, pod: Pod) -> bool | None:
+    def selects(self, pod: Pod) -> Answer:
         is_own = pod is self.owner
-        if not is_own and _REVISION_LABELS & {key.text for key in self.at["matchLabelKeys"]}:
-            return False
-        return _all([self._covers(pod.namespace), self.selector.matches(pod.labels, are_its_own=is_own)])
+        if self.selector is None or (not is_own and _REVISION_LABELS & {key.text for key in self.at["matchLabelKeys"]}):
+            return Answer.NO
+        # A value that only the run knows is the same in a pod's own label and in its own selector.
+        own = {key: value.text for key, value in pod.labels.entries().items()} if is_own and pod.labels else {}
+        rest = (each for each in self.selector.requirements if each.operator != "In" or not each.holds(own))
+        return min(self._covers(pod.namespace), Selector(tuple(rest)).selects(Labels.of(pod.labels)))
 
-    def _covers(self, namespace: str) -> bool | None:
+    def _covers(self, namespace: str) -> Answer:
         if namespace in (self.namespaces or [each.text for each in self.at["namespaces"]]):
-            return True
-        wanted = Selector.read(self.at["namespaceSelector"]).requirements
-        named = {_NAMESPACE_LABEL: namespace}
-        return wanted is not None and _all([each.holds(named) if each.key in named else None for each in wanted])
+            return Answer.YES
+        known = Labels({_NAMESPACE_LABEL: namespace}, may_have_more=True)
+        return Selector.of(self.at["namespaceSelector"]).selects(known) if self.namespaces is None else Answer.NO
+
+    def __str__(self) -> str:
+        return "no `labelSelector`" if self.selector is None else str(self.selector) or "any labels"
 
 
 def affinity_terms(pod: Pod, kind: str) -> list[Term]:
@@ -103,16 +67,16 @@ def spread_terms(pod: Pod) -> list[Term]:
 
 
 def _term(at: Field, pod: Pod) -> Term:
-    selector = Selector.read(at["labelSelector"])
-    if selector.requirements is not None and pod.labels is not None:
-        own = (
-            Requirement(key.text, operator, (pod.labels[key.text].text,))
-            for section, operator in (("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn"))
-            for key in at[section]
-            if key.text in pod.labels
-        )
-        selector = Selector((*selector.requirements, *own))
-    return Term(at, pod, selector)
+    if not at["labelSelector"].is_set:
+        return Term(at, pod, None)
+    labels = pod.labels or at.nothing()
+    own = (
+        Requirement(key.text, operator, (labels[key.text].text,))
+        for section, operator in (("matchLabelKeys", "In"), ("mismatchLabelKeys", "NotIn"))
+        for key in at[section]
+        if key.text in labels
+    )
+    return Term(at, pod, Selector((*Selector.of(at["labelSelector"]).requirements, *own)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,9 @@
 """Which declared PersistentVolumes a claim can bind to, as the volume controller matches them."""
 
 from foxcore.objects.field import Field
-from foxcore.placement.peers import Selector
+from foxcore.placement.selectors import Labels, Selector
+from foxcore.pods.pod import spec_of
 from foxcore.pods.requests import quantity
-
-_OLD_CLASS = "volume.beta.kubernetes.io/storage-class"
-
-
-def spec_of(body: Field) -> Field:
-    """A claim's or a volume's. The old annotation still names the class, and wins over the field."""
-    named = body["metadata"]["annotations"][_OLD_CLASS]
-    return body["spec"].updated({"storageClassName": named}) if named.is_set else body["spec"]
 
 
 def mismatch(claim: Field, volume: Field, class_name: str | None) -> str | None:
@@ -26,7 +19,7 @@ def mismatch(claim: Field, volume: Field, class_name: str | None) -> str | None:
         return f"does not offer {lacking[0]}"
     if (claim["volumeMode"].text or "Filesystem") != (offer["volumeMode"].text or "Filesystem"):
         return "has another `volumeMode`"
-    is_chosen = claim["volumeName"] or offer["claimRef"] or not claim["selector"].is_set
-    if not is_chosen and Selector.read(claim["selector"]).matches(volume["metadata"]["labels"]) is False:
+    is_chosen = claim["volumeName"] or offer["claimRef"]
+    if not is_chosen and not Selector.of(claim["selector"]).selects(Labels.of(volume["metadata"]["labels"])):
         return "lacks the labels that the claim selects"
     return None

@@ -18,6 +18,7 @@ CLAIM_SERIES = "claimSeries"
 IMAGE_REGISTRY = "imageRegistry"
 """Beside a container's image, holds the registry that its chart puts before it."""
 
+_OLD_CLASS = "volume.beta.kubernetes.io/storage-class"
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _HANDLERS = ("livenessProbe", "readinessProbe", "startupProbe", "lifecycle")
 
@@ -90,7 +91,7 @@ class Pod:
                 mounts.append(ClaimMount(volume["name"], "run", volume[RUN_CLAIM]))
             elif template := volume["ephemeral"]["volumeClaimTemplate"]:
                 mounts.append(
-                    ClaimMount(volume["name"], "pod", template["spec"], volume["ephemeral"][CLAIM_SERIES].text)
+                    ClaimMount(volume["name"], "pod", spec_of(template), volume["ephemeral"][CLAIM_SERIES].text)
                 )
         return mounts
 
@@ -148,6 +149,12 @@ class Pod:
             self.labels[key].is_open or self.labels[key].text in (value.text for value in values)
             for key, values in wanted.items()
         )
+
+
+def spec_of(body: Field) -> Field:
+    """A claim's or a volume's. The old annotation still names the class, and wins over the field."""
+    named = body["metadata"]["annotations"][_OLD_CLASS]
+    return body["spec"].updated({"storageClassName": named}) if named.is_set else body["spec"]
 
 
 def _required(kind: str, source: Field) -> Iterator[Reference]:

@@ -11,8 +11,8 @@ from foxcore.objects.field import Field
 from foxcore.objects.manifest import qualified_kind
 from foxcore.placement.labels import Affinity, allowed_topologies, in_zone, node_affinity
 from foxcore.placement.pool import BLOCK_PROVISIONER
-from foxcore.placement.static_volumes import mismatch, spec_of
-from foxcore.pods.pod import ClaimMount
+from foxcore.placement.static_volumes import mismatch
+from foxcore.pods.pod import ClaimMount, spec_of
 from foxcore.pods.workload import claim_series, namespace_of
 from foxcore.settings.checks import External, ExternalStorage
 

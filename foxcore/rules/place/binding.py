@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from foxcore.errors import nearest
 from foxcore.objects.field import Field
-from foxcore.placement.static_volumes import mismatch, spec_of
+from foxcore.placement.static_volumes import mismatch
+from foxcore.pods.pod import spec_of
 from foxcore.pods.workload import kind_of, namespace_of
 from foxcore.rules.finding import Finding, Rule
 from foxcore.rules.inventory import MANY_NODES, Inventory

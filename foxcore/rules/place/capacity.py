@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from foxcore.placement.fit import VOLUMES, how_many_fit
 from foxcore.placement.peers import HOSTNAME, affinity_terms, host_ports
 from foxcore.placement.pool import GPU, Pool
+from foxcore.placement.selectors import Answer
 from foxcore.pods.requests import describe_amount
 from foxcore.rules.finding import Finding, Rule, listing
 from foxcore.rules.place.neighbours import count_of, is_dormant, own_disks, priority_of
@@ -66,7 +67,10 @@ def _gang_too_large(placed: Placed, survey: Survey) -> Finding | None:
             why = f" beside {listing(dict.fromkeys(daemons))}"
         if port := next(host_ports(pod), None):
             per_node, why = 1, f": each takes its node's port {port.name}"
-        elif any(term.topology == HOSTNAME and term.selects(pod) for term in affinity_terms(pod, "podAntiAffinity")):
+        elif any(
+            term.topology == HOSTNAME and term.selects(pod) is Answer.YES
+            for term in affinity_terms(pod, "podAntiAffinity")
+        ):
             per_node, why = 1, ": its anti-affinity allows one on a node"
         room += per_node * pool.max_nodes
         if room >= wanted:

@@ -9,6 +9,7 @@ from foxcore.placement.fit import VOLUMES
 from foxcore.placement.labels import is_late_label
 from foxcore.placement.packing import Replicas, Spread
 from foxcore.placement.peers import HOSTNAME, HostPort, Term, affinity_terms, host_ports, spread_terms
+from foxcore.placement.selectors import Answer, ByLabel, Labels
 from foxcore.pods.pod import Pod
 from foxcore.rules.finding import Finding, listing
 from foxcore.rules.flavors import QUEUE_LABEL
@@ -74,16 +75,13 @@ class Neighbours:
         self.unknowns: defaultdict[Replicas, list[Remark]] = defaultdict(list)
         """The constraints that the rules cannot judge."""
         self._groups: dict[Pod, Replicas] = {}
-        self._by_label: defaultdict[tuple[str, str | None], list[Pod]] = defaultdict(list)
+        self._by_label = ByLabel((pod, Labels.of(pod.labels)) for pod in survey.placed)
         self._by_port: defaultdict[tuple[str, str], list[tuple[Replicas, HostPort]]] = defaultdict(list)
         self._attached: set[tuple[str, str]] = set()
         self.lasting: set[Replicas] = set()
         """Those that never give their room back. They come first."""
         for placed in sorted(pods, key=lambda each: not lasts(each.pod, survey)):
             self._add(placed)
-        for pod in survey.placed:
-            for key, value in pod.labels.entries().items() if pod.labels is not None else [("", pod.at.nothing())]:
-                self._by_label[key, None if value.is_open or not key else value.text].append(pod)
         for group, placed in self.placed.items():
             self._hold_ports(group, placed.pod)
             if not placed.pod.spec["nodeName"]:
@@ -107,13 +105,8 @@ class Neighbours:
 
     def _selected(self, term: Term) -> dict[Pod, bool]:
         """The pods that the term may select, and whether it surely does."""
-        candidates: Iterable[Pod] = self._survey.placed
-        exact = [each for each in term.selector.requirements or () if each.operator == "In" and "{{" not in str(each)]
-        if exact:
-            shelves = ([self._by_label[each.key, value] for value in (*each.values, None)] for each in exact)
-            shortest = min(shelves, key=lambda lists: sum(map(len, lists)))
-            candidates = (pod for shelf in (*shortest, self._by_label["", None]) for pod in shelf)
-        return {pod: bool(answer) for pod in candidates if (answer := term.selects(pod)) is not False}
+        candidates = self._by_label.selected_by(term.selector) if term.selector else ()
+        return {pod: answer is Answer.YES for pod, _ in candidates if (answer := term.selects(pod))}
 
     def _part(self, one: Replicas, other: Replicas, topology: str, is_certain: bool) -> None:
         """A pod that ends keeps only its own copies away for good."""
@@ -135,7 +128,7 @@ class Neighbours:
 
     def _avoid(self, group: Replicas, pod: Pod) -> None:
         for term in self._readable(group, affinity_terms(pod, "podAntiAffinity")):
-            self.constraints[group].append(Remark(term.at, f"avoids pods with {term.selector} by {term.topology}"))
+            self.constraints[group].append(Remark(term.at, f"avoids pods with {term} by {term.topology}"))
             for other, is_certain in self._selected(term).items():
                 if other in self._groups:
                     self._part(group, self._groups[other], term.topology, is_certain)
@@ -153,7 +146,7 @@ class Neighbours:
         }
         sure = (self._groups.get(peer) for peer, is_certain in found.items() if is_certain)
         friends = frozenset(each for each in sure if each is not None and (each is group or each in self.lasting))
-        wants = f"must join a pod with {listing(str(term.selector) for term in terms)}"
+        wants = f"must join a pod with {listing(map(str, terms))}"
         passing = [peer.name for peer in found if self._groups.get(peer) not in friends]
         if passing and not friends:
             text = f"{wants}, and can start only while {listing(dict.fromkeys(passing), 'or')} runs with such labels"
@@ -181,7 +174,7 @@ class Neighbours:
             keys = {each.topology for each in terms} - {HOSTNAME}
             labelled = frozenset(name for name in names if keys <= pools.nodes[name].labels.keys())
             # The scheduler counts no pod for a selector that is empty.
-            found = self._selected(term) if term.selector.requirements else {}
+            found = self._selected(term) if term.selector and term.selector.requirements else {}
             peers = (self._groups.get(pod) for pod, is_certain in found.items() if is_certain)
             counted = frozenset(each for each in peers if each is not None and (each is group or each in self.lasting))
             skew, least = (max(term.at[key].integer or 1, 1) for key in ("maxSkew", "minDomains"))

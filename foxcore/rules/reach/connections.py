@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from foxcore.argo.library import ARGO_KINDS
 from foxcore.errors import nearest
 from foxcore.objects.field import Field
+from foxcore.placement.selectors import Answer
 from foxcore.pods.contacts import Address
 from foxcore.pods.pod import Pod
 from foxcore.pods.workload import kind_of
 from foxcore.rules.finding import Finding, Rule, listing
 from foxcore.rules.reach.network import Network, Passage, Service, network_of, service_named
 from foxcore.rules.reach.policies import End, Port
-from foxcore.rules.reach.selectors import Answer
 from foxcore.rules.reach.services import WRONG_PORT
 from foxcore.rules.survey import Survey
 

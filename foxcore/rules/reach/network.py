@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from foxcore.objects.field import Field
+from foxcore.placement.selectors import Answer, ByLabel, Labels, Selector
 from foxcore.pods.contacts import Address, Mention, may_name_a_place
 from foxcore.pods.pod import Pod
 from foxcore.pods.workload import namespace_of, read_workload
 from foxcore.rules.reach.policies import NAMESPACE_NAME, Direction, End, Policy, Port
-from foxcore.rules.reach.selectors import Answer, ByLabel, Labels, Selector
 from foxcore.rules.survey import Survey
 
 _IN_CLUSTER = re.compile(r"(?:[^.]+\.)?([^.]+)\.([^.]+)\.svc(?:\.cluster\.local)?")

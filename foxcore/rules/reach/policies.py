@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from foxcore.objects.field import Field
-from foxcore.rules.reach.selectors import Answer, Labels, Selector
+from foxcore.placement.selectors import Answer, Labels, Selector
 
 Direction = Literal["egress", "ingress"]
 NAMESPACE_NAME = "kubernetes.io/metadata.name"

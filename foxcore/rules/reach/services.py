@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from foxcore.errors import suggest
 from foxcore.objects.field import Field
+from foxcore.placement.selectors import Answer
 from foxcore.pods.pod import Pod
 from foxcore.rules.finding import Finding, Rule, listing
 from foxcore.rules.reach.network import Network, Service, network_of, ports_of, protocol_of
-from foxcore.rules.reach.selectors import Answer
 from foxcore.rules.survey import Survey
 
 NO_ENDPOINTS = Rule(

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from foxcore.objects.field import Field
+from foxcore.placement.selectors import Labels, Selector
 from foxcore.pods.pod import Pod
 from foxcore.pods.workload import read_workload
 from foxcore.rules.reach.duties import Lapse, Swap
 from foxcore.rules.reach.network import Network, Service, network_of, ports_of, protocol_of
 from foxcore.rules.reach.policies import Policy
-from foxcore.rules.reach.selectors import Labels, Selector
 
 
 def pods_still_serve(swap: Swap) -> Iterator[Lapse]:

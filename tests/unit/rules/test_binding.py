@@ -69,6 +69,8 @@ def test_the_old_annotation_names_the_class(name, expected):
     body["metadata"]["annotations"] = {"volume.beta.kubernetes.io/storage-class": name}
     assert rules_broken(body) == expected
     assert rules_broken(controller("StatefulSet", pod_spec(), volumeClaimTemplates=[body])) == expected
+    template = {"metadata": {"annotations": body["metadata"]["annotations"]}, "spec": body["spec"]}
+    assert rules_broken(pod(volumes=[{"name": "v", "ephemeral": {"volumeClaimTemplate": template}}])) == expected
 
 
 def test_many_nodes_on_the_default_class_is_a_warning():
