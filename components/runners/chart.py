@@ -24,7 +24,11 @@ class RunnerChart(ChartReader):
 
     def findings(self, release: HelmRelease, survey: Survey) -> list[Finding]:
         runners = read_runners(release)
-        return [*runner_keys_take_effect(runners), *jobs_stay_in_bounds(runners, survey), *tokens_stay_out(runners)]
+        return [
+            *runner_keys_take_effect(runners, survey.platform.kubernetes_version),
+            *jobs_stay_in_bounds(runners, survey),
+            *tokens_stay_out(runners),
+        ]
 
 
 def _jobs(runner: Runner, pools: Pools) -> Workload:

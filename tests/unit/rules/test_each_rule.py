@@ -32,7 +32,7 @@ from tests.support.workloads import (
     task,
     workflow,
 )
-from tests.unit.rules import admission_cases, reach_cases
+from tests.unit.rules import accept_cases, admission_cases, reach_cases
 
 
 def secret_user(key):
@@ -63,6 +63,7 @@ WAIVER = {"waivers": [{"rule": "unpinned-image", "object": "Pod/it", "reason": "
 
 # The rule, what breaks it, what does not, and the settings of both.
 CASES = {
+    **accept_cases.CASES,
     **admission_cases.CASES,
     **reach_cases.CASES,
     "no-matching-pool": (pod(**on("smal")), pod(**on("small")), {}),
@@ -148,7 +149,7 @@ def test_the_gpu_quota_counts_every_pool_of_the_type():
 
 
 def test_every_rule_has_a_case():
-    assert {*CASES, "gpu-quota"} == set(BY_NAME)
+    assert {*CASES, "gpu-quota", "unknown-version"} == set(BY_NAME)
 
 
 @pytest.mark.parametrize("rule", [rule for rule in CASES if rule != "unused-waiver"])
