@@ -132,13 +132,16 @@ def _schedule(random: Random, spec: Json, name: str) -> None:
 
 
 def _variable(random: Random, spec: Json, name: str) -> None:
-    holder, key = random.choice([(at, key) for at, key in _places(spec) if str(at[key]).startswith("{{")])
+    """A later step's artifact is left alone: the controller looks it up only when it gets there."""
+    tags = [(at, key) for at, key in _places(spec) if str(at[key]).startswith("{{")]
+    holder, key = random.choice([(at, key) for at, key in tags if "outputs.artifacts" not in at[key]])
     kind = "tasks" if "dag" in spec["templates"][0] else "steps"
     holder[key] = random.choice(["{{%s}}", "{{ %s }}", "at-{{%s}}"]) % random.choice(_VARIABLES).replace("KIND", kind)
 
 
 def _removal(random: Random, spec: Json, name: str) -> None:
-    holder, key = random.choice([(at, key) for at, key in _places(spec) if isinstance(at, dict)])
+    """A volume keeps its source. Without one it runs, as an emptyDir, and the rules refuse that on purpose."""
+    holder, key = random.choice([(at, key) for at, key in _places(spec) if isinstance(at, dict) and key != "emptyDir"])
     del holder[key]
 
 
