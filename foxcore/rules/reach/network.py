@@ -59,7 +59,7 @@ class Network:
         self._inventory = survey.inventory
         self._ends: dict[Pod, End] = {}
         workloads = list(survey.workloads)
-        shipped = [Field.of(manifest) for manifest in survey.platform.manifests]
+        shipped = [Field.of(manifest) for manifest in survey.platform.objects]
         # A submitted workflow is surveyed alone, and still connects to the platform's pods.
         surveyed = {id(body.value) for body in survey.objects}
         others = (body for body in shipped if id(body.value) not in surveyed)
