@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import against_bare, against_checkov, scaling
+from benchmarks import against_bare, against_checkov, restore, scaling
 from benchmarks.measure import Row
 from foxctl.tables import print_table
 
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "preview": against_bare.previews,
     "scale": scaling.growth,
     "faults": against_checkov.planted_faults,
+    "restore": restore.speed,
 }
 
 

@@ -11,6 +11,7 @@ from components.backup.sources import Coverage, coverage_of
 from components.concept import Concept
 from components.site import Site
 from foxcore.catalog.node_types import catalog, region_of
+from foxcore.errors import suggest
 from foxcore.objects.manifest import Json, Manifest, SecretRef, kube_object
 from foxcore.parts.bundle import OffSiteData, Part
 from foxcore.rules.finding import listing
@@ -44,7 +45,7 @@ class BackupConcept(Concept):
             name="backup",
             type=self.component,
             line='Backup("backup", platform.backup, secrets, cluster.after(minio))',
-            notes=tuple(_single_copies(settings, site, coverage)),
+            notes=(*_single_copies(settings, site, coverage), *_idle_exclusions(settings, coverage)),
             outputs={"repository": destination.repository},
             off_site=(off_site,) if settings.enabled else (),
             settings=settings,
@@ -114,3 +115,10 @@ def _single_copies(settings: OffSiteBackupSettings, site: Site, coverage: Covera
         names = [f"{buckets} of MinIO's buckets"] if buckets else []
         names += [name.removeprefix("claim/") for name in single if name.startswith("claim/")]
         yield f"No second copy exists of {listing(names, most=12)}. `backup: {{enabled: true}}` makes one, encrypted."
+
+
+def _idle_exclusions(settings: OffSiteBackupSettings, coverage: Coverage) -> Iterator[str]:
+    known = {name.partition("/")[2] for name in (*map(str, coverage.sources), *coverage.uncovered)}
+    for name in settings.exclude if settings.enabled else ():
+        if name not in known:
+            yield f"backup.exclude has {name!r}, which is nothing that would be backed up. {suggest(name, known)}"

@@ -4,6 +4,9 @@ import json
 import os
 import random
 import stat
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
+from threading import Event
 
 import pytest
 from minio.error import S3Error
@@ -41,6 +44,8 @@ def first(tmp_path_factory):
         minio.client().make_bucket(VAULT)
         minio.client().set_bucket_versioning(VAULT, VersioningConfig("Enabled"))
         stack = BackedUpStack(tmp_path_factory.mktemp("first"), minio)
+        made = minio.create_buckets(stack.platform)
+        assert made.returncode == 0, made.stderr
         passed(stack.init())
         write(stack.claim, FILES | {"sealed/file": b"in a read-only folder"})
         os.link(stack.claim / "run-1/weights.bin", stack.claim / "best.bin")
@@ -111,8 +116,6 @@ def test_a_claim_comes_back_whole_and_nothing_is_overwritten_unless_told(stack, 
 
 def test_a_bucket_comes_back_through_keys_that_cannot_do_more(stack):
     minio, keys = stack.minio, stack.platform.site.store.backup_keys
-    made = minio.create_buckets(stack.platform)
-    assert made.returncode == 0, made.stderr
     versions = {name: minio.put(MODELS, name, data).version_id for name, data in FILES.items()}
     reader, writer = (minio.scoped_client(stack.platform, keys[access]) for access in ("read", "write"))
     with pytest.raises(S3Error, match="AccessDenied"):
@@ -132,6 +135,27 @@ def test_a_bucket_comes_back_through_keys_that_cannot_do_more(stack):
     assert stack.client.stat_object(MODELS, ".hidden").version_id == versions[".hidden"]
     drilled = passed(stack.drill("bucket/foxhunt-binaries", BUCKET, CLAIM))
     assert f"Restored {BUCKET}: 5 files" in drilled.stdout
+
+
+def test_objects_that_are_overwritten_meanwhile_are_copied_whole(stack):
+    bucket, done = "foxhunt-training-results", Event()
+    contents = [WEIGHTS, WEIGHTS[::-1]]
+
+    def overwrite():
+        for content in cycle(contents):
+            stack.minio.put(bucket, "checkpoint", content)
+            if done.wait(0.05):
+                return
+
+    stack.minio.put(bucket, "checkpoint", WEIGHTS)
+    with ThreadPoolExecutor(1) as thread:
+        writer = thread.submit(overwrite)
+        result = stack.back_up(f"bucket/{bucket}")
+        done.set()
+    writer.result()
+    passed(result)
+    passed(stack.foxctl("restore", bucket, "--to", stack.claim))
+    assert (stack.claim / "checkpoint").read_bytes() in contents
 
 
 def test_a_restore_to_a_folder_needs_no_cluster(stack, first):
@@ -160,7 +184,8 @@ def test_a_wrong_password_or_key_is_named_at_once(stack):
 
 
 def test_a_damaged_pack_fails_the_drill_and_spoils_no_file(stack):
-    damage(stack, largest_pack(stack))
+    damage(stack, pack := largest_pack(stack))
+    stack.restic("check")  # It passes.
     before = stack.files()
     failed(stack.drill(CLAIM), 1, "is damaged, so nothing was thinned")
     assert stack.files() == before
@@ -173,6 +198,12 @@ def test_a_damaged_pack_fails_the_drill_and_spoils_no_file(stack):
     write(stack.claim, {"run-1/weights.bin": WEIGHTS, "best.bin": WEIGHTS})
     passed(stack.foxctl("restore", CLAIM, "--to", stack.claim))
     assert (stack.claim / "run-1/secret-strategy.txt").read_bytes() == FILES["run-1/secret-strategy.txt"]
+
+    # The repair of docs/backup.md.
+    stack.restic("repair", "packs", pack.rpartition("/")[2])
+    passed(stack.back_up(CLAIM))
+    stack.restic("repair", "snapshots", "--forget")
+    passed(stack.drill(CLAIM))
 
 
 def test_a_wiped_repository_is_not_made_anew_and_comes_back(stack, first):
@@ -195,11 +226,12 @@ def test_a_new_disk_never_pushes_the_good_snapshots_out(stack, first):
         options = ("--host", CLAIM, "--tag", "generation=1", "--time", f"{day} 12:00:00", "--exclude", "lost+found")
         stack.restic("backup", *options, first.claim)
 
+    failed(stack.back_up(CLAIM, DATA=str(stack.folder / "unmounted")), 1, "is not at")
     (stack.claim / "lost+found").mkdir()
     failed(stack.back_up(CLAIM), 3, "is empty, and its last snapshot has 7 files")
     write(stack.claim, {"first-log": b"written to the new disk"})
     failed(stack.back_up(CLAIM), 3, "has lost over half of its data")
-    passed(stack.back_up(CLAIM))
+    assert "1 unmodified" in passed(stack.back_up(CLAIM)).stdout
     passed(stack.drill(CLAIM))
     old, *new = stack.snapshots()
     assert (old.when[:7], old.files, {(each.files, each.generation) for each in new}) == ("2020-02", 7, {(1, 2)})
@@ -222,10 +254,12 @@ def test_a_backup_and_a_restore_that_are_killed_half_way_go_on(stack):
     write(stack.claim, {f"shard-{number}": random.Random(number).randbytes(2**23) for number in range(8)})
     content = described(stack.claim)
     # Slowly, so that the kill comes before the end however busy the machine is.
-    path = path_with_restic(stack, '--limit-upload 2000 --limit-download 2000 "$@"')
+    path = path_with_restic(stack, '--limit-upload 50 --limit-download 2000 "$@"')
 
     with stack.started(stack.backup_job(CLAIM), PATH=path):
         wait_until(lambda: stack.files("locks/"))
+        # `restic unlock` exits 0 and keeps a lock that may be alive, as it does any young one of another pod.
+        assert "thinning is left to the next drill" in passed(stack.drill(CLAIM, LOCK_WAIT_SECONDS="0")).stdout
     assert len(stack.files("snapshots/")) == 1
     passed(stack.back_up(CLAIM))
 

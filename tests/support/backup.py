@@ -96,10 +96,12 @@ class BackedUpStack:
             return (self.keys if name == "backup" else self.minio.secret(self.platform, name))[key]
 
         paths = {mount["mountPath"]: volumes[mount["name"]] for mount in container["volumeMounts"]}
-        image = {"PATH": os.pathsep.join([*(str(program.parent) for program in programs), os.defpath]), **variables}
+        image = {"PATH": os.pathsep.join([*(str(program.parent) for program in programs), os.defpath])}
         surroundings = Surroundings(paths=paths, minio=self.minio.endpoint)
         self.log.write_text("")
-        return Launch.of(container, surroundings, folder=self.folder, image=image, look_up=look_up).start(self.log)
+        launch = Launch.of(container, surroundings, folder=self.folder, image=image, look_up=look_up)
+        launch.environment |= variables
+        return launch.start(self.log)
 
     @property
     def variables(self):
@@ -124,7 +126,7 @@ class BackedUpStack:
             "AWS_SECRET_ACCESS_KEY": self.minio.password,
         }
         command = [tool("restic"), "--no-cache", *arguments]
-        return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
+        return subprocess.run(command, env=env, cwd=self.folder, capture_output=True, text=True, check=True).stdout
 
     def snapshots(self):
         return sorted(map(Snapshot.of, json.loads(self.restic("snapshots", "--json"))), key=lambda each: each.time)

@@ -89,6 +89,11 @@ def test_one_note_says_what_has_no_second_copy(changes, team, words):
     assert words in note
 
 
+def test_a_misspelt_exclusion_is_pointed_out():
+    [note] = prod_platform({"backup": {"enabled": True, "exclude": ["argo-log"]}}).backup.notes
+    assert "Did you mean 'argo-logs'" in note
+
+
 def test_minios_own_copy_counts_and_is_said_to_be_in_clear():
     copy = {"endpoint": "https://s3.example.org", "bucket": "copy", "secret": "key", "buckets": ["foxhunt-models"]}
     notes = "\n".join(prod_platform({"minio.backup": copy}).notes)

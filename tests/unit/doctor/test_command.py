@@ -60,6 +60,11 @@ def test_with_a_kubeconfig_alone_it_says_what_it_left_out(doctor):
     assert "Left out: empty pools" in doctor().stdout
 
 
+def test_data_with_one_copy_is_a_note_and_no_finding(doctor):
+    result = doctor(things=[bound_claim("data")], volumes={"data": {"size": "10Gi"}})
+    assert result.status == 0 and "note: No second copy exists of data." in result.stdout
+
+
 @pytest.mark.parametrize(
     ("flags", "words"), [(["--move=a"], "both --move POOL and --to"), (["--leave=platfrom"], "Did you mean 'platform'")]
 )
