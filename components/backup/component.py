@@ -44,7 +44,9 @@ class Backup(pulumi.ComponentResource):
             id="expire-old-versions",
             enabled=True,
             abort_incomplete_multipart_upload_days=7,
-            noncurrent_version_expiration={"noncurrent_days": settings.keep_versions_days},
+            noncurrent_version_expiration=storage.BucketLifecycleRuleNoncurrentVersionExpirationArgs(
+                noncurrent_days=settings.keep_versions_days
+            ),
         )
         import_id = settings.import_id and f"{settings.import_id}@{settings.project_id}"
         bucket = storage.Bucket(
@@ -62,7 +64,7 @@ class Backup(pulumi.ComponentResource):
             permission_set_names=[f"ObjectStorage{name}" for name in _PERMISSIONS], project_ids=[project]
         )
         permissions = iam.Policy("backup", application_id=jobs.id, rules=[rule], opts=child)
-        admins = pulumi.Output.all(*(settings.admins or [self._deployer()]))
+        admins = settings.admins or pulumi.Output.all(self._deployer())
         policy = storage.BucketPolicy(
             "backup",
             bucket=bucket.name,

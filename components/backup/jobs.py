@@ -65,7 +65,7 @@ class Jobs:
         )
 
     def init(self) -> Manifest:
-        spec = self._spec(["init.sh"], []) | {"activeDeadlineSeconds": 540}  # Pulumi waits ten minutes for a Job.
+        spec: Json = self._spec(["init.sh"], []) | {"activeDeadlineSeconds": 540}  # Pulumi waits ten minutes for a Job.
         del spec["ttlSecondsAfterFinished"]  # Its end would read as drift.
         name = f"{INIT_JOB}-{_digest(json.dumps(spec, sort_keys=True))}"
         # So a password that does not open the repository stops `pulumi up`, and not the next night's backup.

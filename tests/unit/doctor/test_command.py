@@ -61,8 +61,10 @@ def test_with_a_kubeconfig_alone_it_says_what_it_left_out(doctor):
 
 
 def test_data_with_one_copy_is_a_note_and_no_finding(doctor):
-    result = doctor(things=[bound_claim("data")], volumes={"data": {"size": "10Gi"}})
-    assert result.status == 0 and "note: No second copy exists of data." in result.stdout
+    stack = {"things": [bound_claim("data")], "volumes": {"data": {"size": "10Gi"}}}
+    assert "note: No second copy exists of data." in doctor(**stack).stdout
+    report = json.loads(doctor("--json", **stack).stdout)
+    assert "second copy" in report["notes"][0] and "second copy" not in str(report["findings"])
 
 
 @pytest.mark.parametrize(
