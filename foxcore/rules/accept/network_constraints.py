@@ -33,7 +33,6 @@ NETWORK_VALUES: dict[str, dict[str, Constraint]] = {
         "protocol": be.PROTOCOL,
         "appProtocol": be.QUALIFIED.filled,
         "targetPort": lambda port: be.PORT_OR_NAME(port) if port else (),
-        "nodePort": between(0, 65535),
     },
     "IngressSpec": {"ingressClassName": be.SUBDOMAIN.filled},
     "IngressRule": {"host": _HOST},
