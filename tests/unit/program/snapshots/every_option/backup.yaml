@@ -619,6 +619,8 @@ inputs:
                   - DAC_OVERRIDE
                   - FOWNER
                   - FSETID
+                  - MKNOD
+                  - SETFCAP
                   drop:
                   - ALL
                 readOnlyRootFilesystem: true
