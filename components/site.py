@@ -111,6 +111,8 @@ class Site:
     kubernetes_version: str = ""
     other_namespaces: Mapping[str, Origin] = field(default_factory=dict)
     """Those that concepts put their objects in and that nobody else creates, each with the setting that names it."""
+    recipes: Collection[str] = ()
+    """Those that `charts` installs."""
     project: Project | None = None
     """Where the stack's files are, if it was read from any."""
     secret_keys: Collection[str] = ()

@@ -74,6 +74,7 @@ def site_of(settings: Settings, stack_file: Origin) -> Site:
         namespace=NAMESPACE,
         zone=settings.zone,
         kubernetes_version=settings.cluster.version,
+        recipes={each.recipe for each in settings.charts.values() if each.enabled and each.recipe},
         other_namespaces=_namespaces_of_charts(settings, stack_file),
         pools={spec.pool.name: spec.pool for spec in cluster.pools},
         claims=describe_claims(settings.volumes, settings.zone),

@@ -6,6 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from components.charts.recipes import RECIPES
+from foxcore.errors import suggest
 from foxcore.objects.manifest import Json
 from foxcore.settings.base import Model, Name, PoolRef, Switchable, matching
 from foxcore.settings.resource import SECRET_KEY, ChartSettings, ChartVersion, KubernetesId, ReleaseName, Url
@@ -39,6 +41,12 @@ def _names_secrets_well(values: Json) -> Json:
     return values
 
 
+def _names_a_recipe(name: str) -> str:
+    if name not in RECIPES:
+        raise ValueError(f"No recipe is named {name!r}. {suggest(name, RECIPES)}")
+    return name
+
+
 class ChartSource(ChartSettings):
     repository: Url | None = None
     """The Helm repository."""
@@ -70,6 +78,8 @@ class ManifestSource(Model):
 
 
 class InstallSettings(Switchable):
+    recipe: Annotated[str, AfterValidator(_names_a_recipe)] | None = None
+    """One that docs/charts.md lists. It fills in the source, namespace, pool and values that are not written here."""
     chart: ChartSource | None = None
     """The Helm chart."""
     manifest: ManifestSource | None = None
@@ -79,7 +89,7 @@ class InstallSettings(Switchable):
     values: Annotated[dict[str, Any], AfterValidator(_names_secrets_well)] = Field(default_factory=dict)
     """The chart's values. `{fromSecret: KEY}` stands for a secret of the stack."""
     pool: PoolRef | None = None
-    """Where a manifest's pods run. A chart's are placed through its values."""
+    """Where the pods of a recipe or a manifest run. Another chart's are placed through its values."""
     release: ReleaseName | None = None
     """The name of the Helm release, if not the entry's."""
     wait: bool = True
@@ -89,12 +99,18 @@ class InstallSettings(Switchable):
     import_id: KubernetesId | None = None
     """NAMESPACE/RELEASE of an existing release to adopt."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _filled_in_by_its_recipe(cls, raw: Any) -> Any:
+        name = raw.get("recipe") if isinstance(raw, dict) else None
+        return RECIPES[name].under(raw) if isinstance(name, str) and name in RECIPES else raw
+
     @model_validator(mode="after")
     def _is_one_or_the_other(self) -> Self:
         if (self.chart is None) == (self.manifest is None):
-            raise ValueError("Give either a `chart` or a `manifest`.")
+            raise ValueError("Give either a `chart` or a `manifest`, or name a `recipe`.")
         if self.manifest and (self.values or self.release or self.import_id):
             raise ValueError("`values`, `release` and `importId` are for a chart. List a manifest's under `imports`.")
-        if self.chart and self.pool:
+        if self.chart and self.pool and not self.recipe:
             raise ValueError("Charts place their pods in different ways. Set its nodeSelector under `values`.")
         return self

@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from components.charts.lock import Entry
+from components.charts.recipes import RECIPES
 from components.charts.settings import InstallSettings, secrets_named_in, with_secrets
 from components.concept import Concept
 from components.site import Site
@@ -17,7 +18,7 @@ from foxcore.parts.bundle import Bundle, Chart, ChartReader, HelmRelease, Part
 from foxcore.placement.landing import Pools
 from foxcore.pods.workload import Workload
 from foxcore.rules.finding import listing
-from foxcore.settings.resource import ReleaseName
+from foxcore.settings.resource import ReleaseName, merged
 
 _LINE = (
     "charts = declare_charts(platform.parts, secrets, cluster.after(minio))  # Put *charts in the after() of Workflows."
@@ -43,7 +44,13 @@ class ChartsConcept(Concept):
         if site.project is None:
             raise InputError("Charts are read from their locks, so `describe` needs the `project`.")
         return [
-            Entry(name, each, each.namespace or site.namespace, site.kubernetes_version, site.project)
+            Entry(
+                name,
+                _with_recipe_values(each, site),
+                each.namespace or site.namespace,
+                site.kubernetes_version,
+                site.project,
+            )
             for name, each in enabled.items()
         ]
 
@@ -64,6 +71,13 @@ class ChartsConcept(Concept):
             for key in secrets_named_in(each.values)
             if each.enabled and not secrets.get(key)
         }
+
+
+def _with_recipe_values(written: InstallSettings, site: Site) -> InstallSettings:
+    if not (written.recipe and written.chart and written.pool):
+        return written
+    own = RECIPES[written.recipe].values(site.pools[written.pool], written.namespace or site.namespace, site)
+    return written.model_copy(update={"values": merged(own, written.values)})
 
 
 def _bundle(entry: Entry, site: Site) -> Bundle:
