@@ -2,11 +2,16 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass
 
 from components.minio.jobs import BUCKET_JOB, DAYS_KEPT
 from foxcore.objects.manifest import Json, map_at
 from foxctl.report.change import Change, ResourceState
+from foxctl.report.privacy import strings_in
+
+_RELEASED_CALL = re.compile(r"^expiry ([a-z0-9.-]+)(.*)$", re.MULTILINE)
+_RELEASED_DAYS = {"objects": r'"Days": (\d+)', "old versions": r'"NoncurrentDays": (\d+)'}
 
 
 @dataclass(frozen=True)
@@ -20,8 +25,8 @@ class Expiry:
 
 def earlier_expiries(change: Change) -> list[Expiry]:
     """The rules that would delete something sooner than before."""
-    if change.name != f"Job/{BUCKET_JOB}" or _metadata(change.old).get("name") == _metadata(change.new).get("name"):
-        return []  # The Job is named after its content.
+    if change.name != f"Job/{BUCKET_JOB}":
+        return []
     before = _days_kept(change.old)
     return [
         Expiry(bucket, what, days, bucket not in before)
@@ -31,9 +36,12 @@ def earlier_expiries(change: Change) -> list[Expiry]:
     ]
 
 
-def _metadata(job: ResourceState | None) -> Json:
-    return map_at(job and job.inputs, "metadata")
-
-
 def _days_kept(job: ResourceState | None) -> dict[str, dict[str, int]]:
-    return dict(json.loads(map_at(_metadata(job), "annotations").get(DAYS_KEPT, "{}")))
+    inputs: Json = job.inputs if job else {}
+    if written := map_at(inputs, "metadata", "annotations").get(DAYS_KEPT):
+        return dict(json.loads(written))
+    # The first release's Job has no such annotation, and says it only in its script.
+    return {
+        bucket: {what: int(days[1]) for what, pattern in _RELEASED_DAYS.items() if (days := re.search(pattern, rules))}
+        for bucket, rules in _RELEASED_CALL.findall("\n".join(strings_in(inputs.get("spec"))))
+    }

@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from components.storage.spec import CONTENT_LABEL
 from foxcore.documents.text_file import TextFile
 from foxcore.errors import InputError
-from foxcore.objects.manifest import Json
+from foxcore.objects.manifest import Json, value_at
 from foxcore.project import Project
 from foxctl.report.git import Repository
 from foxctl.report.live import LivePreview, read_live_preview
@@ -48,7 +49,13 @@ def live_review(preview: LivePreview, context: Review) -> Review:
 
 
 def review_of(stack: str, head: Snapshot, base: Base | None) -> Review:
-    review = Review(stack, findings=_scrubbed(head.findings), cost=head.cost, picture=head.picture)
+    review = Review(
+        stack,
+        findings=_scrubbed(head.findings),
+        cost=head.cost,
+        picture=head.picture,
+        caches=_caches(base.snapshot if base else head),
+    )
     if base is None:
         return review
     return replace(
@@ -59,6 +66,13 @@ def review_of(stack: str, head: Snapshot, base: Base | None) -> Review:
         base_findings=_scrubbed(base.snapshot.findings),
         base_cost=base.snapshot.cost,
         caveats=base.caveats,
+    )
+
+
+def _caches(snapshot: Snapshot) -> frozenset[str]:
+    claims = (each for each in snapshot.resources if each["type"].endswith(":PersistentVolumeClaim"))
+    return frozenset(
+        each["name"] for each in claims if value_at(each["inputs"], "metadata", "labels", CONTENT_LABEL) == "cache"
     )
 
 

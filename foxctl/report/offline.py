@@ -15,6 +15,10 @@ _PROVIDER = "pulumi:providers:kubernetes"
 
 def compare(base: list[Json], head: list[Json]) -> list[Change]:
     before, after = ({resource["urn"]: resource for resource in side} for side in (base, head))
+    for urn, resource in after.items():
+        earlier = [alias for alias in resource.get("aliases", ()) if alias in before and alias not in after]
+        if earlier and urn not in before:
+            before[urn] = before.pop(earlier[0])
 
     def is_new(urn: str | None) -> bool:
         change = change_of(urn) if urn in after else None

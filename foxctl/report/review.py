@@ -34,10 +34,12 @@ class Review:
     project_folder: str = ""
     """Within the repository. The findings' files are relative to it."""
     acknowledged: frozenset[str] = frozenset()
+    caches: frozenset[str] = frozenset()
+    """The claims that hold no data, as NAMESPACE/NAME."""
 
     @cached_property
     def risks(self) -> list[Risk]:
-        return risks_of(self.changes, self.errors)
+        return risks_of(self.changes, self.errors, self.caches)
 
     @cached_property
     def refused(self) -> list[Risk]:

@@ -1,6 +1,6 @@
 """What a change puts at risk, in plain words, as Markdown."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, get_args
@@ -10,6 +10,7 @@ from foxcore.objects.manifest import value_at
 from foxcore.objects.quantity import parse_quantity
 from foxctl.replacement import ACL, CLUSTER, POOL
 from foxctl.report.change import Change, ResourceState
+from foxctl.report.disks import lost_disks
 from foxctl.report.expiry import Expiry, earlier_expiries
 from foxctl.report.live import Message
 from foxctl.report.text import code, counted
@@ -56,14 +57,14 @@ class Risk:
     text: str
 
 
-def risks_of(changes: Iterable[Change], errors: Iterable[Message]) -> list[Risk]:
+def risks_of(changes: Iterable[Change], errors: Iterable[Message], caches: Collection[str] = ()) -> list[Risk]:
     # Only the API server knows whether a claim is bound.
     unbound = {error.urn for error in errors if "for bound claims" in error.text}
-    found = (risk for change in changes for risk in _risks(change, change.urn in unbound))
+    found = (risk for change in changes for risk in _risks(change, change.urn in unbound, caches))
     return sorted(found, key=lambda risk: get_args(Level).index(risk.level))
 
 
-def _risks(change: Change, is_unbound: bool) -> Iterator[Risk]:
+def _risks(change: Change, is_unbound: bool, caches: Collection[str]) -> Iterator[Risk]:
     old, new = change.old, change.new
     if (expiries := earlier_expiries(change)) and not _refusal(change):
         level: Level = "caution" if all(expiry.bucket_is_new for expiry in expiries) else "destructive"
@@ -74,8 +75,11 @@ def _risks(change: Change, is_unbound: bool) -> Iterator[Risk]:
         yield Risk(change, "caution", _LOCKED_OUT)
     elif change.op in ("delete", "replace"):
         refusal = _refusal(change)
-        yield Risk(change, "refused" if refusal else "destructive", f"{_loss(change)} {refusal}".strip())
+        text = " ".join([_loss(change), *lost_disks(change, caches), refusal]).strip()
+        yield Risk(change, "refused" if refusal else "destructive", text)
     elif old and new:
+        if lost := lost_disks(change, caches):
+            yield Risk(change, "destructive", " ".join(["Data at risk.", *lost]))
         if change.kind == CLAIM and (before := _size(old)) and (after := _size(new)) and before != after:
             if after < before or is_unbound:
                 yield Risk(change, "refused", CANNOT_SHRINK if after < before else CANNOT_GROW_YET)

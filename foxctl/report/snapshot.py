@@ -56,7 +56,19 @@ def _comparable(resource: Resource) -> Json:
         if resource.inputs.get(key) == UNKNOWN
     }
     inputs = _with_digests(resource.inputs, plain(resource.request.object, reveal=True))
-    return resource.to_json() | {"inputs": inputs, "provider": resource.provider, "takesFrom": sources}
+    return resource.to_json() | {
+        "inputs": inputs,
+        "provider": resource.provider,
+        "takesFrom": sources,
+        "aliases": _aliases(resource),
+    }
+
+
+def _aliases(resource: Resource) -> list[str]:
+    """The URNs that it would have under each parent that an alias names."""
+    parents = [alias.spec.parentUrn for alias in resource.request.aliases if alias.spec.parentUrn]
+    named = [alias.urn for alias in resource.request.aliases if alias.urn]
+    return [*named, *(f"{'::'.join(urn.split('::')[:3])}${resource.type}::{resource.name}" for urn in parents)]
 
 
 def _with_digests(masked: Any, revealed: Any) -> Any:

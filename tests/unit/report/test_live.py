@@ -141,3 +141,41 @@ def test_a_change_inside_a_secret_is_named_by_the_engine_alone():
 def test_a_long_value_is_shown_where_it_differs():
     report = markdown(review(step("update", DEPLOYMENT, {"a": "x " * 300 + "before"}, {"a": "x " * 300 + "after"})))
     assert "x before` → `…" in report and "x after`" in report
+
+
+def serving(volume, **mount):
+    container = {"volumeMounts": [{"name": "data", "mountPath": "/data", **mount}] if volume else []}
+    return {"spec": {"template": {"spec": {"volumes": [{"name": "data", **volume}], "containers": [container]}}}}
+
+
+DATA = {"persistentVolumeClaim": {"claimName": "data"}}
+
+
+@pytest.mark.parametrize(
+    ("new", "passes"),
+    [
+        (serving({"persistentVolumeClaim": {"claimName": "other"}}), False),
+        (serving({"emptyDir": {}}), False),
+        (serving({}), False),
+        (serving(DATA, subPath="elsewhere"), False),
+        (serving(DATA, mountPath="/srv"), True),
+    ],
+)
+def test_another_disk_or_none_is_data_at_risk(new, passes):
+    assert review(step("update", DEPLOYMENT, serving(DATA), new)).passes == passes
+
+
+def test_a_chart_that_loses_its_claim_is_data_at_risk():
+    found = review(step("update", HELM_RELEASE, {"values": {"db": {"existingClaim": "data"}}}, {"values": {}}))
+    assert not found.passes and "`db.existingClaim` changed" in markdown(found)
+
+
+@pytest.mark.parametrize(("days", "level"), [(90, "caution"), (30, "destructive")])
+def test_the_first_releases_job_has_its_expiry_read_from_its_script(days, level):
+    old = {"spec": {"command": ["""bucket logs\nexpiry logs '{"Rules": [{"Expiration": {"Days": 90}}]}'"""]}}
+    new = {
+        "metadata": {"name": "new", "annotations": {"foxhunt.io/days-kept": json.dumps({"logs": {"objects": days}})}}
+    }
+    job = step("replace", "kubernetes:batch/v1:Job", old, new)
+    [risk] = review(job | {"urn": job["urn"].replace("thing", "minio-init-buckets")}).risks
+    assert (risk.level, "loses" in risk.text) == (level, days < 90)

@@ -212,3 +212,18 @@ def test_the_picture_puts_each_thing_in_its_zone(take):
         if text in line
     )
     assert f"  {minio} --> {volume}\n" in picture
+
+
+def test_another_volume_for_minio_is_data_at_risk(review):
+    found = review({"volumes.other": {"size": "10Gi"}, "minio.volume": "other"})
+    assert levels(found) == {"Deployment/minio": "destructive"} and not found.passes
+    assert "the claim `other` in place of the claim `minio-data-new`" in markdown(found)
+
+
+def test_a_team_object_that_moves_to_another_component_is_no_change(take):
+    account = {"account.yaml": "{apiVersion: v1, kind: ServiceAccount, metadata: {name: nccl-test}}"}
+    sides = [take({"benchmarks.nccl.enabled": enabled}, account) for enabled in (False, True)]
+    urns = {
+        each["urn"] for side in sides for each in side.resources if "ServiceAccount::foxhunt/nccl-test" in each["urn"]
+    }
+    assert len(urns) == 2 and "ServiceAccount/nccl-test" not in ops(review_between(*sides))
