@@ -165,6 +165,8 @@ def _object(manifest: Manifest, secrets: Secrets, options: pulumi.ResourceOption
         # An import records the address that the cluster chose, and leaving it out would replace the Service.
         options.ignore_changes = [*manifest.lifecycle.ignore_changes, "spec.clusterIP", "spec.clusterIPs"]
     options.replace_on_changes = _ALSO_IMMUTABLE.get(manifest.kind)
+    if manifest.kind == "PersistentVolumeClaim" and "volumeName" in (body.get("spec") or {}):
+        options.replace_on_changes = ["spec.volumeName"]  # The cluster's own choice is no input, so it is not compared.
     return pulumi.CustomResource(type_token(manifest), manifest.logical_name, body, options)
 
 

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 
 from components.minio import pod
-from components.minio.keys import PASSWORD_FINGERPRINT, backup_users, scoped_users
+from components.minio.keys import PASSWORD_FINGERPRINT, User, backup_users, scoped_users
 from components.minio.settings import BackupSettings, BucketSettings, MinioSettings
 from components.site import Site, StoreKey
 from foxcore.objects.manifest import PART_OF, Json, Manifest, kube_object, without_empty
@@ -16,20 +16,55 @@ BUCKET_JOB = "minio-init-buckets"
 DAYS_KEPT = "foxhunt.io/days-kept"
 """On the bucket Job, for the report. JSON: for each bucket, the days after which objects or old versions go."""
 WRONG_PASSWORD_STATUS = 3
+SETUP_SECRET = "minio-setup"
 
 
-def bucket_job(settings: MinioSettings, site: Site) -> Manifest:
+def _setup(settings: MinioSettings, site: Site) -> tuple[str, dict[User, str]]:
+    """The script that makes the buckets and users, and the variable in which it expects each user's key."""
     users = [*scoped_users(settings), *backup_users(site.store)]
     variables = {user: f"{user.role.upper().replace('-', '_')}_KEY" for user in users}
     calls = [shlex.join(call) for name in sorted(settings.buckets) for call in _calls(name, settings.buckets[name])]
     for user, variable in variables.items():
         calls.append(f'user {user.name} "${variable}" {shlex.quote(json.dumps(user.policy(settings.buckets)))}')
+    return "\n".join([pod.script("connect.sh", "buckets.sh"), *calls]), variables
 
+
+def setup_secret(settings: MinioSettings, site: Site) -> Json:
+    """Keeps the script and the keys out of the server's pod, which a new bucket or user would otherwise restart."""
+    script, variables = _setup(settings, site)
+    keys = {variable: user.secret_data[user.key.secret_field] for user, variable in variables.items()}
+    return kube_object(
+        "v1", "Secret", SETUP_SECRET, site.namespace, type="Opaque", stringData={"SETUP": script, **keys}
+    )
+
+
+def setup_container(settings: MinioSettings, port: int) -> Json:
+    """The Job runs only when Pulumi sees a change. A disk can be new without one, but never without a new pod."""
+    return pod.container(
+        "buckets",
+        settings,
+        _client_variables(f"http://localhost:{port}"),
+        command=["/bin/sh", "-c", pod.script("each-start.sh")],
+        envFrom=[{"secretRef": {"name": SETUP_SECRET}}],
+        resources={"requests": {"cpu": "10m", "memory": "32Mi"}, "limits": {"memory": "1Gi"}},
+    )
+
+
+def _client_variables(url: str) -> list[Json]:
+    return [
+        {"name": "MINIO_URL", "value": url},
+        {"name": "MINIO_WAIT_SECONDS", "value": "120"},
+        {"name": "MC_CONFIG_DIR", "value": f"{pod.HOME['mountPath']}/mc"},
+    ]
+
+
+def bucket_job(settings: MinioSettings, site: Site) -> Manifest:
+    script, variables = _setup(settings, site)
     spec = _job_spec(
         "minio-init",
         settings,
         site,
-        command=["/bin/sh", "-c", "\n".join([pod.script("connect.sh", "buckets.sh"), *calls])],
+        command=["/bin/sh", "-c", script],
         env=[pod.from_secret(variable, user.key.secret_key_ref) for user, variable in variables.items()],
         deadline_seconds=540,  # Pulumi waits ten minutes for a Job.
     )
@@ -101,12 +136,7 @@ def _job_spec(
     client = pod.container(
         "mc",
         settings,
-        [
-            {"name": "MINIO_URL", "value": site.store.url},
-            {"name": "MINIO_WAIT_SECONDS", "value": "120"},
-            {"name": "MC_CONFIG_DIR", "value": f"{pod.HOME['mountPath']}/mc"},
-            *env,
-        ],
+        [*_client_variables(site.store.url), *env],
         command=command,
         resources={"requests": {"cpu": "100m", "memory": "256Mi"}, "limits": {"memory": "1Gi"}},
     )

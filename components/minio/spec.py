@@ -7,7 +7,7 @@ from functools import partial
 from components.concept import Concept
 from components.minio import keys, pod
 from components.minio.clients import clients_reach_their_buckets
-from components.minio.jobs import backup_job, bucket_job
+from components.minio.jobs import backup_job, bucket_job, setup_container, setup_secret
 from components.minio.rules import images_still_exist
 from components.minio.settings import MINIO_PASSWORD, SHORTEST_MINIO_PASSWORD, MinioSettings
 from components.site import CI_JOB_LABELS, ObjectStore, Site
@@ -107,6 +107,7 @@ def describe_minio(settings: MinioSettings, site: Site) -> Bundle:
         return Bundle(tuple(Manifest(body, origin) for body in server))
     bodies = [
         *_secrets(settings, site),
+        setup_secret(settings, site),
         *([_network_policy(settings, site)] if settings.network_policy else []),
         *server,
     ]
@@ -158,7 +159,7 @@ def _deployment(settings: MinioSettings, site: Site) -> Json:
             site,
             [{"name": DATA["name"], "persistentVolumeClaim": {"claimName": settings.volume}}],
             initContainers=[_own_volume(settings)],
-            containers=[_server(settings)],
+            containers=[_server(settings), *([] if settings.adopted else [setup_container(settings, PORT)])],
         ),
     }
     spec = {

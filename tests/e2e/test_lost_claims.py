@@ -12,6 +12,12 @@ from tests.support.rehearsal import Operator, bindings
 from tests.support.sandbox import succeeded, wait_until
 
 CLAIM = "minio-data-new"
+POLICY = """
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: minio}
+spec: {podSelector: {matchLabels: {a: b}}}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -19,9 +25,10 @@ def bench(sandbox):
     def small(config):
         config["pools"] = {"platform": config["pools"]["platform"]}
         config["volumes"] = {CLAIM: {"size": "10Gi"}}
-        config |= {"workflows": {"enabled": False}, "argo": {"enabled": False}, "runners": {}, "benchmarks": {}}
+        config |= {"workflows": {"enabled": False}, "runners": {}, "benchmarks": {}}
 
     sandbox.edit(small)
+    (sandbox.project.manifests_dir / "policy.yaml").write_text(POLICY)
     succeeded(sandbox.up())
     return sandbox
 
@@ -55,6 +62,11 @@ def test_a_remade_claim_is_drift_and_goes_back_to_its_disk(bench):
     succeeded(bench.up("--refresh"))
     empty = disk_in_use(bench)
     assert empty != original
+    wait_until(
+        lambda: (bench.cloud.folder_of(empty) / ".minio.sys/config/iam/policydb/users/foxhunt-engineers.json").exists(),
+        timeout=60,
+    )
+    assert (bench.cloud.folder_of(empty) / "foxhunt-models").is_dir()
 
     drift = bench.foxctl("drift", "--sandbox", "--json")
     assert drift.returncode == 1, drift.stderr
@@ -65,6 +77,17 @@ def test_a_remade_claim_is_drift_and_goes_back_to_its_disk(bench):
     assert disk_in_use(bench) == original and bench.cloud.get(VOLUME, empty)
     assert [(each["check"], each["commands"]) for each in operator.doctor()] == [("old-volume", [])]
     assert succeeded(bench.preview("--refresh")).changes == []
+
+
+def test_a_team_object_that_moves_to_another_component_is_left_as_it_is(bench):
+    def policy():
+        [urn] = [each["urn"] for each in bench.engine.checkpoint()["resources"] if ":NetworkPolicy::" in each["urn"]]
+        return urn.split("::")[2].partition("$")[0], bench.get("networkpolicy", "minio")["metadata"]["uid"]
+
+    component, uid = policy()
+    bench.edit({"minio.networkPolicy": False})
+    assert succeeded(bench.up()).changes == []
+    assert (component, policy()) == ("foxhunt:index:Minio", ("foxhunt:index:TeamManifests", uid))
 
 
 def test_naming_a_disk_replaces_a_bound_claim_and_doctor_never_offers_that_disk_for_erasing(bench):

@@ -33,7 +33,11 @@ EDITS = {
     ),
     "a pool's type": ({"pools.spare.nodeType": "PRO2-M", "pools.spare.protect": False}, {"replace Pool spare"}, None),
     "a pool's maximum": ({"pools.spare.max": 3}, {"update Pool spare"}, None),
-    "a new bucket": ({"minio.buckets.fresh": {}}, {"replace Job foxhunt/minio-init-buckets"}, None),
+    "a new bucket": (
+        {"minio.buckets.fresh": {}},
+        {"replace Job foxhunt/minio-init-buckets", "update Secret foxhunt/minio-setup"},
+        None,
+    ),
     "a template": ({"workflows.nsysTest.deadlineHours": 30}, {"update WorkflowTemplate foxhunt/nsys-test"}, None),
     "a runner": ({"runners.rl.cpu.limit": "7"}, {"update Release foxhunt/gitlab-runner-rl"}, None),
 }

@@ -9,7 +9,7 @@ from tests.support.stacks import find, prod_platform
 
 PROD = prod_platform()
 POD = find(PROD, "Deployment", "minio")["spec"]["template"]["spec"]
-[SERVER] = POD["containers"]
+[SERVER, _] = POD["containers"]
 
 
 def job(platform):
@@ -77,6 +77,7 @@ def test_a_new_password_reruns_the_job_and_restarts_whatever_holds_a_key(declare
 
     before, after = revealed("first-password"), revealed("second-password")
     assert {key for key in before if before[key] != after[key]} == {
+        ("Secret", "foxhunt/minio-setup"),
         ("Secret", "foxhunt/minio-credentials"),
         ("Secret", "foxhunt/minio-reader"),
         ("Secret", "foxhunt/minio-runners"),

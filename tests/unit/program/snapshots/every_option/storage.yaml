@@ -167,6 +167,8 @@ urn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage$kubernetes:core/v1:Persiste
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
   protect: true
+  replaceOnChanges:
+  - spec.volumeName
 dependencies:
 - foxhunt:index:Storage$kubernetes:core/v1:PersistentVolume::disk-55555555-5555-5555-5555-555555555555
 inputs:

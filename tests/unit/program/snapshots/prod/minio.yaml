@@ -6,6 +6,7 @@ dependencies:
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-setup
 - foxhunt:index:Minio$kubernetes:networking.k8s.io/v1:NetworkPolicy::foxhunt/minio
 inputs:
   apiVersion: apps/v1
@@ -97,6 +98,63 @@ inputs:
           volumeMounts:
           - mountPath: /data
             name: data
+          - mountPath: /tmp
+            name: home
+        - command:
+          - /bin/sh
+          - -c
+          - |
+            #!/bin/sh
+            # Runs the bucket Job's script beside the server, which may have started on a new disk. Buckets and keys live there.
+            # It never exits by itself: a container that did would take the pod, and so MinIO, out of the Service.
+            trap 'exit 0' TERM
+
+            until sh -c "$SETUP"; do
+              sleep 10 &
+              wait $!
+            done
+            echo "The buckets and keys are in place."
+            while true; do
+              sleep 86400 &
+              wait $!
+            done
+          env:
+          - name: HOME
+            value: /tmp
+          - name: MINIO_ROOT_USER
+            valueFrom:
+              secretKeyRef:
+                key: root-user
+                name: minio-credentials
+          - name: MINIO_ROOT_PASSWORD
+            valueFrom:
+              secretKeyRef:
+                key: root-password
+                name: minio-credentials
+          - name: MINIO_URL
+            value: http://localhost:9000
+          - name: MINIO_WAIT_SECONDS
+            value: "120"
+          - name: MC_CONFIG_DIR
+            value: /tmp/mc
+          envFrom:
+          - secretRef:
+              name: minio-setup
+          image: docker.io/pgsty/silo:RELEASE.2026-11-12T00-00-00Z@sha256:c20d112390b9a9ce8c11b8af95ad35bcaa62f4759663c09c936cd8d2b511f329
+          name: buckets
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 10m
+              memory: 32Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+          volumeMounts:
           - mountPath: /tmp
             name: home
         enableServiceLinks: false
@@ -461,6 +519,132 @@ secrets:
   stringData.accesskey: foxhunt-runners
   stringData.secretkey: b38101ccfc765e384c2da3370a74226279120c0f
 ---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-setup
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+  additionalSecretOutputs:
+  - data
+  - stringData
+dependencies: []
+inputs:
+  apiVersion: v1
+  kind: Secret
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: foxhunt
+    name: minio-setup
+    namespace: foxhunt
+  stringData:
+    ENGINEERS_KEY: '[secret]'
+    RUNNERS_KEY: '[secret]'
+    SETUP: '[secret]'
+    WORKFLOWS_KEY: '[secret]'
+  type: Opaque
+secrets:
+  stringData.ENGINEERS_KEY: 74edf8649ee45034cd99e35905116fbfe89ce63c
+  stringData.RUNNERS_KEY: b38101ccfc765e384c2da3370a74226279120c0f
+  stringData.SETUP: |-
+    #!/bin/sh
+    # The start of each script that uses mc.
+    set -eu
+
+    # connect ALIAS URL ACCESS_KEY SECRET_KEY
+    # Keys go through stdin: as arguments they show in the process list, and one that starts with a hyphen is a flag.
+    connect() {
+      printf '%s\n%s\n' "$3" "$4" | mc alias set --api s3v4 "$1" "$2" >/dev/null
+    }
+
+    # Exit status 3 ends the Job at once, since no retry can mend a wrong password.
+    connect_as_root() {
+      connect store "$MINIO_URL" "$MINIO_ROOT_USER" "$MINIO_ROOT_PASSWORD"
+      if ! timeout "$MINIO_WAIT_SECONDS" mc ready store >/dev/null; then
+        echo "MinIO at $MINIO_URL was not ready within $MINIO_WAIT_SECONDS seconds." >&2
+        exit 1
+      fi
+      if ! refusal=$(mc ls --json store); then
+        echo "$refusal" >&2
+        case $refusal in
+        *SignatureDoesNotMatch* | *InvalidAccessKeyId*)
+          echo "MinIO refused the root user or password in the Secret minio-credentials." >&2
+          exit 3
+          ;;
+        esac
+        exit 1
+      fi
+    }
+
+    #!/bin/sh
+    # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
+
+    bucket() {
+      mc mb --ignore-existing "store/$1"
+    }
+
+    # versioning BUCKET enable|suspend
+    versioning() {
+      mc version "$2" "store/$1"
+    }
+
+    # expiry BUCKET [RULES]. Importing replaces the rules, where adding would repeat them on each run.
+    # With none given only ours are removed: an adopted bucket keeps those that it came with.
+    expiry() {
+      if [ $# -gt 1 ]; then
+        printf '%s' "$2" | mc ilm rule import "store/$1"
+        return
+      fi
+      for rule in expire-objects expire-versions; do
+        case $(mc ilm rule export "store/$1" 2>/dev/null) in
+        *"\"$rule\""*) mc ilm rule rm --id "$rule" "store/$1" ;;
+        esac
+      done
+    }
+
+    # quota BUCKET [BYTES]
+    quota() {
+      if [ $# -gt 1 ]; then
+        mc quota set "store/$1" --size "$2"
+      else
+        mc quota clear "store/$1" >/dev/null
+      fi
+    }
+
+    # user NAME SECRET_KEY POLICY
+    user() {
+      printf '%s' "$3" >"$MC_CONFIG_DIR/policy.json"
+      mc admin policy create store "$1" "$MC_CONFIG_DIR/policy.json"
+      printf '%s\n%s\n' "$1" "$2" | mc admin user add store
+      mc admin policy attach store "$1" --user "$1"
+    }
+
+    connect_as_root
+
+    bucket argo-logs
+    expiry argo-logs '{"Rules": [{"ID": "expire-objects", "Status": "Enabled", "Expiration": {"Days": 90}}]}'
+    quota argo-logs 10737418240
+    bucket foxhunt-binaries
+    expiry foxhunt-binaries
+    quota foxhunt-binaries
+    bucket foxhunt-models
+    versioning foxhunt-models enable
+    expiry foxhunt-models '{"Rules": [{"ID": "expire-versions", "Status": "Enabled", "NoncurrentVersionExpiration": {"NoncurrentDays": 90}, "Expiration": {"ExpiredObjectDeleteMarker": true}}]}'
+    quota foxhunt-models
+    bucket foxhunt-sccache
+    expiry foxhunt-sccache '{"Rules": [{"ID": "expire-objects", "Status": "Enabled", "Expiration": {"Days": 30}}]}'
+    quota foxhunt-sccache 32212254720
+    bucket foxhunt-training-artifacts
+    expiry foxhunt-training-artifacts
+    quota foxhunt-training-artifacts
+    bucket foxhunt-training-data
+    expiry foxhunt-training-data
+    quota foxhunt-training-data
+    bucket foxhunt-training-results
+    expiry foxhunt-training-results
+    quota foxhunt-training-results
+    user foxhunt-workflows "$WORKFLOWS_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket"], "Resource": ["arn:aws:s3:::foxhunt-training-data"]}, {"Effect": "Allow", "Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::foxhunt-training-data/*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket", "s3:ListBucketMultipartUploads"], "Resource": ["arn:aws:s3:::argo-logs", "arn:aws:s3:::foxhunt-binaries", "arn:aws:s3:::foxhunt-models", "arn:aws:s3:::foxhunt-sccache", "arn:aws:s3:::foxhunt-training-artifacts", "arn:aws:s3:::foxhunt-training-results"]}, {"Effect": "Allow", "Action": ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload", "s3:ListMultipartUploadParts"], "Resource": ["arn:aws:s3:::argo-logs/*", "arn:aws:s3:::foxhunt-binaries/*", "arn:aws:s3:::foxhunt-models/*", "arn:aws:s3:::foxhunt-sccache/*", "arn:aws:s3:::foxhunt-training-artifacts/*", "arn:aws:s3:::foxhunt-training-results/*"]}]}'
+    user foxhunt-runners "$RUNNERS_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket", "s3:ListBucketMultipartUploads"], "Resource": ["arn:aws:s3:::foxhunt-sccache"]}, {"Effect": "Allow", "Action": ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload", "s3:ListMultipartUploadParts"], "Resource": ["arn:aws:s3:::foxhunt-sccache/*"]}]}'
+    user foxhunt-engineers "$ENGINEERS_KEY" '{"Version": "2012-10-17", "Statement": [{"Effect": "Deny", "Action": ["s3:DeleteObjectVersion"], "Resource": ["arn:aws:s3:::*"]}, {"Effect": "Allow", "Action": ["s3:GetBucketLocation", "s3:ListBucket"], "Resource": ["arn:aws:s3:::argo-logs", "arn:aws:s3:::foxhunt-models", "arn:aws:s3:::foxhunt-training-artifacts", "arn:aws:s3:::foxhunt-training-results"]}, {"Effect": "Allow", "Action": ["s3:GetObject"], "Resource": ["arn:aws:s3:::argo-logs/*", "arn:aws:s3:::foxhunt-models/*", "arn:aws:s3:::foxhunt-training-artifacts/*", "arn:aws:s3:::foxhunt-training-results/*"]}]}'
+  stringData.WORKFLOWS_KEY: ce4a8b4de46fd2010bafb1a1a8225e6c00f944f5
+---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:Service::foxhunt/minio
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
@@ -471,6 +655,7 @@ dependencies:
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-setup
 - foxhunt:index:Minio$kubernetes:networking.k8s.io/v1:NetworkPolicy::foxhunt/minio
 inputs:
   apiVersion: v1

@@ -291,6 +291,7 @@ dependencies:
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-credentials
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-reader
 - foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-runners
+- foxhunt:index:Minio$kubernetes:core/v1:Secret::foxhunt/minio-setup
 - foxhunt:index:Minio$kubernetes:core/v1:Service::foxhunt/minio
 - foxhunt:index:Minio$kubernetes:networking.k8s.io/v1:NetworkPolicy::foxhunt/minio
 inputs: {}
