@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from Crypto.Cipher import AES
 
@@ -15,8 +16,10 @@ from foxcore.documents.yaml_scalars import PULUMI
 from foxcore.errors import InputError
 from foxcore.objects.manifest import value_at
 from foxcore.project import PROJECT
-from foxctl.live.connection import Connection
 from foxctl.target import Target
+
+if TYPE_CHECKING:
+    from foxctl.live.connection import Connection
 
 _VARIABLES = {name: f"FOXHUNT_BACKUP_{name.upper().replace('-', '_')}" for name in SECRET_FIELDS}
 _PULUMI_ROUNDS = 1_000_000
@@ -50,7 +53,7 @@ def find_keys(stack_file: Path, namespace: str, target: Target) -> Keys:
     return Keys.of(found)
 
 
-def in_cluster(connection: Connection, namespace: str) -> dict[str, str]:
+def in_cluster(connection: "Connection", namespace: str) -> dict[str, str]:
     data = value_at(connection.find(f"/api/v1/namespaces/{namespace}/secrets/{SECRET}"), "data") or {}
     if SECRET_FIELDS.keys() - data.keys():
         raise InputError(

@@ -61,10 +61,12 @@ def now(
     config: ConfigOption = None,
 ) -> None:
     """Back up in the cluster now, and wait for the end. Exit 1 if anything fails."""
+    from foxctl.backup.cluster import ClusterBackup
+
     if allow_empty and (drill or not names):
         raise InputError("--allow-empty is for a backup, and needs the name of what was emptied.")
-    stack_backup = _backup_of(Project.locate(stack, config), sandbox)
-    if not (stack_backup.drill(names or ()) if drill else stack_backup.back_up(names or (), allow_empty=allow_empty)):
+    cluster = ClusterBackup(_backup_of(Project.locate(stack, config), sandbox))
+    if not (cluster.drill(names or ()) if drill else cluster.back_up(names or (), allow_empty=allow_empty)):
         raise typer.Exit(EXIT_NO)
     print("The drill passed." if drill else "Backed up.")
 

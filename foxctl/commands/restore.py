@@ -33,7 +33,12 @@ def restore(
 
     backup = StackBackup(Project.locate(stack, config), Target.of(sandbox=sandbox))
     request = Restore(name, at, only, overwrite)
-    snapshot, status = backup.restore_to(to, request) if to else backup.restore_in_cluster(request)
+    if to:
+        snapshot, status = backup.restore_to(to, request)
+    else:
+        from foxctl.backup.cluster import ClusterBackup
+
+        snapshot, status = ClusterBackup(backup).restore(request)
     if status:
         raise typer.Exit(EXIT_NO)
     print(f"Restored and verified {f'{only} of ' if only else ''}{snapshot.source}, from the snapshot {snapshot}.")
