@@ -8,7 +8,7 @@ from foxctl.sandbox.sandbox import Sandbox
 from foxctl.sandbox.state import SandboxState
 from tools.api_server import compare
 
-FIRST_SEED = 1_000_000
+FIRST_SEED = 2_000_000
 """Past the seeds that the end-to-end test uses, and those that the rules were corrected on."""
 TARGET = 0.98
 
