@@ -78,4 +78,4 @@ def overridden(settings: Model | None, changes: Json | None = None) -> Json:
 
 
 def declared_in(site: Site) -> Declared:
-    return Declared({"pool": site.pools, "volume": site.claims, "bucket": site.store.buckets})
+    return Declared({"pool": site.pools, "volume": site.claims, "bucket": site.store.buckets}, namespace=site.namespace)

@@ -3,15 +3,14 @@
 Each secret is a top-level key of its own: a nested one would make its whole map secret.
 """
 
-import json
 import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from pydantic import ValidationError
 
+from components.cluster.settings import NamespaceSettings
 from components.cluster.spec import no_always_on_pool
 from components.minio.settings import STANDARD_BUCKETS
 from components.stack import CONCEPTS, Settings
@@ -19,8 +18,8 @@ from components.wiring import concepts_of, own_concept, require_wired, site_of
 from foxcore.documents.origin import Origin
 from foxcore.errors import InputError, nearest
 from foxcore.objects.manifest import Json, map_at
-from foxcore.project import PROJECT, Project
-from foxcore.settings.bag import ConfigBag
+from foxcore.project import NAMESPACE, PROJECT, Project
+from foxcore.settings.bag import ConfigBag, decoded
 from foxcore.settings.base import Declared
 from foxcore.settings.mistakes import Mistake, SettingsError, explain
 from foxcore.settings.zones import declared_zones
@@ -97,16 +96,6 @@ def set_secret_command(stack: str, key: str) -> str:
     return f"pulumi config set --secret --stack {shlex.quote(stack)} {key}"
 
 
-def decoded(text: str) -> Any:
-    """Maps and lists arrive as JSON, in any order. Other top-level settings are text, or true or false."""
-    if text[0] in "{[" or text in ("true", "false"):
-        try:
-            return json.loads(text, object_pairs_hook=lambda pairs: dict(sorted(pairs, key=lambda pair: pair[0])))
-        except (ValueError, RecursionError):
-            pass
-    return text
-
-
 def _lacking(settings: Settings, secrets: Mapping[str, str]) -> dict[str, str]:
     return {key: hint for concept in concepts_of(settings) for key, hint in concept.lacking_secrets(secrets).items()}
 
@@ -133,7 +122,13 @@ def _declared(raw: Json) -> Declared:
     pools, buckets = map_at(raw, "pools"), {*STANDARD_BUCKETS, *map_at(raw, "minio", "buckets")}
     names: dict[str, Collection[str]] = {"pool": pools, "volume": map_at(raw, "volumes"), "bucket": buckets}
     # A missing or misspelt `pools` is one mistake, not one for each reference to a pool.
-    return replace(declared_zones(raw), names=names, switched_off=not pools)
+    return replace(declared_zones(raw), names=names, switched_off=not pools, namespace=_namespace(raw))
+
+
+def _namespace(raw: Json) -> str:
+    with suppress(ValidationError):  # Reported once, with the other mistakes.
+        return NamespaceSettings.model_validate(raw.get("namespace")).name
+    return NAMESPACE
 
 
 def _misspelt_prefixes(bag: ConfigBag) -> Iterator[Mistake]:

@@ -10,10 +10,11 @@ from components.config import StackConfig, parse
 from components.platform import Platform, describe
 from components.runners.chart import is_runner_values, release_of
 from foxcore.documents.yaml_reader import Document, read_yaml
-from foxcore.documents.yaml_scalars import KUBECTL
+from foxcore.documents.yaml_scalars import KUBECTL, PULUMI
+from foxcore.errors import InputError
 from foxcore.objects.loading import manifest_files, manifests_in
 from foxcore.parts.bundle import Bundle
-from foxcore.project import NAMESPACE, PROJECT, Project
+from foxcore.project import MANIFESTS, PROJECT, Project
 from foxcore.settings.bag import ConfigBag, read_stack_file
 
 
@@ -22,6 +23,7 @@ def load_config(project: Project) -> StackConfig:
 
 
 def config_of(project: Project, bag: ConfigBag) -> StackConfig:
+    _require_project_name(project.root / "Pulumi.yaml")
     if f"{PROJECT}:components" in bag.values and str(project.root) not in sys.path:
         sys.path.append(str(project.root))  # Where the project's own concepts are.
     return replace(parse(bag, project.stack), project=project)
@@ -29,7 +31,8 @@ def config_of(project: Project, bag: ConfigBag) -> StackConfig:
 
 def load_platform(project: Project, extra_paths: Sequence[Path] = (), config: StackConfig | None = None) -> Platform:
     """`extra_paths` are read as if they were in manifests/, in place of any object there of the same kind and name."""
-    return platform_of(config or load_config(project), read_team_files(project, extra_paths))
+    config = config or load_config(project)
+    return platform_of(config, read_team_files(project, extra_paths, config))
 
 
 def platform_of(config: StackConfig, team: Bundle) -> Platform:
@@ -39,15 +42,30 @@ def platform_of(config: StackConfig, team: Bundle) -> Platform:
     return describe(config.settings, team, config.origin, config.secrets.keys(), config.project)
 
 
-def read_team_files(project: Project, extra_paths: Sequence[Path]) -> Bundle:
-    """What manifests/ holds, and then what `extra_paths` hold."""
-    folder = project.manifests_dir
-    kept = manifest_files([folder] if folder.is_dir() else [])
-    kept_paths = {file.resolve() for file in kept}
-    extra = read_manifests(
-        [file for file in manifest_files(extra_paths) if file.resolve() not in kept_paths], NAMESPACE
-    )
-    return read_manifests(kept, NAMESPACE) + extra
+def read_team_files(project: Project, extra_paths: Sequence[Path], config: StackConfig | None = None) -> Bundle:
+    """What each of the stack's folders holds, and then what `extra_paths` hold."""
+    config = config or load_config(project)
+    team, read = Bundle(), set[Path]()
+    for paths in (*([folder] for folder in team_folders(project, config)), extra_paths):
+        files = [file for file in manifest_files(paths) if file.resolve() not in read]
+        read |= {file.resolve() for file in files}
+        team += read_manifests(files, config.settings.namespace.name)
+    return team
+
+
+def team_folders(project: Project, config: StackConfig) -> list[Path]:
+    """Only manifests/ may be missing. A misspelt name would otherwise delete all that its folder deploys."""
+    folders = {name: project.folder(name) for name in config.settings.manifests}
+    for name, folder in folders.items():
+        place = config.origin.at("manifests", config.settings.manifests.index(name))
+        if name != MANIFESTS and not folder.is_dir():
+            raise InputError(f"{place}: The project has no folder {name}. Git keeps a folder only if it holds a file.")
+        if outer := [other for other in folders if folders[other].resolve() in folder.resolve().parents]:
+            raise InputError(
+                f"{place}: {name} is inside {outer[0]}, so every stack that reads {outer[0]} would deploy it. "
+                "Move it out."
+            )
+    return [folder for folder in folders.values() if folder.is_dir()]
 
 
 def read_manifests(paths: Iterable[Path], default_namespace: str) -> Bundle:
@@ -60,3 +78,12 @@ def bundle_of(documents: Iterable[Document], default_namespace: str) -> Bundle:
     documents = list(documents)
     releases = tuple(release_of(each, default_namespace) for each in documents if is_runner_values(each))
     return Bundle(manifests_in(filterfalse(is_runner_values, documents), default_namespace), releases)
+
+
+def _require_project_name(file: Path) -> None:
+    for document in read_yaml(file, PULUMI) if file.is_file() else ():
+        if not isinstance(document.data, dict) or document.data.get("name") != PROJECT:
+            raise InputError(
+                f"{document.origin.at('name')}: The project must have `name: {PROJECT}`. Under another name, "
+                "`pulumi config set` writes keys that nothing reads. Tell platforms apart by their stack's name."
+            )

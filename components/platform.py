@@ -10,6 +10,7 @@ from components.cluster.spec import ClusterConcept, ClusterSpec, describe_cluste
 from components.concept import Concept
 from components.registry.spec import RegistrySpec
 from components.runners.spec import RunnersConcept
+from components.siblings import with_siblings
 from components.site import Site
 from components.stack import Settings
 from components.team.spec import TeamObjects
@@ -106,6 +107,8 @@ def describe(
     concepts = concepts_of(settings)
     imports = Imports(settings.imports, stack_file, site.namespace)
     parts = tuple(map(imports.marked, _parts(concepts, site)))
+    if project:
+        parts = tuple(with_siblings(part, settings, project) if part.name == "cluster" else part for part in parts)
     cluster = settings.cluster
     platform = Platform(
         parts=parts,

@@ -20,12 +20,10 @@ from components.run import as_run_error, calling_line, this_run
 from components.workflows.spec import template_names
 from foxcore.design import Design
 from foxcore.documents.origin import Origin
-from foxcore.documents.yaml_reader import read_yaml
-from foxcore.documents.yaml_scalars import PULUMI
 from foxcore.errors import InputError
 from foxcore.parts.bundle import Part
 from foxcore.parts.imports import require_own_names
-from foxcore.project import PROJECT, STACK_FILE_VARIABLE, Project
+from foxcore.project import STACK_FILE_VARIABLE, Project
 from foxcore.rules.escaped import escaped
 from foxcore.rules.finding import Finding, folded, listing
 from foxcore.rules.survey import Survey
@@ -65,7 +63,6 @@ def checked_stack(program_file: str) -> CheckedStack:
     root, name = Path(program_file).parent.resolve(), pulumi.get_stack()
     project = Project(root, name, Path(os.environ.get(STACK_FILE_VARIABLE) or root / f"Pulumi.{name}.yaml"))
     with as_run_error():
-        _require_project_name(root / "Pulumi.yaml")
         config = config_of(project, _engine_bag(project.stack_file))
         platform = load_platform(project, config=config)
         _require_names(platform)
@@ -166,15 +163,6 @@ def _engine_bag(stack_file: Path) -> ConfigBag:
     secret_keys = {*engine_config.get_config_secret_keys_env(), *filter(engine_config.is_config_secret, values)}
     origin = read_stack_file(stack_file).origin if stack_file.is_file() else Origin(stack_file.name)
     return ConfigBag(values, frozenset(secret_keys), origin)
-
-
-def _require_project_name(file: Path) -> None:
-    for document in read_yaml(file, PULUMI) if file.is_file() else ():
-        if not isinstance(document.data, dict) or document.data.get("name") != PROJECT:
-            raise InputError(
-                f"{document.origin.at('name')}: The project must have `name: {PROJECT}`. Under another name, "
-                "`pulumi config set` writes keys that nothing reads. Tell platforms apart by their stack's name."
-            )
 
 
 def _require_names(platform: Platform) -> None:

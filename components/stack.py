@@ -29,7 +29,8 @@ from components.team.spec import TeamPrerequisites, TeamWorkloads
 from components.workflows.settings import BenchmarkSettings, WorkflowSettings
 from components.workflows.spec import WorkflowsConcept
 from foxcore.catalog.node_types import NodeType
-from foxcore.settings.base import Count, Model, Name, ObjectName, matching, section
+from foxcore.project import MANIFESTS
+from foxcore.settings.base import FILLS_NAMESPACE, Count, Model, Name, ObjectName, matching, section
 from foxcore.settings.checks import External, Waiver
 from foxcore.settings.prices import PriceSettings
 from foxcore.settings.resource import Labels, ObjectReference, ReleaseName, Uuid
@@ -52,12 +53,13 @@ CONCEPTS: tuple[type[Concept], ...] = (
 )
 """In the order in which they are rendered and take the team's objects."""
 
+Folder = Annotated[str, matching(r"(?!\.?/*$)[^/\0][^\0]*", "a folder's path from the project")]
 ClassPath = Annotated[str, matching(r"\w+(\.\w+)+", "a class with its module, such as extras.cache.Cache")]
 
 
 class PrometheusSettings(Model):
-    namespace: Name = "foxhunt"
-    """Where the team's Prometheus runs."""
+    namespace: Annotated[Name, FILLS_NAMESPACE] = "{namespace}"
+    """Where the team's Prometheus runs; by default, in the stack's namespace."""
     labels: Labels = Field(default=PROMETHEUS_LABELS)
     """The labels of its pods."""
 
@@ -70,7 +72,7 @@ class Settings(Model):
     cluster: ClusterSettings = section()
     """The Kapsule cluster."""
     namespace: NamespaceSettings = section()
-    """The `foxhunt` namespace. Deleting it would delete every claim."""
+    """The stack's namespace. Deleting it would delete every claim."""
     pools: dict[Name, PoolSettings]
     """Node pools by name. At least one must always have a node."""
     volumes: dict[ObjectName, VolumeSettings] = Field(default_factory=dict)
@@ -93,6 +95,8 @@ class Settings(Model):
     """Helm charts and published manifests, by name. After a change, run `foxctl charts lock`."""
     secrets: dict[ObjectName, SecretSettings] = Field(default_factory=dict)
     """The team's own Secrets, by name. Their values are set with `pulumi config set --secret`."""
+    manifests: list[Folder] = Field(default=[MANIFESTS])
+    """The folders of the team's YAML, each with its sub-folders. An object replaces its namesake in an earlier one."""
     pull_secrets: list[ObjectName] = Field(default_factory=list)
     """Secrets with which the stack's pods pull their images."""
     prometheus: PrometheusSettings = section()
@@ -106,7 +110,7 @@ class Settings(Model):
     gpu_quota: dict[NodeTypeName, Count] = Field(default_factory=dict)
     """How many nodes of each GPU type the account may run. Scaleway's default is one L40S-1-48G."""
     imports: list[ObjectReference] = Field(default_factory=list)
-    """Existing Kubernetes objects to adopt, as KIND/NAME, or KIND/NAMESPACE/NAME outside `foxhunt`."""
+    """Existing Kubernetes objects to adopt, as KIND/NAME, or KIND/NAMESPACE/NAME outside the stack's namespace."""
     node_types: NodeTypes = Field(default_factory=dict)
     """Additions and corrections to the catalog of node types."""
     prices: PriceSettings = section()

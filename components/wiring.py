@@ -13,7 +13,6 @@ from components.stack import CONCEPTS, Settings
 from components.storage.spec import describe_claims
 from foxcore.documents.origin import Origin
 from foxcore.errors import InputError
-from foxcore.project import NAMESPACE
 
 _FOLDER = Path(__file__).parent
 SomeConcept = TypeVar("SomeConcept", bound=Concept)
@@ -69,16 +68,17 @@ def _is_concept(value: object) -> TypeGuard[type[Concept]]:
 def site_of(settings: Settings, stack_file: Origin) -> Site:
     """The only place where one concept's settings reach another."""
     cluster = describe_cluster(section_of(settings, ClusterConcept))
+    namespace = settings.namespace.name
     own_pull_secret = [settings.registry.pull_secret] if settings.registry.enabled else []
     return Site(
-        namespace=NAMESPACE,
+        namespace=namespace,
         zone=settings.zone,
         kubernetes_version=settings.cluster.version,
         recipes={each.recipe for each in settings.charts.values() if each.enabled and each.recipe},
         other_namespaces=_namespaces_of_charts(settings, stack_file),
         pools={spec.pool.name: spec.pool for spec in cluster.pools},
-        claims=describe_claims(settings.volumes, settings.zone),
-        store=object_store(settings.minio, backed_up=settings.backup.enabled),
+        claims=describe_claims(settings.volumes, settings.zone, namespace),
+        store=object_store(settings.minio, namespace, backed_up=settings.backup.enabled),
         workflow_account=ACCOUNT,
         keep_workflows_days=settings.argo.keep_workflows_days,
         pull_secrets=tuple(dict.fromkeys([*settings.pull_secrets, *own_pull_secret])),
@@ -90,7 +90,13 @@ def site_of(settings: Settings, stack_file: Origin) -> Site:
 
 
 def _namespaces_of_charts(settings: Settings, stack_file: Origin) -> dict[str, Origin]:
-    existing = {None, NAMESPACE, "default", "kube-system", *(each.name for each in settings.external.namespaces)}
+    existing = {
+        None,
+        settings.namespace.name,
+        "default",
+        "kube-system",
+        *(each.name for each in settings.external.namespaces),
+    }
     return {
         str(each.namespace): stack_file.of("charts", name, "namespace")
         for name, each in settings.charts.items()

@@ -1,6 +1,6 @@
 """Where a project's files are: the program, one stack file, and the team's manifests."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -8,6 +8,8 @@ from foxcore.errors import InputError, suggest
 
 PROJECT = "foxhunt"
 NAMESPACE = "foxhunt"
+"""Only the default. A stack's own is its `namespace.name`."""
+MANIFESTS = "manifests"
 STACK_FILE_VARIABLE = "FOXHUNT_STACK_FILE"
 """Tells the program which file its configuration came from, when that is not Pulumi.<stack>.yaml in the project."""
 
@@ -21,21 +23,21 @@ class Project:
     @classmethod
     def locate(cls, stack: str = "prod", config: Path | None = None) -> Self:
         """The project that holds `config`, or else the one that holds the working directory."""
-        here = Path.cwd()
-        folders = [*([config.resolve().parent] if config else []), here, *here.parents]
-        root = next((folder for folder in folders if (folder / "Pulumi.yaml").is_file()), None)
         if config:
-            match config.name.split("."):
-                case ["Pulumi", *name, "yaml" | "yml"] if name:
-                    stack = ".".join(name)
-            return cls(root or folders[0], stack, config.resolve())
-        if root is None:
-            raise InputError(f"No Pulumi.yaml is in {here} or above it. Go to a project, or make one: foxctl init DIR")
+            beside = config.resolve().parent
+            return cls(_nearest_root(beside) or beside, stack_of(config.name) or stack, config.resolve())
+        root = project_root()
         stack_file = root / f"Pulumi.{stack}.yaml"
         if not stack_file.is_file():
-            stacks = [file.stem.removeprefix("Pulumi.") for file in root.glob("Pulumi.*.yaml")]
-            raise InputError(f"{root} has no {stack_file.name}. {suggest(stack, stacks)}")
+            raise InputError(f"{root} has no {stack_file.name}. {suggest(stack, stacks_in(root))}")
         return cls(root, stack, stack_file)
+
+    def sibling(self, stack: str) -> Self:
+        return replace(self, stack=stack, stack_file=self.stack_file.with_name(f"Pulumi.{stack}.yaml"))
+
+    def siblings(self) -> list[Self]:
+        """The other stacks whose files are beside this one's."""
+        return [self.sibling(stack) for stack in stacks_in(self.stack_file.parent) if stack != self.stack]
 
     @property
     def locks_dir(self) -> Path:
@@ -43,6 +45,32 @@ class Project:
 
     @property
     def manifests_dir(self) -> Path:
-        """A stack file kept outside the project may bring a manifests/ of its own."""
-        beside = self.stack_file.with_name("manifests")
-        return beside if beside.is_dir() else self.root / "manifests"
+        return self.folder(MANIFESTS)
+
+    def folder(self, name: str) -> Path:
+        """A stack file kept outside the project may bring folders of its own."""
+        beside = self.stack_file.parent / name
+        return beside if beside.is_dir() else self.root / name
+
+
+def project_root() -> Path:
+    """Of the project that holds the working directory."""
+    if root := _nearest_root():
+        return root
+    raise InputError(f"No Pulumi.yaml is in {Path.cwd()} or above it. Go to a project, or make one: foxctl init DIR")
+
+
+def stacks_in(folder: Path) -> list[str]:
+    return sorted(filter(None, (stack_of(file.name) for file in folder.glob("Pulumi.*.yaml"))))
+
+
+def stack_of(file_name: str) -> str | None:
+    match file_name.split("."):
+        case ["Pulumi", *name, "yaml" | "yml"] if name:
+            return ".".join(name)
+    return None
+
+
+def _nearest_root(*first: Path) -> Path | None:
+    here = Path.cwd()
+    return next((folder for folder in (*first, here, *here.parents) if (folder / "Pulumi.yaml").is_file()), None)

@@ -11,7 +11,7 @@ from foxcore.rules.finding import BY_NAME, Severity
 
 
 def rules_page() -> str:
-    for module in ("foxcore.rules.check", "components.stack"):  # Between them, they define every rule.
+    for module in ("foxcore.rules.check", "components.platform"):  # Between them, they define every rule.
         import_module(module)
     return Template(Path(__file__).with_name("rules.md.in").read_text()).substitute(
         advice=", ".join(f"`{name}`" for name, rule in sorted(BY_NAME.items()) if rule.is_advice),

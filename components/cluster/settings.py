@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from foxcore.settings.base import Count, Model, matching, section
+from foxcore.project import NAMESPACE
+from foxcore.settings.base import Count, Model, Name, matching, section
 from foxcore.settings.resource import KubernetesId, Protected, RegionalId
 
 OLDEST_SUPPORTED_MINOR = 35
@@ -122,5 +123,14 @@ class ClusterSettings(Protected):
 
 
 class NamespaceSettings(Protected):
+    name: Name = NAMESPACE
+    """Choose it before the first `up`: claims cannot move, so another name would start with empty ones."""
     import_id: KubernetesId | None = None
-    """`foxhunt`, to adopt the existing namespace."""
+    """Its name, to adopt the existing namespace."""
+
+    @field_validator("name")
+    @classmethod
+    def _is_not_the_clusters(cls, name: str) -> str:
+        if name == "default" or name.startswith("kube-"):
+            raise ValueError(f"{name!r} is Kubernetes' own. The stack needs a namespace that it can create and delete.")
+        return name

@@ -85,6 +85,11 @@ class NamespaceConcept(Concept):
             namespace += describe_namespace(NamespaceSettings(protect=self.namespace.protect), origin, name)
         yield Part(namespace.manifests, name="namespace", type=self.component, outputs={"name": site.namespace})
 
+    def conflicts(self, site: Site) -> Iterator[Mistake]:
+        if (adopted := self.namespace.import_id) and adopted.rpartition("/")[2] != site.namespace:
+            problem = f"This adopts {adopted}, but the stack's namespace is {site.namespace}. Make the two the same."
+            yield Mistake(("namespace", "importId"), problem)
+
 
 def describe_cluster(settings: ClusterConcept) -> ClusterSpec:
     pools = tuple(PoolSpec(_pool(name, pool, settings), pool) for name, pool in settings.pools.items())

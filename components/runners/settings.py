@@ -6,6 +6,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from foxcore.objects.quantity import parse_quantity
 from foxcore.settings.base import (
+    FILLS_NAMESPACE,
     Count,
     Image,
     Model,
@@ -46,8 +47,8 @@ class JobMount(Model):
 
 
 class RunnerSettings(ReleaseSettings):
-    gitlab_url: Url = "http://gitlab-webservice-default.foxhunt.svc.cluster.local:8181"
-    """Where the runner asks for jobs and clones from."""
+    gitlab_url: Annotated[Url, FILLS_NAMESPACE] = "http://gitlab-webservice-default.{namespace}.svc.cluster.local:8181"
+    """Where the runner asks for jobs and clones from. `{namespace}` stands for the stack's."""
     manager_pool: PoolRef = "gitlab"
     """Where the runner's manager runs."""
     pool: PoolRef

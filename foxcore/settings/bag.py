@@ -54,6 +54,23 @@ def read_stack_file(path: Path) -> ConfigBag:
     return ConfigBag(values, frozenset(secret_keys), _by_setting(origin))
 
 
+def settings_in(bag: ConfigBag) -> dict[str, Any]:
+    """By key without the project's name, as written and not yet validated. Secrets are left out."""
+    prefix = f"{PROJECT}:"
+    own = {key: text for key, text in bag.values.items() if key.startswith(prefix) and key not in bag.secret_keys}
+    return {key.removeprefix(prefix): decoded(text) for key, text in own.items() if text}
+
+
+def decoded(text: str) -> Any:
+    """Maps and lists arrive as JSON, in any order. Other top-level settings are text, or true or false."""
+    if text[0] in "{[" or text in ("true", "false"):
+        try:
+            return json.loads(text, object_pairs_hook=lambda pairs: dict(sorted(pairs, key=lambda pair: pair[0])))
+        except (ValueError, RecursionError):
+            pass
+    return text
+
+
 def _config_section(content: Any, origin: Origin) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{origin.at()}: A stack file is a map with the key `config`.")

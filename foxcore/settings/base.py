@@ -20,6 +20,7 @@ from pydantic.alias_generators import to_camel
 from foxcore.errors import suggest
 from foxcore.objects.cron import valid_schedule
 from foxcore.objects.quantity import parse_quantity
+from foxcore.project import NAMESPACE
 
 T = TypeVar("T")
 
@@ -32,6 +33,7 @@ class Declared:
     zone: str | None = None
     node_type_zones: Mapping[str, Collection[str]] = field(default_factory=dict)
     switched_off: bool = False
+    namespace: str = NAMESPACE
 
 
 class Model(BaseModel):
@@ -112,6 +114,10 @@ def matching(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _with_namespace(value: Any, info: ValidationInfo) -> Any:
+    return value.replace("{namespace}", (info.context or Declared()).namespace) if isinstance(value, str) else value
+
+
 def _not_a_bare_number(value: Any) -> Any:
     if isinstance(value, int | float) and not isinstance(value, bool):
         raise ValueError(f'A quantity is text with a unit, such as 150Gi or 500m. A count goes in quotes: "{value}".')
@@ -132,6 +138,8 @@ def with_a_unit(text: str) -> str:
     return text
 
 
+FILLS_NAMESPACE = BeforeValidator(_with_namespace)
+"""In a setting that is annotated with this, `{namespace}` stands for the stack's."""
 PoolRef = Annotated[str, AfterValidator(_names_a("pool"))]
 VolumeRef = Annotated[str, AfterValidator(_names_a("volume"))]
 BucketRef = Annotated[str, AfterValidator(_names_a("bucket"))]

@@ -26,7 +26,7 @@ def check(
     strict: StrictOption = False,
 ) -> None:
     """Check that every pod can run and reach its data. Needs no account and no cluster."""
-    from components.loader import load_config, platform_of, read_team_files
+    from components.loader import load_config, platform_of, read_team_files, team_folders
     from foxcore.documents.text_file import display_name
     from foxcore.objects.loading import manifest_files
     from foxcore.project import Project
@@ -37,13 +37,13 @@ def check(
 
     project = Project.locate(stack, config)
     given = paths or []
-    kept = [project.manifests_dir] if project.manifests_dir.is_dir() else []
-    stack_config, team = load_config(project), read_team_files(project, given)
+    stack_config = load_config(project)
+    kept, team = team_folders(project, stack_config), read_team_files(project, given, stack_config)
     platform = platform_of(stack_config, team)
     if fix and (fixed := [file for file in fixable(given or kept, platform) if add_zones(file, platform.pools)]):
         for file in fixed:
             progress(f"Added zone lines to {display_name(file)}")
-        team = read_team_files(project, given)
+        team = read_team_files(project, given, stack_config)
         platform = platform_of(stack_config, team)
 
     verdict = Verdict.of(Survey(platform))

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationInfo, ValidatorFunctionWrapHandler, WrapValidator
 
 from foxcore.settings.base import (
+    FILLS_NAMESPACE,
     BucketRef,
     Bytes,
     Image,
@@ -35,10 +36,10 @@ def _unless_staged(raw: Any, handler: ValidatorFunctionWrapHandler, info: Valida
 
 
 class GitSettings(Model):
-    url: Annotated[Line, matching(r".+", "a repository's address")] = (
-        "ssh://git@gitlab-gitlab-shell.foxhunt.svc.cluster.local:2222/root/foxhunt.git"
+    url: Annotated[Line, matching(r".+", "a repository's address"), FILLS_NAMESPACE] = (
+        "ssh://git@gitlab-gitlab-shell.{namespace}.svc.cluster.local:2222/root/foxhunt.git"
     )
-    """The repository that the templates build."""
+    """The repository that the templates build. `{namespace}` stands for the stack's."""
     key_secret: ObjectName = "argo-git-ssh-key"
     """The Secret whose `ssh-privatekey` may read the repository."""
     known_hosts: list[Line] = []
