@@ -63,6 +63,23 @@ def test_the_job_of_a_claim_that_a_service_holds_joins_it():
     assert source.unheld.placement == {"nodeSelector": pod["nodeSelector"]}
 
 
+def test_taking_turns_excuses_no_job_from_a_service_that_never_lets_go():
+    job = """---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: patient}
+spec:
+  template:
+    metadata: {labels: {foxhunt.io/takes-turns: "true"}}
+    spec:
+      restartPolicy: Never
+      nodeSelector: {k8s.scaleway.com/pool-name: platform, topology.kubernetes.io/zone: fr-par-2}
+      volumes: [{name: home, persistentVolumeClaim: {claimName: notes}}]
+      containers: [{name: main, image: "busybox:1.37", volumeMounts: [{name: home, mountPath: /home}]}]
+"""
+    assert "[claim-conflict]" in "".join(map(str, check(prod_platform(team=notebook() + job))))
+
+
 def test_a_claim_is_mounted_read_only_in_its_own_zone_and_any_name_fits():
     name = "a-long-name-" * 8 + "end"
     pool = {"nodeType": "PRO2-XS", "zone": "fr-par-1", "min": 0, "max": 1}
