@@ -180,6 +180,7 @@ def _release(release: HelmRelease, secrets: Secrets, options: pulumi.ResourceOpt
         namespace=release.namespace,
         chart=chart.name,
         version=chart.version,
+        description=release.description,
         repository_opts=helm.RepositoryOptsArgs(repo=chart.repository) if chart.repository else None,
         values=secrets.resolve(release.values),
         allow_null_values=True,  # Otherwise an empty list is dropped, and the chart's default comes back.

@@ -15,6 +15,8 @@ from foxcore.project import Project
 from foxcore.rules.finding import listing
 
 FORMAT = 1
+MARK = "foxhunt lock "
+"""Starts the description of a release. The id of its lock follows."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,12 @@ class Entry:
                 "the chart's files": self.local_chart and _contents(self.local_chart),
             }
         return {what: _digest(json.dumps(value, sort_keys=True).encode()) for what, value in inputs.items()}
+
+
+def lock_id(lock_file: Path) -> str:
+    """Its id in git, so that the state alone leads to what was deployed."""
+    content = lock_file.read_bytes().replace(b"\r\n", b"\n")
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
 def _contents(path: Path) -> dict[str, str]:

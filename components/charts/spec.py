@@ -3,16 +3,18 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from components.charts.lock import Entry
+from components.charts.findings import explained
+from components.charts.lock import MARK, Entry, lock_id
 from components.charts.recipes import RECIPES
 from components.charts.settings import InstallSettings, secrets_named_in, with_secrets
 from components.concept import Concept
 from components.site import Site
 from foxcore.errors import InputError
-from foxcore.objects.guards import HOLD_DATA, guarded
+from foxcore.objects.guards import HOLD_DATA, claim_templates, guarded
 from foxcore.objects.manifest import Json, Lifecycle, Manifest, SecretRef, map_at, value_at, without_empty
 from foxcore.parts.bundle import Bundle, Chart, ChartReader, HelmRelease, Part
 from foxcore.placement.landing import Pools
@@ -55,10 +57,19 @@ class ChartsConcept(Concept):
         ]
 
     def parts(self, site: Site) -> Iterator[Part]:
-        bundles = {f"chart-{entry.name}": _bundle(entry, site) for entry in self.entries(site)}
+        entries = {entry.name: entry for entry in self.entries(site)}
+        bundles = {name: _bundle(entry, site) for name, entry in entries.items()}
         for name in _definitions_first(bundles):
             bundle = bundles[name]
-            yield Part(bundle.manifests, bundle.releases, name=name, type=self.component, after=("minio",), line=_LINE)
+            yield Part(
+                bundle.manifests,
+                bundle.releases,
+                name=f"chart-{name}",
+                type=self.component,
+                after=("minio",),
+                line=_LINE,
+                explains={site.stack_file.at("charts", name): partial(explained, entries[name], bundle.objects)},
+            )
 
     @classmethod
     def secret_keys(cls, stack: Json) -> Iterator[str]:
@@ -86,10 +97,7 @@ def _bundle(entry: Entry, site: Site) -> Bundle:
     if settings.manifest:
         placement = site.pools[settings.pool].placement if settings.pool else {}
         return Bundle(tuple(_guarded(_placed(each, placement), settings.protect is not False) for each in objects))
-    has_claims = any(
-        each.kind == "PersistentVolumeClaim" or map_at(each.body, "spec").get("volumeClaimTemplates")
-        for each in objects
-    )
+    has_claims = any(each.kind == "PersistentVolumeClaim" or claim_templates(each.body) for each in objects)
     release = HelmRelease(
         name=entry.release,
         namespace=entry.namespace,
@@ -102,6 +110,8 @@ def _bundle(entry: Entry, site: Site) -> Bundle:
         wait=settings.wait,
         reader=ReadFromLock(),
         rendered=tuple(map(_with_unknown_values, objects)),
+        # The provider would not notice another archive that has the same path and version.
+        description=MARK + lock_id(entry.lock_file),
     )
     return Bundle(releases=(release,))
 

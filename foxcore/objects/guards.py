@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from foxcore.objects.field import Field
-from foxcore.objects.manifest import Manifest, annotated
+from foxcore.objects.manifest import Json, Manifest, annotated
 
 HOLD_DATA = ("Namespace", "PersistentVolume", "PersistentVolumeClaim", "CustomResourceDefinition")
 
@@ -15,3 +15,11 @@ def guarded(claim: Manifest) -> Manifest:
     ignored = () if "volumeName" in Field.of(claim)["spec"] else ("spec.volumeName",)
     claim = annotated(claim, {"pulumi.com/skipAwait": "true"})
     return replace(claim, lifecycle=replace(claim.lifecycle, ignore_changes=ignored))
+
+
+def claim_templates(body: Json) -> list[Field]:
+    """Those from which a StatefulSet or an operator makes claims that outlive their pods."""
+    if body.get("kind") == "CustomResourceDefinition":
+        return []
+    found = Field.unplaced(body)["spec"].find("volumeClaimTemplate", "volumeClaimTemplates", "pvcTemplate")
+    return [each for each in found if each and "ephemeral" not in each.path]

@@ -1,10 +1,10 @@
 """Helm releases as plain data, bundles of objects and releases, and the parts that a platform is made of."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from foxcore.documents.origin import Origin
+from foxcore.documents.origin import Location, Origin
 from foxcore.objects.manifest import Json, Lifecycle, Manifest
 from foxcore.placement.landing import Pools
 from foxcore.pods.workload import Workload
@@ -51,6 +51,8 @@ class HelmRelease:
     """Without one, the release's pods are not checked, and a finding says so."""
     rendered: tuple[Manifest, ...] = field(default=(), compare=False)
     """The objects that Helm makes of it, if they are known. They are checked and priced, and Helm deploys them."""
+    description: str | None = None
+    """Helm records it with the revision. A new one upgrades the release."""
 
     @property
     def logical_name(self) -> str:
@@ -103,5 +105,7 @@ class Part(Bundle):
     off_site: tuple[OffSiteData, ...] = ()
     checks: tuple[Check, ...] = ()
     """Rules of its own."""
+    explains: Mapping[Location, Callable[["Finding"], "Finding"]] = field(default_factory=dict, compare=False)
+    """Rewords the findings at a setting that stands for many objects."""
     takes: Callable[[Manifest], bool] | None = None
     """Which of the team's objects are declared with it."""

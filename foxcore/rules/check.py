@@ -83,6 +83,8 @@ def _run(checks: Iterable[Check], survey: Survey) -> list[Finding]:
     of_parts = [rule for part in survey.platform.parts for rule in part.checks]
     for finding in (finding for rule in (*checks, *of_parts) for finding in rule(survey)):
         once.setdefault((finding.rule, finding.location, finding.object, finding.subject), finding)
+    explains = {at: explain for part in survey.platform.parts for at, explain in part.explains.items()}
+    once |= {cause: explains[each.location](each) for cause, each in once.items() if each.location in explains}
     errors = {cause[1:] for cause, finding in once.items() if finding.is_error and finding.subject}
     found = [finding for cause, finding in once.items() if finding.is_error or cause[1:] not in errors]
     secrets = {secret for finding in found for secret in finding.secrets}

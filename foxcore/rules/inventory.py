@@ -35,6 +35,8 @@ _MAKE_A_SECRET = {
     "cert-manager.io/Certificate": ("secretName",),
 }
 """Objects whose operator makes a Secret, and where their spec names it. By default it has their own name."""
+_CERTGEN = re.compile(r"^create .*--secret-name[= ](\S+)")
+"""The arguments of kube-webhook-certgen, with which many charts make the certificate of their webhook."""
 _IN_EVERY_NAMESPACE = {("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")}
 
 
@@ -105,6 +107,10 @@ class Inventory:
         if path := _MAKE_A_SECRET.get(f"{body['apiVersion'].text.partition('/')[0]}/{kind}"):
             name = reduce(Field.__getitem__, path, body["spec"]) or metadata["name"]
             self._external["Secret", namespace].setdefault(name.text, None)
+        for container in body["spec"]["template"]["spec"]["containers"] if kind == "Job" else ():
+            if "certgen" in container["image"].text:
+                for made in _CERTGEN.findall(" ".join(each.text for each in container["args"])):
+                    self._external["Secret", namespace].setdefault(made, None)
         if kind == "StatefulSet":
             first = body["spec"]["ordinals"]["start"].integer or 0
             numbers = range(first, first + max(body["spec"]["replicas"].integer or 1, 1))

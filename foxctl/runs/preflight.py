@@ -27,7 +27,7 @@ def require_prerequisites(request: RunRequest, platform: Platform, connection: C
 
 def external_secrets(request: RunRequest, platform: Platform) -> dict[str, set[str]]:
     """The Secrets that the run needs and the stack does not create, with the keys that they must have."""
-    own = {manifest.name for manifest in platform.manifests if manifest.kind == "Secret"}
+    own = {each.name for each in platform.objects if (each.kind, each.namespace) == ("Secret", request.namespace)}
     listed = {secret.name: secret.keys or [] for secret in platform.settings.external.secrets}
     needed = secrets_needed(platform, request.workflow())
     return {name: {*keys, *listed.get(name, [])} for name, keys in needed.items() if name not in own}

@@ -45,16 +45,20 @@ def keys_are_well_formed(survey: Survey) -> Iterator[Finding]:
 def pods_are_not_hidden(survey: Survey) -> Iterator[Finding]:
     """An unknown kind is deployed as it is. If it leads to pods or claims, that must not pass in silence."""
     for body, _ in bodies(survey):
-        group = body["apiVersion"].text.rpartition("/")[0]
-        if kind_of(body) in shapes.KINDS or "." not in group or group in _MAKE_NO_PODS or _misspelt_kind(body):
-            continue
-        signs = (each for each in body["spec"].find(*_SIGNS_OF_PODS) if each)
-        if sign := next((each for each in signs if each.key != "containers" or any(_run(each))), None):
+        if sign := sign_of_hidden_pods(body):
             message = (
                 f"The rules do not know {body['apiVersion'].text} {body['kind'].text}, so its pods are not checked."
             )
             fix = "Check its selector, tolerations and claims yourself, then add a waiver."
             yield UNCHECKED_WORKLOAD.at(sign, "", message, fix)
+
+
+def sign_of_hidden_pods(body: Field) -> Field | None:
+    group = body["apiVersion"].text.rpartition("/")[0]
+    if kind_of(body) in shapes.KINDS or "." not in group or group in _MAKE_NO_PODS or _misspelt_kind(body):
+        return None
+    signs = (each for each in body["spec"].find(*_SIGNS_OF_PODS) if each)
+    return next((each for each in signs if each.key != "containers" or any(_run(each))), None)
 
 
 def _run(containers: Field) -> Iterator[Field]:

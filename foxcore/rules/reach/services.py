@@ -6,6 +6,8 @@ from foxcore.errors import suggest
 from foxcore.objects.field import Field
 from foxcore.placement.selectors import Answer
 from foxcore.pods.pod import Pod
+from foxcore.pods.workload import namespace_of
+from foxcore.rules.accept.spelling import sign_of_hidden_pods
 from foxcore.rules.finding import Finding, Rule, listing
 from foxcore.rules.reach.network import Network, Service, network_of, ports_of, protocol_of
 from foxcore.rules.survey import Survey
@@ -31,7 +33,7 @@ def services_lead_to_pods(survey: Survey) -> Iterator[Finding]:
             if all(answer is Answer.YES and network.end_of(pod).ports is not None for pod, answer in pods.items()):
                 for entry in service.ports:
                     yield from _port_is_served(service, entry, list(pods), network)
-        else:
+        elif not _selects_pods_of_others(service, survey):
             yield NO_ENDPOINTS.at(
                 service.body["spec"]["selector"],
                 "selector",
@@ -39,6 +41,17 @@ def services_lead_to_pods(survey: Survey) -> Iterator[Finding]:
                 f"connections to {service.name} are refused, and `pulumi up` waits for it until it times out.",
                 "Write labels of the pod's template, not those of its Deployment.",
             )
+
+
+def _selects_pods_of_others(service: Service, survey: Survey) -> bool:
+    """Kapsule's, or an operator's. Those carry the name of their custom resource, which has a finding of its own."""
+    values = {each.text for each in service.body["spec"]["selector"].entries().values()}
+    return service.namespace == "kube-system" or any(
+        body["metadata"]["name"].text in values
+        and namespace_of(body, survey.namespace) == service.namespace
+        and sign_of_hidden_pods(body)
+        for body in survey.objects
+    )
 
 
 def _port_is_served(service: Service, entry: Field, pods: list[Pod], network: Network) -> Iterator[Finding]:

@@ -48,10 +48,10 @@ class StackCopy:
         self._config = map_at(documents[0].data, "config") if documents else {}
         self._text = file.text
 
-    def secret_keys(self, chosen: Collection[str]) -> list[str]:
+    def secret_keys(self, chosen: Collection[str], required: Collection[str] = ()) -> list[str]:
         """The secrets that the stack needs or holds, and the optional ones among `chosen`, with their namespace."""
         tokens = [runner_token(name) for name, runner in self._runners().items() if runner.get("enabled") is not False]
-        ours = [MINIO_PASSWORD, *tokens, *([GIT_KEY] if qualified(GIT_KEY) in chosen else [])]
+        ours = [MINIO_PASSWORD, *tokens, *required, *([GIT_KEY] if qualified(GIT_KEY) in chosen else [])]
         if (backup := map_at(self._config, self._spelling(qualified("backup")))).get("enabled"):
             ours += [BACKUP_PASSWORD, *([ACCESS_KEY, SECRET_KEY] if backup.get("endpoint") else [])]
         in_file = {qualified(key): "secure" in map_at(value) for key, value in self._config.items()}

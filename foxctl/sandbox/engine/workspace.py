@@ -13,7 +13,8 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, Field
 
-from components.loader import load_platform
+from components.config import required_secrets
+from components.loader import load_config, load_platform
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json
 from foxcore.project import PROJECT, STACK_FILE_VARIABLE, Project
@@ -144,8 +145,12 @@ class Engine:
         elif self.stack != project.stack:
             raise SandboxError(f"The sandbox holds the stack {self.stack}. First remove it: foxctl sandbox down")
         self._copy_project_file(project)
+        self._link_locks(project)
+        required = {}
+        with suppress(InputError):  # The program will say what is wrong.
+            required = required_secrets(load_config(project).settings)
         with self._vault.edit() as vault:
-            keys = copy.secret_keys(chosen=vault.values)
+            keys = copy.secret_keys(vault.values, required)
             if new := [f"--secret={key}={vault.value(key)}" for key in keys if key not in vault.ciphertexts]:
                 stack_file.write_text(yaml.safe_dump({"encryptionsalt": vault.salt}))
                 self._quietly(project, "config", "set-all", *new)
@@ -177,6 +182,14 @@ class Engine:
             (self.work_dir / "Pulumi.yaml").write_bytes((project.root / "Pulumi.yaml").read_bytes())
         except FileNotFoundError:
             raise SandboxError(f"{project.root} has no Pulumi.yaml. Make a project: foxctl init DIR") from None
+
+    def _link_locks(self, project: Project) -> None:
+        """The provider looks for a locked chart from the folder that the engine runs in."""
+        if project.locks_dir.is_dir() and project.locks_dir.is_relative_to(project.root):
+            link = self.work_dir / project.locks_dir.relative_to(project.root)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.unlink(missing_ok=True)
+            link.symlink_to(project.locks_dir.resolve())
 
     def _quietly(self, project: Project, *arguments: str) -> None:
         command = [str(pulumi_tools().cli), *arguments, "--non-interactive"]

@@ -10,6 +10,7 @@ from components.charts.spec import ChartsConcept
 from components.loader import load_config, load_platform
 from components.wiring import section_of, site_of
 from foxcore.cost.estimate import estimate_cost
+from foxcore.rules.check import check
 from foxctl.preview.offline import offline_preview
 from foxctl.preview.recorder import plain
 from tests.support.charts import WIDGETS
@@ -28,6 +29,10 @@ def inside(namespace, body):
 
 SERVER = inside("cache", controller("Deployment", pod_spec(**on("platform")), name="db"))
 DISK = inside("cache", claim("db", "foxhunt-bssd-fr-par-2"))
+OPERATED = inside(
+    "cache",
+    kube("Prometheus", "metrics", "monitoring.coreos.com/v1", spec={"volumeClaimTemplate": {"spec": DISK["spec"]}}),
+)
 
 
 @pytest.fixture
@@ -61,7 +66,8 @@ def test_the_release_is_the_locked_archive_with_its_secret_in_a_namespace_that_i
 
 
 @pytest.mark.parametrize(
-    ("objects", "protect", "expected"), [([SERVER], None, False), ([DISK], None, True), ([DISK], False, False)]
+    ("objects", "protect", "expected"),
+    [([SERVER], None, False), ([DISK], None, True), ([OPERATED], None, True), ([DISK], False, False)],
 )
 def test_a_release_that_has_a_claim_is_protected(locked, objects, protect, expected):
     project = locked({"db": objects}, db={"chart": CHART, "namespace": "cache", "protect": protect})
@@ -108,6 +114,71 @@ def test_a_missing_or_stale_lock_names_the_cause_and_the_command(locked, command
     (project.root / file).write_text((project.root / file).read_text().replace(old, new))
     result = foxctl(command, cwd=project.root)
     assert result.status == 2 and problem in result.stderr and "Run: foxctl charts lock " in result.stderr
+
+
+def findings(project):
+    return {each.rule: each for each in check(load_platform(project))}
+
+
+def hook(image, *args):
+    return inside(
+        "cache", controller("Job", pod_spec() | {"restartPolicy": "Never"} | containers(image, args), name="j")
+    )
+
+
+def containers(image, args):
+    return {"containers": [{"name": "main", "image": f"registry.example.org/{image}:1", "args": list(args)}]}
+
+
+def test_another_archive_of_the_same_version_upgrades_the_release(locked):
+    def inputs(objects):
+        return declared(locked({"db": objects}, db={"chart": CHART, "namespace": "cache"}))[
+            "Release", "cache/db"
+        ].inputs
+
+    assert inputs([SERVER]) == inputs([SERVER]) != inputs([SERVER, DISK])
+
+
+def test_a_finding_names_the_charts_object_and_its_values(locked):
+    wrong = SERVER | {"spec": SERVER["spec"] | {"replicas": "two"}}
+    found = findings(locked({"db": [wrong]}, db={"chart": CHART, "namespace": "cache"}))["invalid-field"]
+    assert found.message.startswith("Deployment/db: ") and "edit `charts.db.values`" in found.fix
+
+
+MAY_CREATE = kube(
+    "Role",
+    "j",
+    "rbac.authorization.k8s.io/v1",
+    rules=[{"apiGroups": [""], "resources": ["secrets"], "verbs": ["create"]}],
+)
+
+
+@pytest.mark.parametrize(
+    ("others", "severity"),
+    [
+        ([hook("setup")], "error"),
+        ([hook("setup"), inside("cache", MAY_CREATE)], "warning"),
+        ([hook("kube-webhook-certgen", "create", "--secret-name=tls")], None),
+        ([hook("kube-webhook-certgen", "patch", "--secret-name=tls")], "error"),
+    ],
+)
+def test_a_secret_that_a_charts_job_may_make_is_no_error(locked, others, severity):
+    spec = pod_spec(**on("platform")) | {"volumes": [{"name": "tls", "secret": {"secretName": "tls"}}]}
+    server = inside("cache", controller("Deployment", spec, name="db"))
+    found = findings(locked({"db": [server, *others]}, db={"chart": CHART, "namespace": "cache"}))
+    assert getattr(found.get("undeclared-reference"), "severity", None) == severity
+
+
+@pytest.mark.parametrize(
+    ("namespace", "selected", "warns"),
+    [("cache", "metrics", False), ("kube-system", "dns", False), ("cache", "dns", True)],
+)
+def test_a_service_may_select_the_pods_of_an_operator_or_of_kapsule(locked, namespace, selected, warns):
+    service = inside(
+        namespace, kube("Service", "s", "v1", spec={"selector": {"app": selected}, "ports": [{"port": 80}]})
+    )
+    project = locked({"db": [OPERATED, service]}, db={"chart": CHART, "namespace": "cache"})
+    assert ("no-endpoints" in findings(project)) is warns
 
 
 def test_an_object_that_a_chart_and_the_team_both_make_is_refused(locked):
