@@ -26,8 +26,8 @@ def compact(data: Json) -> str:
     return json.dumps(data, separators=(",", ":"))
 
 
-def copy_secret(secret: str, field: str, stack: str, key: str) -> str:
+def copy_secret(secret: str, field: str, stack: str, key: str, namespace: str = NAMESPACE) -> str:
     """Hands a value from a live Secret to the stack without showing it. If kubectl fails, nothing is set."""
     template = f"--output=go-template={{{{index .data {json.dumps(field)} | base64decode}}}}"
-    read = kubectl("get", "secret", secret, template, namespace=NAMESPACE)
+    read = kubectl("get", "secret", secret, template, namespace=namespace)
     return f'(value=$({read}) && printf %s "$value" | {set_secret_command(stack, key)})'

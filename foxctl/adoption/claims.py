@@ -16,14 +16,19 @@ _DESCRIBED = {"accessModes", "resources", "storageClassName", "volumeMode", "vol
 
 
 def adopt_namespace(plan: Plan, cluster: Inventory) -> None:
-    namespace = cluster.find("v1", "Namespace", NAMESPACE)
+    namespace = cluster.find("v1", "Namespace", plan.namespace)
     if namespace is None:
-        raise InputError(f"The cluster has no namespace {NAMESPACE}. Is the kubeconfig pointing at the right one?")
+        raise InputError(
+            f"The cluster has no namespace {plan.namespace}. Is the kubeconfig pointing at the right one? "
+            "To adopt another namespace, pass --namespace."
+        )
+    if plan.namespace != NAMESPACE:
+        plan.settings["namespace"] = {"name": plan.namespace}
     # Pulumi removes what kubectl applied and the program leaves out, such as a pod security level.
     if namespace.own_annotations or _own_labels(namespace):
         plan.export(namespace, "The live namespace, for its labels and annotations.")
     else:
-        plan.settings["namespace"] = {"importId": NAMESPACE}
+        plan.settings.setdefault("namespace", {})["importId"] = plan.namespace
 
 
 def adopt_claims(plan: Plan, cluster: Inventory, caches: Collection[str]) -> None:
@@ -40,8 +45,8 @@ def adopt_claims(plan: Plan, cluster: Inventory, caches: Collection[str]) -> Non
 
 
 def _why_not(claim: Live, cluster: Inventory, plan: Plan) -> str | None:
-    if claim.namespace != NAMESPACE:
-        return f"it is outside the namespace {NAMESPACE}"
+    if claim.namespace != plan.namespace:
+        return f"it is outside the namespace {plan.namespace}"
     owners = [each for each in cluster.workloads if each.mounts(claim) and claim.key not in each.pod.claims]
     if keeper := claim.keeper or next(iter(owners), None):
         return f"it belongs to {keeper}"

@@ -5,7 +5,6 @@ from components.minio.settings import MINIO_PASSWORD
 from components.minio.spec import NAME
 from foxcore.objects.manifest import without_empty
 from foxcore.placement.pool import POOL_LABEL
-from foxcore.project import NAMESPACE
 from foxctl.adoption.leaks import value_of
 from foxctl.adoption.plan import Plan
 from foxctl.live.inventory import Inventory
@@ -20,13 +19,13 @@ _COMMENT = (
 def adopt_minio(plan: Plan, cluster: Inventory, image: str | None) -> None:
     """Its Secret is imported only when MinIO moves, so that a mistyped password cannot reach it before."""
     plan.settings["minio"] = {"enabled": False}
-    found = cluster.find("apps/v1", "Deployment", NAME, NAMESPACE)
+    found = cluster.find("apps/v1", "Deployment", NAME, plan.namespace)
     if found is None:
         return
     server = Workload(found.body)
     service, secret = (
-        cluster.find("v1", "Service", NAME, NAMESPACE),
-        cluster.find("v1", "Secret", ROOT_KEY.secret, NAMESPACE),
+        cluster.find("v1", "Service", NAME, plan.namespace),
+        cluster.find("v1", "Secret", ROOT_KEY.secret, plan.namespace),
     )
     claims = [key.partition("/")[2] for key in server.pod.claims]
     if not (service and secret and value_of(secret, ROOT_KEY.secret_field)):
@@ -58,7 +57,9 @@ def adopt_minio(plan: Plan, cluster: Inventory, image: str | None) -> None:
     plan.settings["volumes"][claims[0]].pop("disposable", None)
     plan.export(server, _COMMENT)
     plan.export(service, _COMMENT)
-    plan.secret_commands.append(copy_secret(secret.name, ROOT_KEY.secret_field, plan.stack, MINIO_PASSWORD))
+    plan.secret_commands.append(
+        copy_secret(secret.name, ROOT_KEY.secret_field, plan.stack, MINIO_PASSWORD, plan.namespace)
+    )
 
 
 def _pool_of(server: Workload, cluster: Inventory) -> str | None:

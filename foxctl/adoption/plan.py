@@ -11,7 +11,7 @@ from foxcore.errors import InputError
 from foxcore.objects.exported import drop_server_fields
 from foxcore.objects.manifest import Json
 from foxcore.parts.bundle import Bundle
-from foxcore.project import NAMESPACE
+from foxcore.project import MANIFESTS, NAMESPACE
 from foxctl.adoption.leaks import SecretFinder
 from foxctl.live.objects import Live
 from foxctl.stack_data import describe_settings
@@ -35,6 +35,9 @@ class Plan:
     unmanaged: dict[str, str] = field(default_factory=dict)
     """What is left alone, and why."""
     notes: list[str] = field(default_factory=list)
+    namespace: str = NAMESPACE
+    folder: str = MANIFESTS
+    """Where the exported files go."""
 
     def why_not_exportable(self, live: Live) -> str | None:
         if live.keeper:
@@ -42,20 +45,20 @@ class Plan:
         if place := self.secrets.find(_without_server_fields(live)):
             return f"it holds what looks like a secret, at {place}. Move that to a Secret, and adopt again"
         try:
-            _read({live.key: dump_yaml(_without_server_fields(live))})
+            _read({live.key: dump_yaml(_without_server_fields(live))}, self.namespace)
         except InputError as error:
             return f"it could not be read back from manifests/: {error}"
         return None
 
     def export(self, live: Live, comment: str) -> None:
         """Writes the object as it is, and imports it."""
-        name = f"manifests/{live.kind.lower()}-{live.name.replace(':', '-')}.yaml"
+        name = f"{self.folder}/{live.kind.lower()}-{live.name.replace(':', '-')}.yaml"
         self.files[name] = f"# {comment}\n{dump_yaml(_without_server_fields(live))}"
         self.settings.setdefault("imports", []).append(f"{live.kind}/{live.name}")
         self.adopted.add(str(live))
 
     def describe(self, changes: Json | None = None) -> Platform:
-        return describe_settings(self.settings | (changes or {}), _read(self.files), self.stack)
+        return describe_settings(self.settings | (changes or {}), _read(self.files, self.namespace), self.stack)
 
 
 def _without_server_fields(live: Live) -> Json:
@@ -66,5 +69,5 @@ def _without_server_fields(live: Live) -> Json:
     return {key: body.pop(key) for key in ("apiVersion", "kind", "metadata")} | body
 
 
-def _read(files: dict[str, str]) -> Bundle:
-    return bundle_of([document for name in files for document in parse_yaml(files[name], name, KUBECTL)], NAMESPACE)
+def _read(files: dict[str, str], namespace: str) -> Bundle:
+    return bundle_of([document for name in files for document in parse_yaml(files[name], name, KUBECTL)], namespace)

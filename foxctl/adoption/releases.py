@@ -13,7 +13,6 @@ from components.runners.settings import runner_token
 from foxcore.objects.manifest import Json, value_at, without_empty
 from foxcore.objects.quantity import parse_quantity
 from foxcore.placement.pool import POOL_LABEL
-from foxcore.project import NAMESPACE
 from foxctl.adoption.plan import Plan
 from foxctl.live.helm import Release, read_releases
 from foxctl.live.inventory import Inventory
@@ -42,8 +41,8 @@ def adopt_releases(plan: Plan, cluster: Inventory) -> None:
 
 def _why_not(release: Release, cluster: Inventory, plan: Plan) -> str | None:
     chart, values = release.chart["name"], _without_token(release)
-    if release.namespace != NAMESPACE or chart not in (RUNNER, ARGO):
-        return f"the stack installs only {RUNNER} and {ARGO}, in the namespace {NAMESPACE}"
+    if release.namespace != plan.namespace or chart not in (RUNNER, ARGO):
+        return f"the stack installs only {RUNNER} and {ARGO}, in the namespace {plan.namespace}"
     if "bitnami" in str(release.chart).lower() or (chart == ARGO and "release" in plan.settings["argo"]):
         return "the stack installs one Argo, from its makers' chart"
     if release.status != "deployed":
@@ -57,7 +56,7 @@ def _why_not(release: Release, cluster: Inventory, plan: Plan) -> str | None:
     for rendered in (each for each in release.objects if each["kind"] in _SHAPES_PODS):
         name = rendered["metadata"]["name"]
         live = cluster.find(
-            rendered["apiVersion"], rendered["kind"], name, rendered["metadata"].get("namespace") or NAMESPACE
+            rendered["apiVersion"], rendered["kind"], name, rendered["metadata"].get("namespace") or plan.namespace
         )
         if live is None or not all(_within(rendered.get(part), live.body.get(part)) for part in ("spec", "data")):
             return (
@@ -84,7 +83,9 @@ def _adopt_runner(plan: Plan, release: Release, pinned: Json) -> None:
             **pinned,
         }
     ) | {"values": values}
-    plan.secret_commands.append(copy_secret(_token_secret(release), "runner-token", plan.stack, runner_token(name)))
+    plan.secret_commands.append(
+        copy_secret(_token_secret(release), "runner-token", plan.stack, runner_token(name), plan.namespace)
+    )
     if release.values.get("runnerToken"):
         plan.notes.append(
             f"The import reads {release.name}'s token from Helm with no secret mark, so keep `--diff` and `--json` "

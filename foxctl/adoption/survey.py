@@ -7,9 +7,9 @@ from collections import Counter
 from components.minio.spec import NAME as MINIO
 from foxcore.catalog.node_types import catalog, region_of
 from foxcore.errors import InputError, suggest
-from foxcore.objects.manifest import Json, without_empty
+from foxcore.objects.manifest import Json, map_at, without_empty
 from foxcore.objects.quantity import parse_quantity
-from foxcore.project import NAMESPACE
+from foxcore.project import MANIFESTS, NAMESPACE
 from foxcore.rules.check import check
 from foxcore.rules.inventory import SHIPPED
 from foxctl.adoption.claims import adopt_claims, adopt_namespace
@@ -28,10 +28,20 @@ WAIVER_REASON = "Already so at adoption. `foxctl doctor` says how to mend it."
 _NOT_ABOUT_THE_CLUSTER = ("gpuQuota", "prometheus", "nodeTypes")
 
 
-def plan_adoption(cluster: Inventory, account: Account, stack: str, earlier: Json, zone: str | None = None) -> Plan:
+def plan_adoption(
+    cluster: Inventory,
+    account: Account,
+    stack: str,
+    earlier: Json,
+    zone: str | None = None,
+    *,
+    namespace: str | None = None,
+    folder: str = MANIFESTS,
+) -> Plan:
     """`earlier` holds the settings that the project had. Only what no cluster can tell is taken from them."""
-    secrets = [each for each in cluster.all(Live, "v1", "secrets", NAMESPACE) if each.labels.get("owner") != "helm"]
-    plan = Plan(stack, SecretFinder(secrets))
+    namespace = namespace or map_at(earlier, "namespace").get("name", NAMESPACE)
+    secrets = [each for each in cluster.all(Live, "v1", "secrets", namespace) if each.labels.get("owner") != "helm"]
+    plan = Plan(stack, SecretFinder(secrets), namespace=namespace, folder=folder)
     plan.settings["zone"] = _zone(zone, earlier, cluster, account)
     plan.settings |= {key: earlier[key] for key in _NOT_ABOUT_THE_CLUSTER if key in earlier}
     adopt_kapsule(plan, account)
@@ -52,6 +62,8 @@ def plan_adoption(cluster: Inventory, account: Account, stack: str, earlier: Jso
     waived = [each for each in findings if each.is_error or each.object == f"Deployment/{MINIO}"]
     waivers = {json.dumps(waiver := each.waiver(WAIVER_REASON)): waiver for each in waived}
     plan.settings = without_empty(plan.settings | {"waivers": list(waivers.values())})
+    if folder != MANIFESTS:
+        plan.settings["manifests"] = [folder] if plan.files else []
     _list_the_rest(plan, cluster)
     return plan
 
@@ -93,14 +105,14 @@ def _external(plan: Plan, cluster: Inventory, secrets: list[Live]) -> Json:
     mentioned = set(re.findall(r"[\w.-]+", "\n".join(plan.files.values()) + str(plan.settings)))
 
     def wanted(objects: list[Live]) -> list[Live]:
-        near = [each for each in objects if each.namespace in ("", NAMESPACE)]
+        near = [each for each in objects if each.namespace in ("", plan.namespace)]
         return [each for each in near if each.name in mentioned and (each.kind, each.key) not in declared]
 
     def names(api_version: str, plural: str) -> list[str]:
         return [each.name for each in wanted(cluster.all(Live, api_version, plural)) if each.name != "default"]
 
     def others(kind: str, api_version: str, plural: str) -> list[str]:
-        return [name for name in names(api_version, plural) if name not in (*SHIPPED[kind], NAMESPACE)]
+        return [name for name in names(api_version, plural) if name not in (*SHIPPED[kind], plan.namespace)]
 
     def claim(live: Live) -> Json:
         volume = cluster.volume_of(live.key)
@@ -112,7 +124,7 @@ def _external(plan: Plan, cluster: Inventory, secrets: list[Live]) -> Json:
     return without_empty(
         {
             "secrets": [each.name for each in wanted(secrets)],
-            "configMaps": [each.name for each in wanted(cluster.all(Live, "v1", "configmaps", NAMESPACE))],
+            "configMaps": [each.name for each in wanted(cluster.all(Live, "v1", "configmaps", plan.namespace))],
             "serviceAccounts": names("v1", "serviceaccounts"),
             "claims": [claim(each) for each in wanted(list(cluster.claims.values()))],
             "storageClasses": [each.name for each in wanted(list(cluster.classes.values()))],

@@ -4,7 +4,6 @@ from pydantic.alias_generators import to_camel
 
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json
-from foxcore.project import NAMESPACE
 from foxctl.adoption.plan import Plan
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Live
@@ -18,7 +17,7 @@ def adopt_templates(plan: Plan, cluster: Inventory, earlier: Json) -> None:
     plan.settings["workflows"] = {"enabled": False}
     exportable = []
     for live in (each for kind in _KINDS for each in cluster.all(Live, "argoproj.io/v1alpha1", kind)):
-        elsewhere = live.namespace not in ("", NAMESPACE) and f"it is outside the namespace {NAMESPACE}"
+        elsewhere = live.namespace not in ("", plan.namespace) and f"it is outside the namespace {plan.namespace}"
         if problem := elsewhere or plan.why_not_exportable(live):
             plan.unmanaged[str(live)] = problem
         else:
@@ -49,7 +48,7 @@ def _stand_behind(plan: Plan, names: list[str], earlier: Json) -> bool:
     spare = {
         name: {"size": volume.get("size"), "disposable": True}
         for name, volume in earlier.get("volumes", {}).items()
-        if volume.get("disposable") and f"PersistentVolumeClaim {NAMESPACE}/{name}" not in plan.unmanaged
+        if volume.get("disposable") and f"PersistentVolumeClaim {plan.namespace}/{name}" not in plan.unmanaged
     }
 
     def works(caches: Json) -> bool:

@@ -25,12 +25,12 @@ def write_adoption(plan: Plan, folder: Path, *, force: bool) -> list[Path]:
     """A folder that is no project yet becomes one."""
     stack_file = folder / f"Pulumi.{plan.stack}.yaml"
     files = {folder / name: text.encode() for name, text in plan.files.items()}
-    _refuse_to_mix(folder, [stack_file, *files], force)
+    _refuse_to_mix(folder / plan.folder, [stack_file, *files], force)
     files[stack_file] = (_HEADER + dump_yaml(_stack_document(plan, stack_file))).encode()
     if not (folder / "Pulumi.yaml").exists():
         files = _new_project(folder) | files
     try:
-        (folder / "manifests").mkdir(parents=True, exist_ok=True)
+        (folder / plan.folder).mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder, prefix=".adopt-") as staging:
             staged = {file: Path(staging, str(number)) for number, file in enumerate(files)}
             for file, copy in staged.items():
@@ -43,8 +43,7 @@ def write_adoption(plan: Plan, folder: Path, *, force: bool) -> list[Path]:
     return sorted(files)
 
 
-def _refuse_to_mix(folder: Path, ours: list[Path], force: bool) -> None:
-    manifests = folder / "manifests"
+def _refuse_to_mix(manifests: Path, ours: list[Path], force: bool) -> None:
     if others := [str(file) for file in manifest_files([manifests] if manifests.is_dir() else []) if file not in ours]:
         raise InputError(
             f"The first `pulumi up` would also deploy {', '.join(others)}, and it must change nothing. "

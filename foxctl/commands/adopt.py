@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from foxcore.errors import InputError
+from foxcore.project import MANIFESTS, stacks_in
 from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
 
 if TYPE_CHECKING:
@@ -19,6 +20,9 @@ def adopt(
     zone: Annotated[
         str | None, typer.Option(help="Where everything belongs; by default the stack's zone, or else the data's.")
     ] = None,
+    namespace: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The one to adopt; by default the stack's, or else foxhunt.")
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite an earlier stack file and exports.")] = False,
     stack: StackOption = "prod",
     config: ConfigOption = None,
@@ -33,6 +37,8 @@ def adopt(
     from foxctl.target import Target
 
     stack, earlier = _earlier_settings(stack, config)
+    # The project's other stacks would deploy whatever is exported to manifests/.
+    folder = f"{MANIFESTS}-{stack}" if set(stacks_in(out)) - {stack} else MANIFESTS
     target = Target.of(sandbox=sandbox)
     is_known_empty = _require_empty_stack(stack, out, target)
     with target.connect() as connection:
@@ -40,7 +46,7 @@ def adopt(
         account = target.account(connection, cluster)
         if account is None:
             raise InputError(f"Only Scaleway knows the ids to import, and {NO_KEYS}.")
-        plan = plan_adoption(cluster, account, stack, earlier, zone)
+        plan = plan_adoption(cluster, account, stack, earlier, zone, namespace=namespace, folder=folder)
     written = write_adoption(plan, out, force=force)
     print_adoption(plan, out, written, target.preamble(), is_known_empty=is_known_empty)
 

@@ -30,6 +30,10 @@ class Case:
     """Pools and claims that are outside the stack's zone on purpose."""
 
     @property
+    def namespace(self) -> str:
+        return self.platform.default_namespace
+
+    @property
     def zone(self) -> str:
         return self.platform.settings.zone
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from components.loader import load_platform, read_manifests
+from components.loader import load_platform, read_team_files
 from foxcore.errors import InputError, suggest
-from foxcore.project import NAMESPACE, Project
+from foxcore.project import Project
 from foxctl.doctor import interruption, rebinding
 from foxctl.doctor.backend import backend_mistakes
 from foxctl.doctor.case import Case
@@ -93,8 +93,7 @@ def _with_preamble(report: Report, target: Target) -> Report:
 
 
 def new_draft(project: Project) -> Draft:
-    folders = [project.manifests_dir] if project.manifests_dir.is_dir() else []
-    return Draft(project, read_settings(project.stack_file), read_manifests(folders, NAMESPACE))
+    return Draft(project, read_settings(project.stack_file), read_team_files(project, ()))
 
 
 def _state(project: Project, report: Report, target: Target) -> StackState | None:

@@ -10,7 +10,6 @@ from foxcore.documents.text_file import display_name
 from foxcore.objects.manifest import Manifest
 from foxcore.placement.fit import obstacles
 from foxcore.placement.landing import node_of
-from foxcore.project import NAMESPACE
 from foxctl.adoption.leaks import value_of
 from foxctl.doctor.case import Case
 from foxctl.doctor.draft import Changes, refusal
@@ -37,8 +36,8 @@ _KEPT_FIELDS = {ROOT_KEY.access_field, ROOT_KEY.secret_field, WORKFLOWS.key.acce
 
 def adopted_minio(case: Case) -> Iterator[Finding]:
     settings = case.platform.settings.minio
-    server = next((each for each in case.cluster.workloads if str(each) == f"Deployment {NAMESPACE}/{NAME}"), None)
-    secret = case.cluster.find("v1", "Secret", ROOT_KEY.secret, NAMESPACE)
+    server = next((each for each in case.cluster.workloads if str(each) == f"Deployment {case.namespace}/{NAME}"), None)
+    secret = case.cluster.find("v1", "Secret", ROOT_KEY.secret, case.namespace)
     if not (settings.enabled and settings.adopted and server and secret):
         return
     is_stranded = any(map(is_withdrawn, server.pod.images))
@@ -93,10 +92,10 @@ def _steps(case: Case, server: Workload, secret: Live) -> list[str]:
     annotation = "kubectl.kubernetes.io/last-applied-configuration-"
     return [
         *snapshot,
-        *_trial_of_image(successor),
-        *([f"{_count()} >{command(_counts_file(case))}"] if is_up else []),
-        copy_secret(ROOT_KEY.secret, ROOT_KEY.secret_field, case.project.stack, MINIO_PASSWORD),
-        kubectl("annotate", "secret", ROOT_KEY.secret, annotation, namespace=NAMESPACE),
+        *_trial_of_image(successor, case),
+        *([f"{_count(case)} >{command(_counts_file(case))}"] if is_up else []),
+        copy_secret(ROOT_KEY.secret, ROOT_KEY.secret_field, case.project.stack, MINIO_PASSWORD, case.namespace),
+        kubectl("annotate", "secret", ROOT_KEY.secret, annotation, namespace=case.namespace),
         *draft.delete_files(files),
         *draft.deploy(changes),
         *(_comparison(case) if is_up else []),
@@ -106,7 +105,7 @@ def _steps(case: Case, server: Workload, secret: Live) -> list[str]:
 
 def _snapshot(case: Case) -> list[str]:
     """scw succeeds even if the snapshot fails, so where the API can be read, it must show a finished one."""
-    key = f"{NAMESPACE}/{case.platform.settings.minio.volume}"
+    key = f"{case.namespace}/{case.platform.settings.minio.volume}"
     volume = case.cluster.volume_of(key)
     if volume and volume.disk and case.account is None:
         return [take_snapshot(case, volume, "before-minio-move")]
@@ -133,7 +132,7 @@ def _lack_of_room(successor: Pod, server: Workload, case: Case) -> Iterator[str]
         yield f"Pool {name} has no room for the stack's MinIO.{why} Lower minio.cpu or minio.memory, or raise its max."
 
 
-def _trial_of_image(successor: Pod) -> list[str]:
+def _trial_of_image(successor: Pod, case: Case) -> list[str]:
     """Shows that the pool can pull the new image while the old server still runs."""
     name, placed = f"{NAME}-image-trial", ("nodeSelector", "tolerations", "imagePullSecrets")
     overrides = compact({"spec": {key: successor.spec[key] for key in placed if key in successor.spec}})
@@ -144,20 +143,20 @@ def _trial_of_image(successor: Pod) -> list[str]:
         ["wait", f"pod/{name}", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=10m"],
         ["delete", f"pod/{name}"],
     ]
-    return [kubectl(*words, namespace=NAMESPACE) for words in commands]
+    return [kubectl(*words, namespace=case.namespace) for words in commands]
 
 
 def _comparison(case: Case) -> list[str]:
     return [
-        kubectl("wait", _DEPLOYMENT, "--for=condition=Available", "--timeout=6h", namespace=NAMESPACE),
-        f"{_count()} | {command('diff', _counts_file(case), '-')}",
+        kubectl("wait", _DEPLOYMENT, "--for=condition=Available", "--timeout=6h", namespace=case.namespace),
+        f"{_count(case)} | {command('diff', _counts_file(case), '-')}",
         command("rm", _counts_file(case)),
     ]
 
 
-def _count() -> str:
+def _count(case: Case) -> str:
     inside = ["sh", "-c", COUNT_OBJECTS, "count", f"http://localhost:{PORT}", DATA["mountPath"]]
-    return kubectl("exec", _DEPLOYMENT, "--", *inside, namespace=NAMESPACE)
+    return kubectl("exec", _DEPLOYMENT, "--", *inside, namespace=case.namespace)
 
 
 def _counts_file(case: Case) -> str:

@@ -52,7 +52,7 @@ def _as_bound(claim: Live, volume: Volume) -> Json:
     storage_class = claim.spec["storageClassName"]
     return {
         "zone": volume.zone,
-        "storageClass": None if storage_class == class_name(str(volume.zone)) else storage_class,
+        "storageClass": None if storage_class == class_name(str(volume.zone), claim.namespace) else storage_class,
         "disk": f"{volume.zone}/{volume.disk}" if volume.name == f"disk-{volume.disk}" else None,
     }
 

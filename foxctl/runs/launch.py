@@ -7,7 +7,6 @@ import typer
 from components.platform import Platform
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Manifest
-from foxcore.project import NAMESPACE
 from foxctl.console import EXIT_NO, progress
 from foxctl.live.connection import Connection
 from foxctl.runs.following import Follower, workflows_path
@@ -46,7 +45,7 @@ def launch(request: RunRequest, platform: Platform, target: Target, *, wait: boo
 def applied_by_hand(name: str, platform: Platform, target: Target) -> Manifest:
     try:
         with target.connect() as connection:
-            template = deployed_template(connection, NAMESPACE, quote(name, safe=""))
+            template = deployed_template(connection, platform.default_namespace, quote(name, safe=""))
     except InputError as error:
         raise InputError(
             f"{unknown_template(name, platform)}\nThe cluster could not be asked for one. {error}"

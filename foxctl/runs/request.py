@@ -54,10 +54,12 @@ def collect_values(assignments: Iterable[tuple[str, str]]) -> dict[str, str]:
 class RunRequest:
     template: Manifest
     given: Mapping[str, str]
+    default_namespace: str = NAMESPACE
+    """Where a template that belongs to the whole cluster is run."""
 
     @property
     def namespace(self) -> str:
-        return self.template.namespace or NAMESPACE
+        return self.template.namespace or self.default_namespace
 
     @property
     def spec(self) -> Json:

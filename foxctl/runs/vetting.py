@@ -30,7 +30,7 @@ def unknown_template(name: str, platform: Platform) -> str:
 
 def vetted(template: Manifest, values: Mapping[str, str], platform: Platform) -> RunRequest:
     """Prints the findings, and ends the command if one is an error."""
-    request = RunRequest(template, values)
+    request = RunRequest(template, values, platform.default_namespace)
     try:
         request.refuse_bad_parameters()
         request = request.with_env_files_parsed()
