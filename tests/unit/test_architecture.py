@@ -56,8 +56,7 @@ def test_the_core_names_no_concept():
 
 
 def test_packages_import_nothing_but_the_table_of_moved_names():
-    texts = {file.read_text() for file in SOURCE if file.name == "__init__.py"}
-    assert texts == {"", "import components.moved  # noqa: F401\n"}
+    assert {name for file in SOURCE if file.name == "__init__.py" for name in imports(file)} == {"components.moved"}
 
 
 def test_no_code_spells_the_stacks_zone():

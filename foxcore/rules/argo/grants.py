@@ -65,7 +65,7 @@ class Grants:
                 self._held[user].append(grant)
 
     def allow(self, namespace: str, account: str, request: Request) -> bool:
-        return any(_allows(each, request) for grant in self._of(namespace, account, request) for each in grant.rules)
+        return any(allows(each, request) for grant in self._of(namespace, account, request) for each in grant.rules)
 
     def open_role(self, namespace: str, account: str, request: Request) -> str:
         """A role of the account that the stack does not spell out, and that may allow the request."""
@@ -106,7 +106,7 @@ def _granted_by_chart(release: HelmRelease) -> Iterator[tuple[str, _Grant]]:
         yield from ((_user(*each), _Grant(namespace, rules)) for each in ((namespace, account), *others))
 
 
-def _allows(granted: Field, request: Request) -> bool:
+def allows(granted: Field, request: Request) -> bool:
     def lists(key: str, *wanted: str) -> bool:
         return any(each.text in (*wanted, "*") or each.is_open for each in granted[key])
 

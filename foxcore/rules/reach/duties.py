@@ -12,6 +12,7 @@ from foxcore.objects.field import Field
 from foxcore.objects.quantity import parse_quantity
 from foxcore.placement.labels import allowed_topologies
 from foxcore.pods.workload import kind_of, namespace_of
+from foxcore.rules.argo.grants import Request, allows
 from foxcore.rules.finding import listing
 from foxcore.rules.start.references import references_of
 from foxcore.rules.survey import Survey
@@ -153,11 +154,8 @@ _RIGHT = ("apiGroups", "resources", "verbs", "resourceNames")
 
 
 def _grants(role: Field, right: tuple[str, ...]) -> bool:
-    def covers(listed: Field, wanted: str) -> bool:
-        texts = {each.text for each in listed}
-        return wanted in texts or (not texts if listed.key == "resourceNames" else "*" in texts)
-
-    return any(all(covers(rule[key], part) for key, part in zip(_RIGHT, right, strict=True)) for rule in role["rules"])
+    group, resource, verb, name = right
+    return any(allows(rule, Request(verb, group, resource, "", name)) for rule in role["rules"])
 
 
 def _binding(swap: Swap) -> Iterator[Lapse]:

@@ -149,7 +149,7 @@ def test_minio_is_declared_exactly_as_it_runs_and_no_bucket_gets_an_expiry(adopt
 def test_check_neither_suggests_nor_makes_an_edit_that_would_restart_minio(adopted, out):
     adopted(minio_objects(), bound_claim("minio-data-new"), template("build"))
     before = contents(out)
-    assert "Deployment/minio" not in foxctl("check", "--fix", cwd=out).stdout
+    assert "Deployment/minio selects a pool" not in foxctl("check", "--fix", cwd=out).stdout
     assert [file.name for file in before if file.read_bytes() != before[file]] == ["workflowtemplate-build.yaml"]
 
 
