@@ -18,7 +18,15 @@ from tests.support.stacks import PROD
 from tests.support.workloads import findings, kube, rules_broken
 
 LEGACY = {
-    "minio.yaml": {"withdrawn-image": 2, "missing-zone": 2, "plaintext-secret": 1, "zoneless-claim": 1},
+    # It takes the place of the stack's MinIO, and does less. Its Job lacks the label that our NetworkPolicy admits.
+    "minio.yaml": {
+        "withdrawn-image": 2,
+        "missing-zone": 2,
+        "plaintext-secret": 1,
+        "zoneless-claim": 1,
+        "weaker-replacement": 5,
+        "unproved-connection": 1,
+    },
     "nsys-test-template.yaml": {"cluster-registry": 1, "pasted-parameter": 5, "shared-claim": 2, "unpinned-image": 1},
     # Its two claims are shared with the stack's own RL runner, which it would run beside.
     "runner-rl-values.yaml": {
@@ -45,7 +53,7 @@ def test_coverage_is_counted_as_the_team_counted_it(shared):
 
 
 def test_argo_s_examples_give_no_crash_and_only_true_errors():
-    refused, no_pool, beyond_the_file = {}, set(), defaultdict(set)
+    refused, no_pool, beyond_the_file = {}, set(), defaultdict(dict)
     examples = sorted((ARGO_CONTROLLER.source() / "examples").rglob("*.yaml"))
     assert len(examples) > 200
     for example in examples:
@@ -60,8 +68,8 @@ def test_argo_s_examples_give_no_crash_and_only_true_errors():
             assert finding.rule != "near-miss", finding
             if finding.rule == "no-matching-pool":
                 no_pool.add((example.name, finding.subject))
-            elif finding.rule in ("missing-permission", "missing-parameter"):
-                beyond_the_file[finding.rule].add(example.name)
+            elif finding.rule in ("missing-permission", "unresolved-variable"):
+                beyond_the_file[finding.rule][example.name] = text
             elif finding.is_error:
                 # All that is left is a name, written or passed to that line, of something that the file does not hold.
                 assert finding.rule == "undeclared-reference" and finding.object not in declared, finding
@@ -74,7 +82,9 @@ def test_argo_s_examples_give_no_crash_and_only_true_errors():
         ("hello-windows.yaml", "windows"),
         ("timeouts-workflow.yaml", "no-such-arch"),
     }
-    print(dict(beyond_the_file))
+    # Each needs a Role, or a binding that passes a parameter, from another file.
+    assert beyond_the_file["unresolved-variable"].keys() == {"event-consumer-workflowtemplate.yaml"}
+    assert all("resource:" in text or "http:" in text for text in beyond_the_file["missing-permission"].values())
     assert refused == {
         "fun-with-gifs.yaml": "This Workflow has no metadata.name.",
         "k8s-jobs.yaml": "This Workflow has no metadata.name.",
@@ -100,9 +110,12 @@ def test_no_key_of_argo_s_schema_is_a_near_miss(shared):
             return [filled(schema["items"], shape[0])]
         if isinstance(shape, dict):
             return {key: filled(inner, shape.get(key)) for key, inner in schema.get("properties", {}).items()}
+        if isinstance(shape, shapes.Published) and "properties" in schema:
+            return dict.fromkeys(schema["properties"])
         return None
 
     schema = json.loads(gzip.decompress((shared / "data/crds/cronworkflow_v1alpha1.json.gz").read_bytes()))
     spec = filled(schema, shapes.KINDS["CronWorkflow"])["spec"]
     assert "mirrorVolumeMounts" in spec["workflowSpec"]["templates"][0]["sidecars"][0]
-    assert "near-miss" not in rules_broken(kube("CronWorkflow", api_version="argoproj.io/v1alpha1", spec=spec))
+    broken = rules_broken(kube("CronWorkflow", api_version="argoproj.io/v1alpha1", spec=spec))
+    assert not {"near-miss", "unknown-field"} & set(broken)

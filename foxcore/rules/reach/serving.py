@@ -1,6 +1,7 @@
 """The duties of a replaced workload and of a replaced Service: the same data, behind the same address."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from foxcore.objects.field import Field
 from foxcore.placement.selectors import Labels, Selector
@@ -20,10 +21,19 @@ def pods_still_serve(swap: Swap) -> Iterator[Lapse]:
     yield from _claims(ours, theirs)
     yield from _selections(swap, ours, theirs)
     declared = {each.name for each in swap.survey.platform.manifests if each.kind == "Secret"}
-    before, after = ({each.name.text for each in pod.references if each.kind == "Secret"} for pod in (ours, theirs))
-    for name in sorted((before - after) & declared):
+    lost = _secrets_read(ours) - _secrets_read(theirs)
+    main = next((each["name"].text for each in ours.spec["containers"]), "")
+    if main in (each["name"].text for each in theirs.containers):  # A sidecar that reads one is no help to the server.
+        lost |= _secrets_read(ours, main) - _secrets_read(theirs, main)
+    for name in sorted(lost & declared):
         problem = f"does not read the Secret {name}, so it may not have the keys that the stack's other pods use"
         yield Lapse(theirs.at["containers"], name, problem, "Keep the variables that come from it.", is_certain=False)
+
+
+def _secrets_read(pod: Pod, container: str | None = None) -> set[str]:
+    containers = [each for each in pod.containers if container in (None, each["name"].text)]
+    only = replace(pod, spec=pod.spec.updated({"initContainers": [], "containers": containers}))
+    return {each.name.text for each in only.references if each.kind == "Secret"}
 
 
 def service_still_leads(swap: Swap) -> Iterator[Lapse]:
