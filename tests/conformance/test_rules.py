@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections import Counter, defaultdict
 
 import pytest
@@ -84,7 +85,8 @@ def test_argo_s_examples_give_no_crash_and_only_true_errors():
     }
     # Each needs a Role, or a binding that passes a parameter, from another file.
     assert beyond_the_file["unresolved-variable"].keys() == {"event-consumer-workflowtemplate.yaml"}
-    assert all("resource:" in text or "http:" in text for text in beyond_the_file["missing-permission"].values())
+    needs_rights = re.compile(r"^ +(resource|http|plugin|serviceAccountName):", re.MULTILINE)
+    assert [name for name, text in beyond_the_file["missing-permission"].items() if not needs_rights.search(text)] == []
     assert refused == {
         "fun-with-gifs.yaml": "This Workflow has no metadata.name.",
         "k8s-jobs.yaml": "This Workflow has no metadata.name.",
