@@ -9,7 +9,7 @@ workflow:
 stages: [check, preview, deploy]
 
 variables:
-  STACK: prod
+  STACK: prod # The one that is deployed. `report` reviews them all.
   PROJECT_DIR: . # The folder of Pulumi.yaml.
   PULUMI_VERSION: 3.277.0
   UV_VERSION: 0.13.15
@@ -48,6 +48,8 @@ variables:
     name: pulumi/pulumi-python-3.12:$PULUMI_VERSION
     entrypoint: [""]
   tags: [foxhunt-deploy] # A runner outside the stack: `up` can replace the stack's own.
+  # To preview, deploy and watch more than one stack:
+  # parallel: {matrix: [{STACK: [prod, staging]}]}
   resource_group: foxhunt-$STACK
   environment:
     name: $STACK
@@ -100,7 +102,7 @@ report:
   stage: check
   rules: [*merge-requests]
   script:
-    - python -m foxctl report --stack "$STACK" --base "$BASE" --out "$REPORT_DIR" --post
+    - python -m foxctl report --all-stacks --stack "$STACK" --base "$BASE" --out "$REPORT_DIR" --post
 
 live-preview:
   extends: [.live, .report-files]

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from foxcore.errors import InputError
@@ -12,12 +12,16 @@ from foxctl.report.markdown import markdown
 from foxctl.report.review import Review
 
 
-def write_artifacts(review: Review, folder: Path) -> None:
+def write_artifacts(review: Review, folder: Path, others: Sequence[Review] = ()) -> None:
+    """GitLab takes one file of each kind from a job, so the reviews of `others` stacks go into the same."""
+    reviews = [review, *others]
+    issues = {issue["fingerprint"]: issue for each in reviews for issue in _code_quality(each)}
+    has_failed = any(each.errors or each.error_findings for each in reviews)
     files = {
-        "report.md": markdown(review),
-        "code-quality.json": json.dumps(list(_code_quality(review)), indent=2),
+        "report.md": "\n".join(map(markdown, reviews)),
+        "code-quality.json": json.dumps(list(issues.values()), indent=2),
         # GitLab shows a report with no counts as one that failed, and zeros as "no change".
-        "counts.json": json.dumps({} if review.errors or review.error_findings else _counts(review)),
+        "counts.json": json.dumps({} if has_failed else _counts(reviews)),
     }
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -27,9 +31,9 @@ def write_artifacts(review: Review, folder: Path) -> None:
         raise InputError(f"Cannot write the report to {folder}: {error.strerror}.") from None
 
 
-def _counts(review: Review) -> Json:
+def _counts(reviews: list[Review]) -> Json:
     """In the form of GitLab's Terraform widget, where a replacement is a creation and a deletion."""
-    counts = review.counts
+    counts = sum((review.counts for review in reviews), Counter[str]())
     return {
         "create": counts["create"] + counts["replace"],
         "update": counts["update"] + counts["import"] + counts["same"],

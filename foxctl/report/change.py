@@ -37,6 +37,8 @@ class Change:
     new: ResourceState | None = None
     fields: tuple[FieldChange, ...] = ()
     replaced_by: tuple[str, ...] = ()
+    home: str = NAMESPACE
+    """The stack's namespace."""
 
     @property
     def type(self) -> str:
@@ -48,7 +50,7 @@ class Change:
 
     @property
     def name(self) -> str:
-        return name_of(self.urn)
+        return name_of(self.urn, self.home)
 
 
 def type_of(urn: str) -> str:
@@ -64,6 +66,6 @@ def kind_of(urn: str) -> str:
     return f"Registry{kind}" if token.startswith("scaleway:registry/") else kind
 
 
-def name_of(urn: str) -> str:
+def name_of(urn: str, home: str = NAMESPACE) -> str:
     """KIND/NAME, or KIND/NAMESPACE/NAME outside the stack's namespace. Changes are acknowledged by this name."""
-    return f"{kind_of(urn)}/{urn.split('::', 3)[3].removeprefix(f'{NAMESPACE}/')}"
+    return f"{kind_of(urn)}/{urn.split('::', 3)[3].removeprefix(f'{home}/')}"

@@ -25,7 +25,7 @@ class Expiry:
 
 def earlier_expiries(change: Change) -> list[Expiry]:
     """The rules that would delete something sooner than before."""
-    if change.name != f"Job/{BUCKET_JOB}":
+    if change.kind != "Job" or not change.urn.endswith(f"/{BUCKET_JOB}"):
         return []
     before = _days_kept(change.old)
     return [

@@ -9,13 +9,18 @@ from components.storage.spec import CONTENT_LABEL
 from foxcore.documents.text_file import TextFile
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json, value_at
-from foxcore.project import Project
+from foxcore.project import Project, project_root, stack_of, stacks_in
+from foxctl.report.change import Change
 from foxctl.report.git import Repository
-from foxctl.report.live import LivePreview, read_live_preview
+from foxctl.report.live import LivePreview, Message, read_live_preview
 from foxctl.report.offline import compare
 from foxctl.report.privacy import scrubbed
 from foxctl.report.review import Review, cause_of
 from foxctl.report.revisions import Base, Snapshot, take_base, take_snapshot
+
+_FILE_REMOVED = (
+    "This removes the stack's file, and nothing that it deployed: that stays, and is billed, until `pulumi destroy`."
+)
 
 
 def gather_review(stack: str, config: Path | None, ref: str | None, preview: Path | None, status: int) -> Review:
@@ -33,6 +38,27 @@ def gather_review(stack: str, config: Path | None, ref: str | None, preview: Pat
     return live_review(live, context)
 
 
+def gather_every_review(ref: str) -> list[Review]:
+    """One for each stack that the project has, or had at `ref`. A stack that fails hides no other."""
+    root = project_root()
+    repository, stacks = Repository.holding(root), stacks_in(root)
+    commit = repository.commit(ref)
+    removed = set(filter(None, map(stack_of, repository.names_in(root, commit)))) - set(stacks)
+    if not stacks and not removed:
+        raise InputError(f"{root} has no Pulumi.STACK.yaml.")
+    return [
+        *(_review_or_failure(stack, ref) for stack in stacks),
+        *(Review(stack, base_commit=commit, caveats=[_FILE_REMOVED]) for stack in sorted(removed)),
+    ]
+
+
+def _review_or_failure(stack: str, ref: str) -> Review:
+    try:
+        return _offline_review(Project.locate(stack), ref)
+    except InputError as error:
+        return Review(stack, errors=[Message(None, str(error))])
+
+
 def live_review(preview: LivePreview, context: Review) -> Review:
     """The engine says what changes. The working tree adds the cost and the picture."""
     known = set(map(cause_of, context.findings))
@@ -40,7 +66,7 @@ def live_review(preview: LivePreview, context: Review) -> Review:
     return replace(
         context,
         live=True,
-        changes=preview.changes,
+        changes=_at_home(preview.changes, context.namespace),
         errors=preview.errors,
         warnings=preview.warnings,
         findings=[*logged, *context.findings],
@@ -54,6 +80,7 @@ def review_of(stack: str, head: Snapshot, base: Base | None) -> Review:
         findings=_scrubbed(head.findings),
         cost=head.cost,
         picture=head.picture,
+        namespace=head.namespace,
         caches=_caches(base.snapshot if base else head),
     )
     if base is None:
@@ -62,11 +89,15 @@ def review_of(stack: str, head: Snapshot, base: Base | None) -> Review:
         review,
         base_commit=base.commit,
         # An error stops the program before its first resource, so nothing at all would change.
-        changes=[] if head.errors else compare(base.snapshot.resources, head.resources),
+        changes=[] if head.errors else _at_home(compare(base.snapshot.resources, head.resources), head.namespace),
         base_findings=_scrubbed(base.snapshot.findings),
         base_cost=base.snapshot.cost,
         caveats=base.caveats,
     )
+
+
+def _at_home(changes: list[Change], namespace: str) -> list[Change]:
+    return [replace(change, home=namespace) for change in changes]
 
 
 def _caches(snapshot: Snapshot) -> frozenset[str]:

@@ -30,6 +30,10 @@ class Repository:
     def is_ahead_of_head(self, commit: str) -> bool:
         return _git(self.root, "rev-list", "--max-count=1", commit, "--not", "HEAD", "--") != ""
 
+    def names_in(self, folder: Path, commit: str) -> list[str]:
+        """What the folder held at the commit."""
+        return _git(folder, "ls-tree", "-z", "--name-only", commit).split("\0")
+
     def export(self, commit: str, folder: Path) -> Path:
         """Unlike `git archive`, this keeps the files that are marked export-ignore."""
         tree, own_index = folder / commit, {"GIT_INDEX_FILE": str(folder / f"{commit}.index")}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from foxcore.objects.manifest import Json
+from foxcore.project import NAMESPACE
 from foxctl.report.change import Change
 from foxctl.report.live import Message
 from foxctl.report.risks import Risk, risks_of
@@ -36,6 +37,7 @@ class Review:
     acknowledged: frozenset[str] = frozenset()
     caches: frozenset[str] = frozenset()
     """The claims that hold no data, as NAMESPACE/NAME."""
+    namespace: str = NAMESPACE
 
     @cached_property
     def risks(self) -> list[Risk]:

@@ -6,14 +6,14 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json
-from foxcore.project import Project
+from foxcore.project import NAMESPACE, Project
 from foxctl.console import EXIT_BAD_INPUT
 from foxctl.report.git import Repository
 from foxctl.report.privacy import scrubbed
@@ -29,6 +29,7 @@ class Snapshot:
     findings: list[Json] = field(default_factory=list)
     cost: Json | None = None
     picture: str = ""
+    namespace: str = NAMESPACE
 
     @property
     def errors(self) -> list[Json]:
@@ -63,7 +64,7 @@ def take_snapshot(project: Project, *flags: str) -> Snapshot:
             message = f"The program crashed ({last_line}). `foxctl preview` shows where."
         raise InputError(message)
     printed = json.loads(done.stdout.splitlines()[-1])
-    return Snapshot(printed["resources"], printed["findings"], printed["cost"], printed["picture"])
+    return Snapshot(**{each.name: printed[each.name] for each in fields(Snapshot) if each.name in printed})
 
 
 def take_base(project: Project, ref: str) -> Base:

@@ -33,6 +33,7 @@ def snapshot(project: Project, *, despite_errors: bool = False) -> Json:
         "resources": [_comparable(resource) for resource in preview.resources if resource.custom],
         "findings": [finding.to_json() for finding in preview.findings],
         "cost": estimate_cost(preview.platform, preview.survey).to_json(),
+        "namespace": preview.platform.default_namespace,
         "picture": picture(preview.platform, landings(preview.survey)),
     }
 

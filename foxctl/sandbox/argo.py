@@ -28,18 +28,22 @@ def install_crds(sandbox: "Sandbox") -> None:
     sandbox.kubectl("wait", "--for=condition=Established", "--timeout=300s", "crd", "--all")
 
 
-def start_controller(sandbox: "Sandbox") -> None:
+def start_controller(sandbox: "Sandbox", namespace: str = NAMESPACE) -> None:
     """Starts it, or restarts it, with the configuration that Argo's release holds now."""
     sandbox.processes.kill(ROLE)
-    config = {**_deployed_config(sandbox), "metricsConfig": {"enabled": False}, "telemetryConfig": {"enabled": False}}
-    body = kube_object("v1", "ConfigMap", _CONFIG, NAMESPACE, data={"config": yaml.safe_dump(config)})
+    config = {
+        **_deployed_config(sandbox, namespace),
+        "metricsConfig": {"enabled": False},
+        "telemetryConfig": {"enabled": False},
+    }
+    body = kube_object("v1", "ConfigMap", _CONFIG, namespace, data={"config": yaml.safe_dump(config)})
     sandbox.kubectl("apply", "--server-side", "--filename=-", stdin=yaml.safe_dump(body))
     log = sandbox.state.logs / f"{ROLE}.log"
     log.unlink(missing_ok=True)
     command = [
         str(ARGO_CONTROLLER.installed()),
         f"--kubeconfig={sandbox.state.kubeconfig}",
-        f"--namespace={NAMESPACE}",
+        f"--namespace={namespace}",
         "--namespaced",
         f"--configmap={_CONFIG}",
         "--executor-image=sandbox.invalid/argoexec:simulated",
@@ -57,8 +61,8 @@ def start_controller(sandbox: "Sandbox") -> None:
     sandbox.processes.wait_for(ROLE, lambda: _STARTED in log.read_text(errors="replace"))
 
 
-def _deployed_config(sandbox: "Sandbox") -> Json:
-    for config_map in sandbox.client.list(ConfigMap, namespace=NAMESPACE):
+def _deployed_config(sandbox: "Sandbox", namespace: str) -> Json:
+    for config_map in sandbox.client.list(ConfigMap, namespace=namespace):
         body = config_map.to_dict()
         if body["metadata"]["name"].endswith("workflow-controller-configmap"):
             sections = {key: yaml.safe_load(text) for key, text in body.get("data", {}).items()}

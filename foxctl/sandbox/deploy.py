@@ -38,7 +38,7 @@ def up(sandbox: Sandbox, project: Project, *, with_argo: bool) -> None:
         preview_flags = [] if sandbox.engine.checkpoint() else ["--skip-preview"]
         _pulumi(sandbox, project, "up", "--yes", *preview_flags)
         if with_argo:
-            argo.start_controller(sandbox)
+            argo.start_controller(sandbox, platform.default_namespace)
 
 
 def up_incident(sandbox: Sandbox, *, with_argo: bool) -> None:

@@ -12,7 +12,9 @@ from foxctl.sandbox.simulation.view import View
 
 def lose_disk(sandbox: Sandbox, claim: str) -> None:
     """The claim and its volume stay, and point at nothing."""
-    view, key = View.of(sandbox.client), claim if "/" in claim else f"{NAMESPACE}/{claim}"
+    view = View.of(sandbox.client)
+    namesakes = [key for key in view.claims if key.partition("/")[2] == claim]
+    key = claim if "/" in claim else namesakes[0] if len(namesakes) == 1 else f"{NAMESPACE}/{claim}"
     if key not in view.claims:
         raise SandboxError(f"The sandbox has no claim {key}. {suggest(key, view.claims)}")
     disk = uuid_of(view.disk_of(key) or "")

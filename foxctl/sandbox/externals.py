@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from components.platform import Platform
 from foxcore.objects.manifest import Json
-from foxcore.project import NAMESPACE
 from foxcore.rules.admit.pod_security import PREFIX
 from foxcore.rules.inventory import KAPSULE_RUNTIME_CLASSES
 from foxcore.rules.survey import Survey
@@ -25,7 +24,7 @@ def provide_externals(sandbox: Sandbox, platform: Platform) -> None:
 def stand_ins(platform: Platform) -> list[Json]:
     """In the order in which they can be created."""
     survey = Survey(platform)
-    return [*_cluster_wide(survey), *_in_namespaces(platform.settings.external)]
+    return [*_cluster_wide(survey), *_in_namespaces(platform.settings.external, platform.default_namespace)]
 
 
 def _cluster_wide(survey: Survey) -> Iterator[Json]:
@@ -51,16 +50,16 @@ def _global_stand_in(api_version: str, kind: str, name: str, labels: Json | None
     return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields}
 
 
-def _in_namespaces(external: External) -> Iterator[Json]:
+def _in_namespaces(external: External, home: str) -> Iterator[Json]:
     for secret in external.secrets:
-        yield _stand_in("Secret", secret.name, stringData=dict.fromkeys(secret.keys or [], STAND_IN))
+        yield _stand_in("Secret", home, secret.name, stringData=dict.fromkeys(secret.keys or [], STAND_IN))
     for config_map in external.config_maps:
-        yield _stand_in("ConfigMap", config_map.name, data=dict.fromkeys(config_map.keys or [], STAND_IN))
+        yield _stand_in("ConfigMap", home, config_map.name, data=dict.fromkeys(config_map.keys or [], STAND_IN))
     for account in external.service_accounts:
-        yield _stand_in("ServiceAccount", account)
+        yield _stand_in("ServiceAccount", home, account)
 
 
-def _stand_in(kind: str, qualified_name: str, **fields: Json) -> Json:
+def _stand_in(kind: str, home: str, qualified_name: str, **fields: Json) -> Json:
     namespace, _, name = qualified_name.rpartition("/")
-    metadata = {"name": name, "namespace": namespace or NAMESPACE, "labels": _MARK}
+    metadata = {"name": name, "namespace": namespace or home, "labels": _MARK}
     return {"apiVersion": "v1", "kind": kind, "metadata": metadata, **fields}
