@@ -18,9 +18,11 @@ CONTEXT = "foxhunt-sandbox"
 LOOPBACK = "127.0.0.1"
 # etcd has no login, so it listens on sockets inside the sandbox's private folder. It wants them spelt like host:port.
 _ETCD_CLIENTS, _ETCD_PEERS = "unix://etcd.sock:0", "unix://etcd-peers.sock:0"
+# No chart's pod really runs, so its webhooks would refuse everything that they are asked about.
+_NO_WEBHOOKS = "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook"
 
 
-def start_control_plane(state: SandboxState, processes: Processes) -> None:
+def start_control_plane(state: SandboxState, processes: Processes, service_proxy: str | None = None) -> None:
     _write_certificate(state, processes)
     token = secrets.token_hex(24)
     (state.folder / "tokens.csv").write_text(f"{token},sandbox-admin,sandbox-admin,system:masters\n")
@@ -40,7 +42,10 @@ def start_control_plane(state: SandboxState, processes: Processes) -> None:
     with reserved_port() as reservation:
         port = reservation.getsockname()[1]
         _write_kubeconfig(state, port, token)
-        processes.start("kube-apiserver", [tool("kube-apiserver"), *_api_server_flags(state, port)])
+        flags = [*_api_server_flags(state, port), *([] if service_proxy else [_NO_WEBHOOKS])]
+        # A Service's address may be a real host on the user's network. The server's own port refuses to be a proxy.
+        proxy = {"HTTPS_PROXY": service_proxy or f"http://{LOOPBACK}:{port}"}
+        processes.start("kube-apiserver", [tool("kube-apiserver"), *flags], proxy)
         processes.wait_for("kube-apiserver", lambda: _answers(state, port, token, "/readyz"))
     client = [f"--kubeconfig={state.kubeconfig}", "--kube-api-qps=500", "--kube-api-burst=500"]
     alone = [*client, "--secure-port=0", "--leader-elect=false"]

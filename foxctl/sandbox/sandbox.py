@@ -29,6 +29,8 @@ class Sandbox:
         self.engine = Engine(state, self.processes)
         self.cloud = Cloud(state.folder)
         self.controls = Controls(state.folder)
+        self.service_proxy: str | None = None
+        """An HTTP proxy that leads to Services. Admission webhooks are called only if it is set before the start."""
 
     @cached_property
     def client(self) -> Client:
@@ -39,7 +41,7 @@ class Sandbox:
         self.stop()
         self.state.remove_all_but(keep) if keep else self.state.create()
         try:
-            control_plane.start_control_plane(self.state, self.processes)
+            control_plane.start_control_plane(self.state, self.processes, self.service_proxy)
             if simulator:
                 self._start_simulator()
         except BaseException:

@@ -96,3 +96,17 @@ def test_deleting_a_claim_erases_its_volume_unless_it_is_retained(cluster):
     cluster.kubectl("delete", "pvc", "kept", "erased", "--namespace=foxhunt")
     wait_until(lambda: [volume["status"]["phase"] for volume in cluster.get("pv")] == ["Released"])
     wait_until(lambda: [disk.name for disk in cluster.cloud.all(VOLUME)] == [kept])
+
+
+def test_a_charts_webhook_blocks_nothing_since_its_pod_never_runs(cluster):
+    webhook = {
+        "name": "chart.example.org",
+        "clientConfig": {"service": {"namespace": "foxhunt", "name": "absent"}},
+        "rules": [{"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["configmaps"]}],
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+    }
+    api = "admissionregistration.k8s.io/v1"
+    cluster.apply(kube_object(api, "ValidatingWebhookConfiguration", "chart", None, webhooks=[webhook]))
+    for index in range(5):  # The API server takes a moment to learn of a webhook.
+        assert "created" in cluster.kubectl("create", "configmap", f"after-{index}", "--namespace=foxhunt")
