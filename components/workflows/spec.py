@@ -8,6 +8,7 @@ from components.workflows.access import engineer_access
 from components.workflows.ensure_binary.spec import ensure_binary
 from components.workflows.gds.spec import describe_gds
 from components.workflows.load_data.spec import load_data
+from components.workflows.nccl.operators import KUEUE, MPI_OPERATOR
 from components.workflows.nccl.spec import describe_nccl
 from components.workflows.nsys_test.spec import nsys_test
 from components.workflows.settings import BenchmarkSettings, WorkflowSettings
@@ -17,6 +18,7 @@ from components.workflows.train_multi_seed.spec import fan_out, train_multi_seed
 from foxcore.objects.manifest import Json, Manifest, SecretRef, kube_object
 from foxcore.objects.stages import is_argo
 from foxcore.parts.bundle import Part
+from foxcore.rules.finding import listing
 from foxcore.settings.mistakes import Mistake
 
 
@@ -106,9 +108,10 @@ def benchmark_notes(settings: BenchmarkSettings, workflows: WorkflowSettings, si
     nccl = settings.nccl
     if not (workflows.enabled and nccl.enabled and nccl.nodes > 1):
         return []
-    operators = "the MPI operator, Kueue" if nccl.kueue.enabled else "the MPI operator"
+    operators = [MPI_OPERATOR, KUEUE] if nccl.kueue.enabled else [MPI_OPERATOR]
+    needs = [f"{each.name} ({each.setting})" for each in operators if not each.is_in(site)]
     node_type = site.pools[nccl.pool].node_type.name
-    return [f"nccl-test needs {operators} and a Scaleway quota of {nccl.nodes} {node_type} nodes."]
+    return [f"nccl-test needs {listing([*needs, f'a Scaleway quota of {nccl.nodes} {node_type} nodes'])}."]
 
 
 def _git_key(settings: WorkflowSettings, site: Site) -> Manifest:

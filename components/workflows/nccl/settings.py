@@ -14,7 +14,7 @@ MessageSize = Annotated[str, matching(MESSAGE_SIZE_PATTERN, "a number of bytes, 
 
 class KueueSettings(Model):
     enabled: bool = False
-    """Whether MPIJobs wait in a Kueue queue, which the stack then declares; install Kueue first."""
+    """Whether MPIJobs wait in a Kueue queue, which the stack then declares; `charts` can install Kueue."""
     queue: Name = "foxhunt-gpus"
     """The name of the ClusterQueue and of its LocalQueue."""
     admission_minutes: Positive = 60

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from components.site import Site
 from components.workflows.nccl.mpi_job import ACCOUNT, JOB, MPI_API, MpiJob, describe_account
+from components.workflows.nccl.operators import KUEUE, MPI_OPERATOR
 from components.workflows.nccl.queue import KUEUE_API, describe_queue
 from components.workflows.nccl.settings import MESSAGE_SIZE_PATTERN, NcclSettings
 from components.workflows.settings import BenchmarkSettings, WorkflowSettings
@@ -27,8 +28,6 @@ SCRIPTS = Path(__file__).with_name("scripts")
 NAME = "nccl-test"
 COLLECTIVES = ("all_gather", "all_reduce", "broadcast", "reduce_scatter")
 
-_NO_OPERATOR = "Install the MPI operator as docs/nccl.md says, or run on one node with -p nodes=1."
-_NO_KUEUE = "Install Kueue as docs/nccl.md says, or set benchmarks.nccl.kueue.enabled to false."
 _SHARED_MEMORY = scratch("shm", "/dev/shm", medium="Memory")
 _SLACK_MINUTES = 10
 
@@ -98,9 +97,9 @@ class NcclTest:
     def template(self) -> Manifest:
         nodes = self.parameters["nodes"].ref
         one_node, several_nodes = f"'{nodes}' == '1'", f"'{nodes}' != '1'"
-        requires = [Requirement(MPI_API, "MPIJob", _NO_OPERATOR, unless={"nodes": "1"})]
+        requires = [Requirement(MPI_API, "MPIJob", MPI_OPERATOR.remedy(self.site), unless={"nodes": "1"})]
         if self.queue:
-            requires.append(Requirement(KUEUE_API, "LocalQueue", _NO_KUEUE, unless={"nodes": "1"}))
+            requires.append(Requirement(KUEUE_API, "LocalQueue", KUEUE.remedy(self.site), unless={"nodes": "1"}))
         templates = [
             in_order(
                 "measure",
@@ -205,8 +204,8 @@ class NcclTest:
         env = {
             "POOLS": lines(room),
             "MOST_ADMISSION_SECONDS": str(self.own.kueue.admission_minutes * 60),
-            "NO_OPERATOR": _NO_OPERATOR,
-            "NO_KUEUE": _NO_KUEUE,
+            "NO_OPERATOR": MPI_OPERATOR.remedy(self.site),
+            "NO_KUEUE": KUEUE.remedy(self.site),
         }
         return self._kubectl_step("check", "check-nccl.sh", checked_env(*self.parameters.values()) | env, minutes=10)
 

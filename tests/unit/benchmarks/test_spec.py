@@ -124,7 +124,8 @@ def test_runs_wait_either_in_kueue_or_on_a_mutex():
 
 
 def test_the_preview_says_what_a_run_needs():
-    assert "nccl-test needs the MPI operator and a Scaleway quota of 2 L40S-1-48G nodes." in prod_platform().notes
+    needs = "the MPI operator (charts.mpi-operator.recipe: mpi-operator) and a Scaleway quota of 2 L40S-1-48G nodes"
+    assert f"nccl-test needs {needs}." in prod_platform().notes
 
 
 def test_gds_is_on_by_default_and_off_in_prod():

@@ -9,6 +9,8 @@ from components.charts.recipes import RECIPES
 from components.charts.spec import ChartsConcept
 from components.loader import load_config
 from components.wiring import section_of, site_of
+from components.workflows.nccl import operators
+from components.workflows.spec import benchmark_notes
 from foxcore.errors import InputError
 from tests.support.stacks import write_project
 from tests.support.workloads import on
@@ -74,3 +76,13 @@ def test_a_mirror_of_a_manifest_keeps_the_checksum(entry):
 def test_a_mistake_is_named(entry, written, problem):
     with pytest.raises(InputError, match=problem):
         entry(**written)
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_the_note_and_the_remedy_name_only_a_setting_that_is_lacking(tmp_path, enabled):
+    charts = {"queues": {"recipe": "kueue", "enabled": enabled}}
+    config = load_config(write_project(tmp_path, {"charts": charts, "benchmarks.nccl.kueue.enabled": True}))
+    site = site_of(config.settings, config.origin)
+    [note] = benchmark_notes(config.settings.benchmarks, config.settings.workflows, site)
+    assert "charts.mpi-operator.recipe" in note
+    assert ("charts.kueue.recipe" in note) == ("charts.kueue.recipe" in operators.KUEUE.remedy(site)) == (not enabled)
