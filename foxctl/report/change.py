@@ -8,6 +8,8 @@ from foxcore.project import NAMESPACE
 
 Op = Literal["create", "import", "update", "replace", "delete", "same"]
 """`same` leaves the resource as it is and changes its protection."""
+Level = Literal["refused", "destructive", "caution"]
+"""Pulumi or the cluster will refuse it; it needs an acknowledgement; it is worth knowing."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Change:
     new: ResourceState | None = None
     fields: tuple[FieldChange, ...] = ()
     replaced_by: tuple[str, ...] = ()
+    inside: "tuple[Change, ...] | None" = None
+    """For a release whose locks are known: what happens to its objects."""
     home: str = NAMESPACE
     """The stack's namespace."""
 

@@ -24,7 +24,7 @@ class _Place:
 
 def lost_disks(change: Change, caches: Collection[str] = ()) -> list[str]:
     """In Markdown. `caches` are the claims that hold no data, as NAMESPACE/NAME."""
-    if not (change.old and change.new):
+    if not (change.old and change.new) or change.inside is not None:
         return []
     if change.type == HELM_RELEASE:
         paths = _changed_persistence(change.old.inputs.get("values"), change.new.inputs.get("values"), "")

@@ -13,6 +13,7 @@ from foxcore.project import Project, project_root, stack_of, stacks_in
 from foxctl.report.change import Change
 from foxctl.report.git import Repository
 from foxctl.report.live import LivePreview, Message, read_live_preview
+from foxctl.report.locks import with_objects
 from foxctl.report.offline import compare
 from foxctl.report.privacy import scrubbed
 from foxctl.report.review import Review, cause_of
@@ -30,12 +31,17 @@ def gather_review(stack: str, config: Path | None, ref: str | None, preview: Pat
     live = read_live_preview(file.text, file.name, status)
     stack = live.stack or stack
     try:
-        context = _offline_review(Project.locate(stack, config), ref)
+        project = Project.locate(stack, config)
+        context = _offline_review(project, ref)
     except InputError:
         if ref or config:
             raise
-        context = Review(stack)  # The engine's word stands on its own, outside a project too.
-    return live_review(live, context)
+        return live_review(live, Review(stack))  # The engine's word stands on its own, outside a project too.
+    return with_charts(live_review(live, context), project)
+
+
+def with_charts(review: Review, project: Project) -> Review:
+    return replace(review, changes=[with_objects(change, project) for change in review.changes])
 
 
 def gather_every_review(ref: str) -> list[Review]:
@@ -111,7 +117,7 @@ def _offline_review(project: Project, ref: str | None) -> Review:
     with ThreadPoolExecutor(1) as thread:
         head = thread.submit(take_snapshot, project)
         base = take_base(project, ref) if ref else None
-    review = review_of(project.stack, head.result(), base)
+    review = with_charts(review_of(project.stack, head.result(), base), project)
     with suppress(InputError):
         folder = Repository.holding(project.root).relative(project.root / "Pulumi.yaml").parent
         review = replace(review, project_folder=folder.as_posix())

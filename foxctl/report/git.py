@@ -27,6 +27,9 @@ class Repository:
         """The commit, then those that its branch had before it."""
         return _git(self.root, "rev-list", "--first-parent", f"--max-count={most}", commit, "--").split()
 
+    def blob(self, object_id: str) -> str:
+        return _git(self.root, "cat-file", "blob", object_id)
+
     def is_ahead_of_head(self, commit: str) -> bool:
         return _git(self.root, "rev-list", "--max-count=1", commit, "--not", "HEAD", "--") != ""
 

@@ -3,20 +3,18 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 from components.storage.spec import CONTENT_LABEL
 from foxcore.objects.manifest import value_at
 from foxcore.objects.quantity import parse_quantity
 from foxctl.replacement import ACL, CLUSTER, POOL
-from foxctl.report.change import Change, ResourceState
+from foxctl.report.change import Change, Level, ResourceState
 from foxctl.report.disks import lost_disks
 from foxctl.report.expiry import Expiry, earlier_expiries
 from foxctl.report.live import Message
 from foxctl.report.text import code, counted
-
-Level = Literal["refused", "destructive", "caution"]
-"""Pulumi or the cluster will refuse it; it needs an acknowledgement; it is worth knowing."""
+from foxctl.report.upgrades import effects_of
 
 CLAIM = "PersistentVolumeClaim"
 CANNOT_SHRINK = "A claim cannot shrink. Put the size back, or copy the data to a new, smaller claim."
@@ -60,8 +58,17 @@ class Risk:
 def risks_of(changes: Iterable[Change], errors: Iterable[Message], caches: Collection[str] = ()) -> list[Risk]:
     # Only the API server knows whether a claim is bound.
     unbound = {error.urn for error in errors if "for bound claims" in error.text}
-    found = (risk for change in changes for risk in _risks(change, change.urn in unbound, caches))
+    found = (risk for change in changes for risk in _all_risks(change, change.urn in unbound, caches))
     return sorted(found, key=lambda risk: get_args(Level).index(risk.level))
+
+
+def _all_risks(change: Change, is_unbound: bool, caches: Collection[str]) -> list[Risk]:
+    """A release is acknowledged as a whole, so it has one risk, whatever happens inside it."""
+    risks = list(_risks(change, is_unbound, caches))
+    if not (effects := effects_of(change, caches)):
+        return risks
+    ranked = sorted([*((each.level, each.text) for each in risks), *effects], key=lambda e: get_args(Level).index(e[0]))
+    return [Risk(change, ranked[0][0], " ".join(text for _, text in ranked))]
 
 
 def _risks(change: Change, is_unbound: bool, caches: Collection[str]) -> Iterator[Risk]:
