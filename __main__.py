@@ -5,6 +5,7 @@ from components.backup.component import Backup
 from components.charts.component import declare_charts
 from components.cluster.component import Cluster, Namespace
 from components.minio.component import Minio
+from components.monitoring.component import Monitoring
 from components.program import checked_stack, export_outputs
 from components.registry.component import Registry
 from components.runners.component import Runner
@@ -28,6 +29,8 @@ minio = Minio("minio", platform.minio, secrets, cluster.after(storage, team_secr
 if platform.backup:
     Backup("backup", platform.backup, secrets, cluster.after(minio))
 argo = Argo("argo", platform.argo, secrets, cluster.after(minio))
+if platform.monitoring:
+    Monitoring("monitoring", platform.monitoring, secrets, cluster.after(namespace))
 charts = declare_charts(platform.parts, secrets, cluster.after(minio))
 workflows = Workflows("workflows", platform.workflows, secrets, cluster.after(argo, *charts))
 for name, runner in platform.runners.items():

@@ -14,6 +14,7 @@ from components.cluster.settings import NamespaceSettings
 from components.cluster.spec import no_always_on_pool
 from components.minio.settings import STANDARD_BUCKETS
 from components.stack import CONCEPTS, Settings
+from components.watching import shut_out_prometheus
 from components.wiring import concepts_of, own_concept, require_wired, site_of
 from foxcore.documents.origin import Origin
 from foxcore.errors import InputError, nearest
@@ -72,7 +73,8 @@ def parse(bag: ConfigBag, stack: str) -> StackConfig:
 
 def conflicts(settings: Settings, stack_file: Origin | None = None) -> Iterator[Mistake]:
     site = site_of(settings, stack_file or Origin(""))
-    return (mistake for concept in concepts_of(settings) for mistake in concept.conflicts(site))
+    yield from shut_out_prometheus(settings)
+    yield from (mistake for concept in concepts_of(settings) for mistake in concept.conflicts(site))
 
 
 def secret_keys(runners: Iterable[str]) -> set[str]:

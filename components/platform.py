@@ -76,6 +76,10 @@ class Platform(PricedDesign):
         return self.part("argo")
 
     @property
+    def monitoring(self) -> Part | None:
+        return self.part("monitoring") if self.site.monitoring else None
+
+    @property
     def workflows(self) -> Part:
         return self.part("workflows")
 

@@ -90,6 +90,37 @@ class WorkflowEngine:
 
 
 @dataclass(frozen=True)
+class ScheduledCopy:
+    """CronJobs that must succeed on a schedule."""
+
+    cron_jobs: str
+    """A regular expression for their names."""
+    schedule: str
+    hours: int
+    """How long one run may take."""
+    is_drill: bool = False
+
+
+@dataclass(frozen=True)
+class Watched:
+    """What the alerts watch, and where Prometheus finds them."""
+
+    namespace: str
+    """Prometheus's, and so the ConfigMap's."""
+    config_map: str
+    training_port: int | None
+    runners: tuple[str, ...]
+    """The Deployment of each one's manager."""
+    copies: tuple[ScheduledCopy, ...]
+    has_argo: bool
+    has_receiver: bool
+    """Whether the Alertmanager that the stack installs was told where to send."""
+    node_idle_seconds: int
+    """How long the autoscaler keeps a node that nothing needs."""
+    rules_file: str = "alerts.yml"
+
+
+@dataclass(frozen=True)
 class Site:
     namespace: str
     pools: Mapping[str, Pool]
@@ -106,6 +137,10 @@ class Site:
     """HOST/NAMESPACE of the Scaleway registry that holds the stack's own images."""
     prometheus: Json = field(default_factory=dict)
     """The team's Prometheus, as a peer in a NetworkPolicy."""
+    monitoring: Watched | None = None
+    """None while it is off."""
+    storage_classes: Mapping[str, str] = field(default_factory=dict)
+    """The stack's own, by the zone of each pool."""
     zone: str = ""
     """The zone of whatever names none."""
     kubernetes_version: str = ""
@@ -167,3 +202,8 @@ def pods_in(namespace: str, labels: Mapping[str, str]) -> Json:
         "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
         "podSelector": {"matchLabels": labels},
     }
+
+
+def scraped_at(port: int, path: str = "/metrics") -> dict[str, str]:
+    """The annotations by which Prometheus finds a pod."""
+    return {"prometheus.io/scrape": "true", "prometheus.io/port": str(port), "prometheus.io/path": path}

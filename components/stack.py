@@ -16,6 +16,8 @@ from components.cluster.spec import ClusterConcept, NamespaceConcept
 from components.concept import Concept
 from components.minio.settings import MinioSettings
 from components.minio.spec import MinioConcept
+from components.monitoring.settings import MonitoringSettings
+from components.monitoring.spec import MonitoringConcept
 from components.registry.settings import RegistrySettings
 from components.registry.spec import RegistryConcept
 from components.runners.settings import RunnerName, RunnerSettings
@@ -47,6 +49,7 @@ CONCEPTS: tuple[type[Concept], ...] = (
     BackupConcept,
     RunnersConcept,
     ArgoConcept,
+    MonitoringConcept,
     ChartsConcept,
     WorkflowsConcept,
     TeamWorkloads,
@@ -99,8 +102,10 @@ class Settings(Model):
     """The folders of the team's YAML, each with its sub-folders. An object replaces its namesake in an earlier one."""
     pull_secrets: list[ObjectName] = Field(default_factory=list)
     """Secrets with which the stack's pods pull their images."""
+    monitoring: MonitoringSettings = section()
+    """Alerts, for the team's Prometheus or for the one that the `prometheus` recipe installs."""
     prometheus: PrometheusSettings = section()
-    """The Prometheus that network policies admit to MinIO and to CI jobs."""
+    """The Prometheus that network policies admit to MinIO and to CI jobs, if the stack installs none."""
     external: External = section()
     """What others create, and the stack's pods may rely on."""
     waivers: list[Waiver] = Field(default_factory=list)

@@ -8,9 +8,10 @@ from components.argo.spec import ACCOUNT
 from components.cluster.spec import ClusterConcept, describe_cluster
 from components.concept import Concept
 from components.minio.spec import object_store
-from components.site import Site, pods_in
+from components.site import Site
 from components.stack import CONCEPTS, Settings
-from components.storage.spec import describe_claims
+from components.storage.spec import class_name, describe_claims
+from components.watching import prometheus_of, watched_in
 from foxcore.documents.origin import Origin
 from foxcore.errors import InputError
 
@@ -85,7 +86,9 @@ def site_of(settings: Settings, stack_file: Origin) -> Site:
         gpu_quota=settings.gpu_quota,
         stack_file=stack_file,
         registry=f"rg.{cluster.region}.scw.cloud/{settings.registry.name}",
-        prometheus=pods_in(settings.prometheus.namespace, settings.prometheus.labels),
+        prometheus=prometheus_of(settings),
+        monitoring=watched_in(settings),
+        storage_classes={spec.pool.zone: class_name(spec.pool.zone, namespace) for spec in cluster.pools},
     )
 
 

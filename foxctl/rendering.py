@@ -4,7 +4,7 @@ from typing import Any
 
 from components.platform import Platform
 from foxcore.errors import InputError, suggest
-from foxcore.objects.manifest import Json, Manifest, SecretRef
+from foxcore.objects.manifest import Json, Manifest, SecretRef, map_at
 from foxcore.objects.secret_words import HIDDEN, hidden
 from foxcore.rules.survey import Survey
 from foxcore.rules.verdict import Verdict
@@ -26,10 +26,19 @@ def render_platform(platform: Platform, name: str | None = None) -> str:
         for release in platform.releases
         if wanted in (release.name, f"release/{release.name}")
     ]
+    if not documents and (files := _files_named(name, platform)):
+        if len(files) > 1:
+            raise InputError(f"{len(files)} ConfigMaps hold a file {name!r}. Name one: {', '.join(files)}")
+        return str(hidden(*files.values(), secrets, name))
     if not documents:
         names = {manifest.name for manifest in platform.manifests} | {release.name for release in platform.releases}
         raise InputError(f"The stack has nothing named {name!r}. {suggest(name, names)}")
     return "".join(documents)
+
+
+def _files_named(name: str, platform: Platform) -> dict[str, str]:
+    config_maps = {str(each): map_at(each.body, "data") for each in platform.manifests if each.kind == "ConfigMap"}
+    return {holder: data[name] for holder, data in config_maps.items() if isinstance(data.get(name), str)}
 
 
 def _document(manifest: Manifest, secrets: set[str]) -> str:

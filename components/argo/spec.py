@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from components.argo.pods import ArgoChart
 from components.argo.settings import ArgoSettings
 from components.concept import Concept
-from components.site import LOG_BUCKET, Site, WorkflowEngine
+from components.site import LOG_BUCKET, Site, WorkflowEngine, scraped_at
 from foxcore.argo.library import CONTROLLER
 from foxcore.objects.manifest import Json, Manifest, kube_object, without_empty
 from foxcore.objects.rbac import REPORT_RESULTS, granted_role
@@ -16,6 +16,7 @@ from foxcore.settings.mistakes import Mistake
 CHART = Chart("argo-workflows", "https://argoproj.github.io/argo-helm", "1.0.18")
 """Installs Argo 4.0.6, the first 4.0 release without CVE-2026-54526."""
 ACCOUNT = "argo-workflow"
+_METRICS_PORT = 9090
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +87,11 @@ def _values(settings: ArgoSettings, site: Site, cluster_templates: bool) -> Json
         "serviceAccountName": ACCOUNT,
         "ttlStrategy": {"secondsAfterCompletion": settings.keep_workflows_days * 86400},
     }
+    # Left to itself, the controller serves its metrics over HTTPS, with a certificate that nothing trusts.
+    scraped = {
+        "metricsConfig": {"enabled": True, "secure": False, "port": _METRICS_PORT},
+        "podAnnotations": scraped_at(_METRICS_PORT),
+    }
     return {
         "singleNamespace": not cluster_templates,
         "createAggregateRoles": False,
@@ -98,6 +104,7 @@ def _values(settings: ArgoSettings, site: Site, cluster_templates: bool) -> Json
             "workflowNamespaces": [site.namespace],
             "workflowDefaults": {"spec": defaults},
             "failedPodRestart": {"enabled": True},
+            **(scraped if site.monitoring else {}),
         },
         "server": {**service("512Mi"), "authModes": ["client"]},
         # No memory limit: this container uploads the artifacts.

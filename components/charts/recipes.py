@@ -41,6 +41,37 @@ def _kueue_values(pool: Pool, namespace: str, site: Site) -> Json:
     return {"controllerManager": pool.placement, "managerConfig": {"controllerManagerConfigYaml": yaml.dump(config)}}
 
 
+def _prometheus_values(pool: Pool, namespace: str, site: Site) -> Json:
+    def placed(cpu: str, memory: str, most_memory: str) -> Json:
+        resources = {"requests": {"cpu": cpu, "memory": memory}, "limits": {"memory": most_memory}}
+        return {**pool.placement, "resources": resources}
+
+    storage = {"storageClass": site.storage_classes[pool.zone]}
+    values = {
+        "server": {
+            **placed("200m", "1Gi", "2Gi"),
+            "persistentVolume": storage | {"size": "20Gi"},
+            "retentionSize": "16GB",
+        },
+        "alertmanager": {**placed("10m", "64Mi", "256Mi"), "persistence": storage},
+        "kube-state-metrics": placed("10m", "64Mi", "512Mi"),
+        "prometheus-node-exporter": {"enabled": False},
+        "prometheus-pushgateway": {"enabled": False},
+    }
+    if not site.monitoring:
+        return values
+    # Mounted and not written into the values, so that a new runner or schedule does not make the lock stale.
+    folder, volume = "/etc/foxhunt", {"name": "alerts", "configMap": {"name": site.monitoring.config_map}}
+    mount = {"extraVolumeMounts": [{"name": "alerts", "mountPath": folder, "readOnly": True}]}
+    charts_own = [f"/etc/config/{name}" for name in ("recording_rules.yml", "alerting_rules.yml", "rules", "alerts")]
+    alerts = {
+        "server": {"extraVolumes": [volume], **mount},
+        "configmapReload": {"prometheus": {"extraVolumeDirs": [folder], **mount}},
+        "serverFiles": {"prometheus.yml": {"rule_files": [*charts_own, f"{folder}/{site.monitoring.rules_file}"]}},
+    }
+    return merged(values, alerts)
+
+
 RECIPES = {
     "mpi-operator": Recipe(
         {
@@ -58,5 +89,16 @@ RECIPES = {
             "pool": "platform",
         },
         _kueue_values,
+    ),
+    "prometheus": Recipe(
+        {
+            "chart": {
+                "repository": "https://prometheus-community.github.io/helm-charts",
+                "name": "prometheus",
+                "version": "29.27.0",
+            },
+            "pool": "platform",
+        },
+        _prometheus_values,
     ),
 }

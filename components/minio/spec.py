@@ -10,7 +10,7 @@ from components.minio.clients import clients_reach_their_buckets
 from components.minio.jobs import backup_job, bucket_job, setup_container, setup_secret
 from components.minio.rules import images_still_exist
 from components.minio.settings import MINIO_PASSWORD, SHORTEST_MINIO_PASSWORD, MinioSettings
-from components.site import CI_JOB_LABELS, ObjectStore, Site
+from components.site import CI_JOB_LABELS, ObjectStore, Site, scraped_at
 from foxcore.objects.manifest import PART_OF, Json, Manifest, SecretRef, kube_object
 from foxcore.parts.bundle import Bundle, Part
 from foxcore.placement.pool import NO_SCALE_DOWN
@@ -147,8 +147,7 @@ def _network_policy(settings: MinioSettings, site: Site) -> Json:
 
 
 def _deployment(settings: MinioSettings, site: Site) -> Json:
-    metrics = {"scrape": "true", "port": str(PORT), "path": "/minio/v2/metrics/cluster"}
-    annotations = {f"prometheus.io/{key}": value for key, value in metrics.items()}
+    annotations = scraped_at(PORT, "/minio/v2/metrics/cluster")
     template = {
         "metadata": {
             "labels": SELECTOR | PART_OF,

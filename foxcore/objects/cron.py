@@ -1,8 +1,9 @@
 """Cron schedules of five fields, as Kubernetes and Argo take them."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from itertools import pairwise, takewhile
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 _CRON_FIELDS = (("minute", 0, 59), ("hour", 0, 23), ("day", 1, 31), ("month", 1, 12), ("weekday", 0, 6))
@@ -27,6 +28,22 @@ def valid_schedule(schedule: str) -> str:
     except CronSimError as error:
         raise ValueError(f"{schedule!r} is not a schedule: {str(error).lower()}.") from None
     return schedule
+
+
+def longest_gap(schedule: str) -> timedelta:
+    """Between two runs of a valid schedule, in UTC. Days and times are taken apart, or there could be millions."""
+    from cronsim import CronSim
+
+    minute, hour, *day_fields = schedule.split()
+    start = datetime(2024, 1, 1, tzinfo=UTC)
+
+    def runs(fields: list[str], days: int) -> list[datetime]:
+        ticks = CronSim(" ".join(fields), start - timedelta(seconds=1))
+        return list(takewhile(lambda tick: tick < start + timedelta(days=days), ticks))
+
+    times, days = runs([minute, hour, "* * *"], days=1), runs(["0 0", *day_fields], days=5 * 365)
+    between_days = max((later - day for day, later in pairwise(days)), default=timedelta(days=5 * 365))
+    return max([between_days - (times[-1] - times[0]), *(later - time for time, later in pairwise(times))])
 
 
 def cron_job_refusal(schedule: str) -> str | None:

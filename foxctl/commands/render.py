@@ -10,7 +10,10 @@ app = command_app()
 @app.command()
 def render(
     name: Annotated[
-        str | None, typer.Argument(help="Only this NAME or KIND/NAME. A Helm release gives its values.")
+        str | None,
+        typer.Argument(
+            help="Only this NAME or KIND/NAME. A Helm release gives its values, and a ConfigMap's key its file."
+        ),
     ] = None,
     stack: StackOption = "prod",
     config: ConfigOption = None,

@@ -96,6 +96,7 @@ def pod_step(
     outputs: Sequence[Json] = (),
     uploads: Sequence[Json] = (),
     labels: Mapping[str, str] | None = None,
+    annotations: Mapping[str, str] | None = None,
     locked_by_caller: bool = False,
 ) -> Json:
     """A template that runs one pod for at most `minutes`, with init containers `before` and sidecars `beside`."""
@@ -103,7 +104,9 @@ def pod_step(
     mounts = {mount.name: mount for part in [main, *before.values(), *beside.values()] for mount in part.mounts}
     template = {
         "name": name,
-        "metadata": without_empty({"annotations": dict(NO_SCALE_DOWN), "labels": dict(labels or {})}),
+        "metadata": without_empty(
+            {"annotations": {**NO_SCALE_DOWN, **(annotations or {})}, "labels": dict(labels or {})}
+        ),
         **placement,
         "inputs": without_empty({"parameters": [{"name": key} for key in inputs], "artifacts": list(downloads)}),
         "outputs": without_empty({"parameters": list(outputs), "artifacts": list(uploads)}),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from components.site import Site
+from components.site import Site, scraped_at
 from components.workflows.settings import WorkflowSettings
 from components.workflows.shared.build import COMMIT_REF, FEATURES, RESOLVED, Build, resolved
 from components.workflows.shared.gpu_pools import GpuPools, pods_per_node
@@ -99,11 +99,13 @@ def train_multi_seed(settings: WorkflowSettings, site: Site) -> Manifest:
 
 def _train(run: GpuRun, pools: GpuPools, *, share_a_node: bool) -> Json:
     own, buckets, store = run.settings.train_multi_seed, run.settings.buckets, run.site.store
+    port = run.site.monitoring and run.site.monitoring.training_port
     env = {
         **parameter_env(pools.parameter, PROFILE, EXTRA_ARGS),
         **input_env("seed", "fold"),
         "TRAIN_COMMAND": lines(own.command),
         "CAPTURE_RANGE": own.capture_range,
+        **({"METRICS_PORT": str(port)} if port else {}),
     }
     commit, name = input_ref("short-commit"), f"seed{input_ref('seed')}-fold{input_ref('fold')}"
     folder = f"runs/{commit}/{{{{workflow.name}}}}/{name}"
@@ -120,5 +122,6 @@ def _train(run: GpuRun, pools: GpuPools, *, share_a_node: bool) -> Json:
             *run.profile_uploads(buckets.profiles, f"profiles/{commit}/profile-{name}-{{{{workflow.name}}}}"),
         ],
         labels=_RUN_LABELS if share_a_node else None,
+        annotations=scraped_at(port) if port else None,
         locked_by_caller=True,
     )

@@ -20,6 +20,7 @@ _CONDA_PROGRAMS = {
     "mc": ("minio-client=2025.08.13.08.35.41",),
     "restic": ("restic=0.18.1",),
     "rclone": ("rclone=1.73.3",),
+    "prometheus": ("prometheus=2.34.0",),
     "jq": ("jq=1.8",),
 }
 MINIO_PROGRAMS = ("minio", "mc")
@@ -59,7 +60,7 @@ class PulumiTools:
 
 
 def tool(name: str) -> Path:
-    """One of the control plane's programs, or kubectl, helm, minio, mc, restic, rclone or jq."""
+    """One of the control plane's programs, or kubectl, helm, minio, mc, restic, rclone, jq or prometheus."""
     return conda_environment(*_CONDA_PROGRAMS[name]) / "bin" / name
 
 

@@ -145,7 +145,15 @@ config:
     mirror: {registry: {server: registry.example.org, username: bot, password: mirrorToken}}
     wandb: {keys: {api-key: wandbKey}}
   foxhunt:pullSecrets: [mirror]
+  foxhunt:monitoring:
+    enabled: true
+    troubleshootingUrl: https://git.example.org/infra/docs/troubleshooting.md
+    trainingPort: 8000
+    pendingMinutes: 40
+    idleMinutes: 90
+    fullPercent: 80
   foxhunt:prometheus: {namespace: monitoring, labels: {app: prometheus}}
   foxhunt:imports: [ConfigMap/team-settings, Service/minio]
   foxhunt:external:
     secrets: [backup-key]
+    namespaces: [monitoring]

@@ -50,10 +50,18 @@ inputs:
         enabled: true
       failedPodRestart:
         enabled: true
+      metricsConfig:
+        enabled: true
+        port: 9090
+        secure: false
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
         topology.kubernetes.io/zone: fr-par-2
       parallelism: 5
+      podAnnotations:
+        prometheus.io/path: /metrics
+        prometheus.io/port: "9090"
+        prometheus.io/scrape: 'true'
       resources:
         limits:
           memory: 1Gi

@@ -12,6 +12,8 @@ options:
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
   - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring::any
+  - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any

@@ -12,6 +12,8 @@ options:
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
   - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring::any
+  - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
@@ -2707,6 +2709,8 @@ inputs:
           value: '{{workflow.parameters.gpu-pool}}'
         - name: LD_LIBRARY_PATH
           value: /usr/local/nvidia/lib64:/usr/local/cuda/lib64:/usr/local/cuda/extras/CUPTI/lib64
+        - name: METRICS_PORT
+          value: "8000"
         - name: OUT
           value: /out
         - name: PROFILE
@@ -2797,6 +2801,9 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+          prometheus.io/path: /metrics
+          prometheus.io/port: "8000"
+          prometheus.io/scrape: 'true'
       name: train
       nodeSelector:
         k8s.scaleway.com/pool-name: '{{workflow.parameters.gpu-pool}}'
@@ -3172,6 +3179,8 @@ options:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
+  - spec:
+      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring::any
   - spec:
       parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
   - spec:
