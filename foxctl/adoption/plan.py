@@ -11,7 +11,7 @@ from foxcore.errors import InputError
 from foxcore.objects.exported import drop_server_fields
 from foxcore.objects.manifest import Json
 from foxcore.parts.bundle import Bundle
-from foxcore.project import MANIFESTS, NAMESPACE
+from foxcore.project import MANIFESTS, NAMESPACE, Project
 from foxctl.adoption.leaks import SecretFinder
 from foxctl.live.objects import Live
 from foxctl.stack_data import describe_settings
@@ -38,6 +38,10 @@ class Plan:
     namespace: str = NAMESPACE
     folder: str = MANIFESTS
     """Where the exported files go."""
+    chart_files: dict[str, bytes] = field(default_factory=dict)
+    """Locks, and charts that no repository holds, by their path in the project."""
+    scratch: Project | None = None
+    """Where those are while the plan is made."""
 
     def why_not_exportable(self, live: Live) -> str | None:
         if live.keeper:
@@ -58,7 +62,8 @@ class Plan:
         self.adopted.add(str(live))
 
     def describe(self, changes: Json | None = None) -> Platform:
-        return describe_settings(self.settings | (changes or {}), _read(self.files, self.namespace), self.stack)
+        team = _read(self.files, self.namespace)
+        return describe_settings(self.settings | (changes or {}), team, self.stack, self.scratch)
 
 
 def _without_server_fields(live: Live) -> Json:

@@ -42,21 +42,25 @@ def adopt_releases(plan: Plan, cluster: Inventory) -> None:
 def _why_not(release: Release, cluster: Inventory, plan: Plan) -> str | None:
     chart, values = release.chart["name"], _without_token(release)
     if release.namespace != plan.namespace or chart not in (RUNNER, ARGO):
-        return f"the stack installs only {RUNNER} and {ARGO}, in the namespace {plan.namespace}"
+        return f"Helm does not record where its chart came from. To adopt it, pass --chart {release.key}=SOURCE"
     if "bitnami" in str(release.chart).lower() or (chart == ARGO and "release" in plan.settings["argo"]):
         return "the stack installs one Argo, from its makers' chart"
-    if release.status != "deployed":
-        return f"it is {release.status}. Roll it back with Helm, and adopt again"
     if place := plan.secrets.find(values):
         return f"its value {place} looks like a secret. Move that to a Secret, and adopt again"
-    if _holds_null(values):
-        return "it has a null value, which a stack file cannot hold"
     if chart == RUNNER and not _token_secret(release):
         return "it has neither runnerToken nor runners.secret"
+    return why_not_upgradable(release, cluster)
+
+
+def why_not_upgradable(release: Release, cluster: Inventory) -> str | None:
+    if release.status != "deployed":
+        return f"it is {release.status}. Roll it back with Helm, and adopt again"
+    if _holds_null(_without_token(release)):
+        return "it has a null value, which a stack file cannot hold"
     for rendered in (each for each in release.objects if each["kind"] in _SHAPES_PODS):
         name = rendered["metadata"]["name"]
         live = cluster.find(
-            rendered["apiVersion"], rendered["kind"], name, rendered["metadata"].get("namespace") or plan.namespace
+            rendered["apiVersion"], rendered["kind"], name, rendered["metadata"].get("namespace") or release.namespace
         )
         if live is None or not all(_within(rendered.get(part), live.body.get(part)) for part in ("spec", "data")):
             return (

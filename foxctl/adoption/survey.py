@@ -3,15 +3,19 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from components.minio.spec import NAME as MINIO
 from foxcore.catalog.node_types import catalog, region_of
 from foxcore.errors import InputError, suggest
 from foxcore.objects.manifest import Json, map_at, without_empty
 from foxcore.objects.quantity import parse_quantity
-from foxcore.project import MANIFESTS, NAMESPACE
+from foxcore.project import MANIFESTS, NAMESPACE, Project
 from foxcore.rules.check import check
 from foxcore.rules.inventory import SHIPPED
+from foxctl.adoption.charts import add_what_charts_need, adopt_charts
 from foxctl.adoption.claims import adopt_claims, adopt_namespace
 from foxctl.adoption.kapsule import adopt_kapsule
 from foxctl.adoption.leaks import SecretFinder
@@ -37,6 +41,7 @@ def plan_adoption(
     *,
     namespace: str | None = None,
     folder: str = MANIFESTS,
+    charts: Mapping[str, str] | None = None,
 ) -> Plan:
     """`earlier` holds the settings that the project had. Only what no cluster can tell is taken from them."""
     namespace = namespace or map_at(earlier, "namespace").get("name", NAMESPACE)
@@ -51,13 +56,18 @@ def plan_adoption(
     protect_data(plan, cluster, account)
     adopt_releases(plan, cluster)
     plan.settings["pullSecrets"] = [each.name for each in secrets if each.name in earlier.get("pullSecrets", [])]
-    try:
-        adopt_templates(plan, cluster, earlier)
-        _import_namesakes(plan, cluster)
-        plan.settings["external"] = _external(plan, cluster, secrets)
-        findings = check(plan.describe())
-    except InputError as error:
-        raise InputError(f"The cluster cannot be described by a stack file. Nothing was written.\n{error}") from None
+    with TemporaryDirectory(prefix="foxctl-adopt-") as scratch:
+        plan.scratch = Project(Path(scratch), stack, Path(scratch, f"Pulumi.{stack}.yaml")) if charts else None
+        try:
+            adopt_charts(plan, cluster, charts or {})
+            adopt_templates(plan, cluster, earlier)
+            _import_namesakes(plan, cluster)
+            plan.settings["external"] = _external(plan, cluster, secrets)
+            add_what_charts_need(plan, cluster)
+            findings = check(plan.describe())
+        except InputError as error:
+            problem = "The cluster cannot be described by a stack file. Nothing was written."
+            raise InputError(f"{problem}\n{error}") from None
     # A warning about MinIO would invite an edit, and so a restart.
     waived = [each for each in findings if each.is_error or each.object == f"Deployment/{MINIO}"]
     waivers = {json.dumps(waiver := each.waiver(WAIVER_REASON)): waiver for each in waived}
@@ -101,7 +111,7 @@ def _import_namesakes(plan: Plan, cluster: Inventory) -> None:
 def _external(plan: Plan, cluster: Inventory, secrets: list[Live]) -> Json:
     """What exists, is mentioned, and stays with whoever made it."""
     platform = plan.describe()
-    declared = {manifest.identity for manifest in platform.manifests}
+    declared = {manifest.identity for manifest in platform.objects}
     mentioned = set(re.findall(r"[\w.-]+", "\n".join(plan.files.values()) + str(plan.settings)))
 
     def wanted(objects: list[Live]) -> list[Live]:

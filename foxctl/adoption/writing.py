@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from components.charts.settings import secrets_named_in
 from components.config import secret_keys
 from components.workflows.shared.settings import GIT_KEY
 from foxcore.documents.yaml_reader import read_yaml
@@ -25,6 +26,7 @@ def write_adoption(plan: Plan, folder: Path, *, force: bool) -> list[Path]:
     """A folder that is no project yet becomes one."""
     stack_file = folder / f"Pulumi.{plan.stack}.yaml"
     files = {folder / name: text.encode() for name, text in plan.files.items()}
+    files |= {folder / name: content for name, content in plan.chart_files.items()}
     _refuse_to_mix(folder / plan.folder, [stack_file, *files], force)
     files[stack_file] = (_HEADER + dump_yaml(_stack_document(plan, stack_file))).encode()
     if not (folder / "Pulumi.yaml").exists():
@@ -34,7 +36,7 @@ def write_adoption(plan: Plan, folder: Path, *, force: bool) -> list[Path]:
         with TemporaryDirectory(dir=folder, prefix=".adopt-") as staging:
             staged = {file: Path(staging, str(number)) for number, file in enumerate(files)}
             for file, copy in staged.items():
-                file.parent.mkdir(exist_ok=True)
+                file.parent.mkdir(parents=True, exist_ok=True)
                 copy.write_bytes(files[file])
             for file, copy in staged.items():
                 copy.replace(file)
@@ -59,7 +61,8 @@ def _stack_document(plan: Plan, stack_file: Path) -> Json:
     earlier = documents[0].data if documents and isinstance(documents[0].data, dict) else {}
     config = {key if ":" in key else f"{PROJECT}:{key}": value for key, value in (earlier.get("config") or {}).items()}
     own = {key for key in config if key.startswith(f"{PROJECT}:")}
-    usable = {f"{PROJECT}:{key}" for key in secret_keys(plan.settings.get("runners", {})) - {GIT_KEY}}
+    keys = {*secret_keys(plan.settings.get("runners", {})), *secrets_named_in(plan.settings.get("charts"))}
+    usable = {f"{PROJECT}:{key}" for key in keys - {GIT_KEY}}
     if lost := sorted(key for key in own - usable if isinstance(config[key], dict) and "secure" in config[key]):
         raise InputError(
             f"{stack_file} holds {', '.join(lost)}, which the adopted stack does not use and --force would lose. "

@@ -19,6 +19,7 @@ from foxcore.documents.yaml_reader import parse_yaml
 from foxcore.errors import InputError
 from foxcore.objects.loading import manifests_in
 from foxcore.objects.manifest import Json
+from foxcore.objects.schemas import is_prerelease, schemas_for
 from foxctl.charts.recording import recorded
 from foxctl.console import progress
 from foxctl.sandbox.toolchain.tools import tool
@@ -41,6 +42,11 @@ def lock_entries(entries: Sequence[Entry], others: Sequence[Entry] = ()) -> Iter
                 shutil.copyfile(fetched[entry.name], entry.archive)
             entry.lock_file.write_text(json.dumps(entry.lock(objects), indent=1) + "\n")
             yield entry, objects
+
+
+def manifest_of(entry: Entry, values: Json, others: Sequence[Entry]) -> str:
+    """What Helm would record of the locked chart with these values. It holds their secrets."""
+    return _template(entry, entry.archive, values, _kinds_defined(_locked_objects(others)), "--no-hooks")
 
 
 def _is_current(entry: Entry) -> bool:
@@ -99,15 +105,22 @@ def _objects(entry: Entry, fetched: Path, served: Sequence[str]) -> list[Json]:
     if entry.settings.manifest:
         documents = parse_yaml(TextFile.read(fetched).text, entry.settings.manifest.url)
         return [manifest.body for manifest in manifests_in(documents, entry.namespace)]
-    text = _helm(
+    values = with_secrets(entry.settings.values, lambda _: STAND_IN)
+    return recorded(_template(entry, fetched, values, served, "--include-crds", "--skip-tests"), entry)
+
+
+def _template(entry: Entry, chart: Path, values: Json, served: Iterable[str], *flags: str) -> str:
+    # With no cluster, Helm knows the groups of Kubernetes and none of its kinds. Charts ask for those too.
+    kinds = schemas_for(entry.kubernetes_version).kinds
+    built_in = (f"{version}/{kind}" for version in kinds if not is_prerelease(version) for kind in kinds[version])
+    return _helm(
         entry,
-        *("template", entry.release, str(fetched), "--include-crds", "--skip-tests", "--values=-"),
+        *("template", entry.release, str(chart), "--values=-", *flags),
         f"--namespace={entry.namespace}",
         f"--kube-version={entry.kubernetes_version}",
-        *(f"--api-versions={each}" for each in served),
-        stdin=dump_yaml(with_secrets(entry.settings.values, lambda _: STAND_IN)),
+        *(f"--api-versions={each}" for each in (*built_in, *served)),
+        stdin=dump_yaml(values),
     )
-    return recorded(text, entry)
 
 
 def _kinds_defined(objects: Iterable[Json]) -> Iterator[str]:

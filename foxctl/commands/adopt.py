@@ -23,6 +23,13 @@ def adopt(
     namespace: Annotated[
         str | None, typer.Option(metavar="NAME", help="The one to adopt; by default the stack's, or else foxhunt.")
     ] = None,
+    chart: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="RELEASE=SOURCE",
+            help="Adopt this Helm release too. SOURCE is its repository, an oci:// address or a path. Repeatable.",
+        ),
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite an earlier stack file and exports.")] = False,
     stack: StackOption = "prod",
     config: ConfigOption = None,
@@ -36,6 +43,9 @@ def adopt(
     from foxctl.live.scaleway import NO_KEYS
     from foxctl.target import Target
 
+    sources = {name: source for name, _, source in (each.partition("=") for each in chart or ())}
+    if not all(map(all, sources.items())):
+        raise InputError("--chart takes RELEASE=SOURCE, such as redis=https://charts.example.org.")
     stack, earlier = _earlier_settings(stack, config)
     # The project's other stacks would deploy whatever is exported to manifests/.
     folder = f"{MANIFESTS}-{stack}" if set(stacks_in(out)) - {stack} else MANIFESTS
@@ -46,7 +56,7 @@ def adopt(
         account = target.account(connection, cluster)
         if account is None:
             raise InputError(f"Only Scaleway knows the ids to import, and {NO_KEYS}.")
-        plan = plan_adoption(cluster, account, stack, earlier, zone, namespace=namespace, folder=folder)
+        plan = plan_adoption(cluster, account, stack, earlier, zone, namespace=namespace, folder=folder, charts=sources)
     written = write_adoption(plan, out, force=force)
     print_adoption(plan, out, written, target.preamble(), is_known_empty=is_known_empty)
 

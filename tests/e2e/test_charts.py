@@ -4,10 +4,12 @@ import base64
 import hashlib
 import json
 import shutil
+import subprocess
 
 import pytest
 
-from tests.support.charts import DATABASE, VALUES, WIDGETS, published, write_chart
+from foxctl.stack_data import read_settings
+from tests.support.charts import DATABASE, STEADY_DATABASE, VALUES, WIDGETS, published, write_chart
 from tests.support.cli import foxctl
 from tests.support.sandbox import succeeded
 from tests.support.stacks import write_project
@@ -106,6 +108,12 @@ def test_what_cannot_be_locked_is_named_and_nothing_is_written(tmp_path, reposit
     assert not (tmp_path / "locks").exists()
 
 
+def test_a_chart_sees_the_kinds_of_kubernetes(tmp_path):
+    asking = '{{ if .Capabilities.APIVersions.Has "policy/v1/PodDisruptionBudget" }}\n' + DATABASE + "{{ end }}"
+    write_chart(tmp_path / "charts/db", {"templates/db.yaml": asking})
+    assert "1 x StatefulSet" in lock(tmp_path, db={"chart": {"path": "charts/db"}, "values": VALUES}).stdout
+
+
 def test_the_engine_deploys_what_was_locked_with_the_repository_gone(sandbox, tmp_path):
     widget = as_yaml(kube("Widget", "theirs", "example.org/v1", spec={"size": 2}))
     with published(tmp_path / "served", write_chart(tmp_path / "db", {"templates/db.yaml": DATABASE})) as url:
@@ -127,3 +135,50 @@ def test_the_engine_deploys_what_was_locked_with_the_repository_gone(sandbox, tm
         value = base64.b64decode(sandbox.get("secret", name, namespace=namespace)["data"][key]).decode()
         assert value == sandbox.engine.secret(secret) and value not in output + json.dumps(sandbox.engine.checkpoint())
     succeeded(sandbox.preview("--expect-no-changes"))
+
+
+def test_drift_and_doctor_work_on_that_stack(sandbox):
+    assert (drift := sandbox.foxctl("drift", "--sandbox")).returncode == 0, drift.stdout + drift.stderr
+    doctor = sandbox.foxctl("doctor", "--sandbox", "--json")
+    assert doctor.returncode in (0, 1) and "cache/" not in json.dumps(json.loads(doctor.stdout)["findings"])
+
+
+def test_a_live_release_is_adopted_with_no_restart_and_its_upgrade_is_reported(sandbox, tmp_path):
+    password, root, out = "a planted pa$(word\n", sandbox.project.root, tmp_path / "adopted"
+    charts = {
+        name: write_chart(tmp_path / name, {"templates/db.yaml": text})
+        for name, text in [("steady", STEADY_DATABASE), ("fickle", DATABASE)]
+    }
+    for name, chart in charts.items():
+        values = json.dumps(VALUES | {"password": password})
+        sandbox.helm("install", name, chart, f"--namespace={name}", "--create-namespace", "--values=-", stdin=values)
+    flags = [f"--chart={name}={chart}" for name, chart in charts.items()]
+    adoption = sandbox.foxctl("adopt", "--sandbox", "--stack=taken", f"--out={out}", *flags)
+    assert adoption.returncode == 0, adoption.stderr
+    assert "fickle/fickle: with its values, that chart renders another data.made-up in the Secret" in adoption.stdout
+    written = b"".join(file.read_bytes() for file in out.rglob("*") if file.is_file())
+    assert b"planted" not in written and "planted" not in adoption.stdout
+
+    # The rest of this cluster has a stack already, so only the release moves into that one.
+    adopted = read_settings(out / "Pulumi.taken.yaml")["charts"]
+    assert list(adopted) == ["steady"]
+    shutil.copytree(out / "locks/taken", root / "locks/prod", dirs_exist_ok=True)
+    shutil.copytree(out / "charts", root / "charts")
+    sandbox.edit({"charts.steady": adopted["steady"], "external.namespaces": ["steady"]})
+    sandbox.set_secret("steadyPassword", password)
+
+    def live():
+        server, secret = (sandbox.get(kind, "steady", namespace="steady") for kind in ("statefulset", "secret"))
+        return server["metadata"]["uid"], server["metadata"]["generation"], secret["data"]
+
+    before = live()
+    succeeded(sandbox.up())
+    assert live() == before
+
+    for command in (["init", "--quiet"], ["add", "locks"]):
+        subprocess.run(["git", *command], cwd=root, check=True)
+    (root / "charts/steady/templates/db.yaml").write_text(STEADY_DATABASE.replace("100G", "50G"))
+    assert sandbox.foxctl("charts", "lock", "steady").returncode == 0
+    (tmp_path / "preview.json").write_text(succeeded(sandbox.preview("--json")).stdout)
+    report = sandbox.foxctl("report", f"--preview={tmp_path / 'preview.json'}")
+    assert report.returncode == 1 and "`spec.volumeClaimTemplates` of `StatefulSet/steady/steady`" in report.stdout

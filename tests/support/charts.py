@@ -50,6 +50,8 @@ metadata: {name: "{{ .Release.Name }}"}
 spec: {size: 1}
 {{- end }}
 """
+STEADY_DATABASE = "".join(line for line in DATABASE.splitlines(keepends=True) if "randAlphaNum" not in line)
+"""Renders the same each time."""
 WIDGETS = """\
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

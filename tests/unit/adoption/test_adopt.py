@@ -167,7 +167,7 @@ SCALED = workload("Deployment", "gitlab-runner", spec={"replicas": 3})
     ("objects", "words"),
     [
         ([workload("Deployment", "argo", image="quay.io/argoproj/workflow-controller:v3")], "installed without Helm"),
-        ([release("gitlab", "gitlab")], "Helm release foxhunt/gitlab: the stack installs only"),
+        ([release("gitlab", "gitlab")], "pass --chart foxhunt/gitlab=SOURCE"),
         (runner(status="failed"), "it is failed"),
         (runner({"affinity": None}), "it has a null value"),
         (
