@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from components.backup.spec import BackupPart
+from components.charts.spec import ChartsConcept
 from components.cluster.spec import ClusterConcept, ClusterSpec, describe_cluster
 from components.concept import Concept
 from components.registry.spec import RegistrySpec
@@ -148,7 +149,9 @@ def _parts(concepts: list[Concept], site: Site) -> list[Part]:
     for concept in concepts:
         prepared = [concept.prepared(manifest, site) for manifest in prepared]
     team = TeamObjects(prepared)
-    parts = [team.replacing(part) for concept in concepts for part in concept.parts(site)]
+    charts = {id(each): list(each.parts(site)) for each in concepts if isinstance(each, ChartsConcept)}
+    site = replace(site, installed=[each for parts in charts.values() for part in parts for each in part.objects])
+    parts = [team.replacing(part) for concept in concepts for part in charts.get(id(concept)) or concept.parts(site)]
     homes = sorted({concept.component for concept in concepts} - {ClusterConcept.component})
     return [team.joining(part, homes) for part in parts]
 

@@ -154,6 +154,8 @@ class Site:
     """The secrets that the stack holds. Their values are never needed."""
     team: Sequence[Manifest] = ()
     """The objects of manifests/, as they were written."""
+    installed: Sequence[Manifest] = ()
+    """The objects of the charts and the published manifests."""
 
     @classmethod
     def around(

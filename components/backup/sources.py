@@ -6,8 +6,10 @@ from typing import Literal
 
 from components.backup.settings import OffSiteBackupSettings
 from components.site import CACHE_BUCKET, CONTENT_LABEL, Site
+from foxcore.argo.library import ARGO_KINDS
 from foxcore.design import Claim
 from foxcore.objects.field import Field
+from foxcore.objects.guards import claim_templates
 from foxcore.objects.manifest import Json, map_at, without_empty
 from foxcore.objects.quantity import parse_quantity
 from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL
@@ -76,20 +78,25 @@ def _buckets(site: Site) -> Iterator[tuple[str, Source | str]]:
 
 
 def _claims(settings: OffSiteBackupSettings, site: Site) -> Iterator[tuple[str, Source | str]]:
-    team = [(manifest, Field.of(manifest)) for manifest in site.team]
-    claims = {
-        manifest.name: _team_claim(body, manifest.name, manifest.namespace or site.namespace, site)
-        for manifest, body in team
+    others = [(manifest, Field.of(manifest)) for manifest in (*site.installed, *site.team)]
+    written = [
+        _team_claim(body, manifest.name, manifest.namespace or site.namespace, site)
+        for manifest, body in others
         if manifest.kind == "PersistentVolumeClaim"
-    }
-    for name, claim in sorted({**claims, **site.claims}.items()):
+    ]
+    claims = {each.name: each for each in written if each.namespace == site.namespace} | dict(site.claims)
+    for each in (each for each in written if each.namespace != site.namespace):
+        claims[f"{each.namespace}/{each.name}" if each.name in claims else each.name] = each
+    for name, claim in sorted(claims.items()):
         if not claim.disposable and name != site.store.claim:
             placement = _placement(claim, settings, site) if settings.enabled else ""
             found = placement if isinstance(placement, str) else Source("claim", name, _bytes(claim), placement)
             yield f"claim/{name}", found
-    for manifest, body in team:
-        for series in claim_series(body) if manifest.kind == "StatefulSet" else ():
-            yield f"claim/{series}-*", "made by a StatefulSet"
+    for manifest, body in others:
+        if manifest.kind == "StatefulSet":
+            yield from ((f"claim/{series}-*", "made by a StatefulSet") for series in claim_series(body))
+        elif manifest.kind not in ARGO_KINDS and claim_templates(manifest.body):
+            yield f"claim/*{manifest.name}*", f"made by the operator of a {manifest.kind}"
 
 
 def _team_claim(body: Field, name: str, namespace: str, site: Site) -> Claim:
@@ -129,7 +136,7 @@ def _placement(claim: Claim, settings: OffSiteBackupSettings, site: Site) -> Jso
 
 def _service_that_holds(claim: Claim, site: Site) -> Json | None:
     """Its pod template."""
-    for manifest in site.team:
+    for manifest in (*site.team, *site.installed):
         spec = Field.of(manifest)["spec"]
         runs = manifest.kind in _SERVICES and manifest.namespace == claim.namespace and spec["replicas"].integer != 0
         volumes = spec["template"]["spec"]["volumes"]

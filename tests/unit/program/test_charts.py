@@ -74,6 +74,16 @@ def test_a_release_that_has_a_claim_is_protected(locked, objects, protect, expec
     assert declared(project)["Release", "cache/db"].protect is expected
 
 
+def test_a_charts_claims_are_backed_up_or_named(locked):
+    near = inside("foxhunt", DISK)
+    project = locked({"a": [near], "b": [DISK, OPERATED]}, a={"chart": CHART}, b={"chart": CHART, "namespace": "cache"})
+    assert "cache/db, db" in "".join(load_platform(project).notes)
+    project.stack_file.write_text(project.stack_file.read_text() + "  foxhunt:backup: {enabled: true}\n")
+    coverage = load_platform(project).backup.coverage
+    assert "claim/db" in map(str, coverage.sources) and set(coverage.uncovered) == {"claim/cache/db", "claim/*metrics*"}
+    assert not [each for each in findings(project).values() if each.is_error]
+
+
 def test_a_charts_claims_are_priced(locked):
     def cost(objects):
         return estimate_cost(load_platform(locked({"db": objects}, db={"chart": CHART, "namespace": "cache"}))).idle.eur
