@@ -111,10 +111,12 @@ def down() -> None:
 def install(argo: ArgoOption = False) -> None:
     """Install the sandbox's tools now, and not on first use."""
     from foxctl.sandbox.toolchain.cache import cache_dir
-    from foxctl.sandbox.toolchain.tools import install_tools
+    from foxctl.sandbox.toolchain.tools import BACKUP_PROGRAMS, install_tools, tool
 
     with _current():
         install_tools(argo=argo)
+        for name in BACKUP_PROGRAMS:
+            tool(name)
     progress(f"The sandbox's tools are in {cache_dir()}")
 
 

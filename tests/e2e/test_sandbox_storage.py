@@ -78,6 +78,20 @@ def test_a_job_that_imitates_ours_does_not_run(bench, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("words", "error"),
+    [
+        (["disk", "minio-data"], "has no claim foxhunt/minio-data."),
+        (["zone", "fr-par-3"], "has nothing in fr-par-3"),
+        (["cluster", "fr-par-2"], "Say what to lose"),
+    ],
+)
+def test_losing_what_is_not_there_is_refused_and_loses_nothing(bench, words, error):
+    done = bench.foxctl("sandbox", "lose", *words)
+    assert done.returncode == 2 and error in done.stderr, done.stderr
+    assert minio_of(bench).read("foxhunt-models", "model.bin") == MODEL
+
+
 def test_a_server_that_dies_is_started_again_on_its_data(bench):
     [server] = [each for each in bench.processes.running(ROLE) if each.name() == "minio"]
     server.kill()

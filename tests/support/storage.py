@@ -3,9 +3,7 @@
 import base64
 import hashlib
 
-from foxcore.project import NAMESPACE
 from foxctl.sandbox.runtime.runtime import addresses
-from foxctl.sandbox.simulation.view import View
 from tests.support.minio import MinioServer
 
 MINIO_CLAIM = "minio-data-new"
@@ -25,7 +23,8 @@ def minio_of(bench):
 
 def files_of(bench, claim):
     """The folder of the claim's disk."""
-    return bench.cloud.folder_of(View.of(bench.client).disk_of(f"{NAMESPACE}/{claim}"))
+    volume = bench.get("pv", bench.get("pvc", claim)["spec"]["volumeName"])
+    return bench.cloud.folder_of(volume["spec"]["csi"]["volumeHandle"])
 
 
 def checksum(content):

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from components.loader import load_platform
+from foxcore.objects.manifest import kube_object
 from foxctl.replacement import SNAPSHOT, VOLUME
 from foxctl.sandbox.runtime.container import Launch, Surroundings
 from foxctl.sandbox.runtime.minio import server_command
 from foxctl.sandbox.runtime.vouched import TOKEN_MOUNT, Vouched
-from tests.support.stacks import find, prod_platform
+from foxctl.yaml_writer import dump_yaml
+from tests.support.stacks import find, prod_platform, write_project
 
 AROUND = Surroundings(
     paths={"/tmp": Path("/tmp/pod/tmp"), "/data": Path("/tmp/disk")}, minio="127.0.0.1:1", outside="127.0.0.1:2"
@@ -77,6 +80,15 @@ def test_our_pod_may_run_with_what_the_api_server_adds_but_under_no_other_owner(
 def test_a_changed_container_may_not_run(vouched, group, change):
     pod = copy.deepcopy(SERVER["spec"]["template"])
     pod["spec"][group][0] |= change
+    assert not vouched.includes(pod, OWNERS)
+
+
+def test_our_pod_may_not_run_on_variables_that_the_team_wrote(vouched, tmp_path):
+    pod = SERVER["spec"]["template"]
+    [name] = {source["secretRef"]["name"] for each in pod["spec"]["containers"] for source in each.get("envFrom", [])}
+    project = write_project(tmp_path / "project")
+    (project.manifests_dir / "theirs.yaml").write_text(dump_yaml(kube_object("v1", "Secret", name, "foxhunt")))
+    vouched.add_stack(load_platform(project))
     assert not vouched.includes(pod, OWNERS)
 
 
