@@ -24,7 +24,6 @@ from foxctl.charts.locking import lock_entries, manifest_of
 from foxctl.live.helm import Release, read_releases
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Live
-from foxctl.report.fields import differences
 
 _EXTERNAL = {
     "Secret": ("v1", "secrets"),
@@ -187,11 +186,19 @@ def _difference(release: Release, entry: Entry, locked: list[Json], others: list
             return (
                 f"that chart {'adds the' if name in ours else 'lacks its'} {name}. Is it the chart that was installed?"
             )
-        for path, _, _ in differences(live[name], ours[name]):
+        if path := _first_difference(live[name], ours[name]):
             cause = "If the chart makes that up, give it in its values with Helm, and adopt again"
             return f"with its values, that chart renders another {path} in the {name}. {cause}"
     if lacking := sorted(live.keys() - _by_name(locked).keys()):
         return f"its chart makes the {lacking[0]} only for certain secret values, so no lock can hold that"
+    return None
+
+
+def _first_difference(live: Json, ours: Json) -> str | None:
+    for key in sorted(live.keys() | ours.keys(), key=str):
+        if (old := live.get(key)) != (new := ours.get(key)):
+            inner = isinstance(old, dict) and isinstance(new, dict) and _first_difference(old, new)
+            return f"{key}.{inner}" if inner else str(key)
     return None
 
 

@@ -34,7 +34,7 @@ def lock_entries(entries: Sequence[Entry], others: Sequence[Entry] = ()) -> Iter
         fetched = {entry.name: _fetched(entry, Path(folder) / entry.name) for entry in entries}
         first = [each for entry in entries for each in _objects(entry, fetched[entry.name], ())]
         # A chart may ask which kinds the cluster serves, and by then it serves those of the other charts.
-        served = sorted({*_kinds_defined(first), *_kinds_defined(_locked_objects(others))})
+        served = sorted({*_kinds_defined(first), *_kinds_defined(locked_objects(others))})
         rendered = [(entry, _objects(entry, fetched[entry.name], served)) for entry in entries]
         for entry, objects in rendered:
             entry.lock_file.parent.mkdir(parents=True, exist_ok=True)
@@ -44,17 +44,23 @@ def lock_entries(entries: Sequence[Entry], others: Sequence[Entry] = ()) -> Iter
             yield entry, objects
 
 
+def render_again(entry: Entry, others: Sequence[Entry]) -> None:
+    """From the archive that it has, so nothing is fetched."""
+    objects = _objects(entry, entry.archive, sorted(_kinds_defined(locked_objects(others))))
+    entry.lock_file.write_text(json.dumps(entry.lock(objects)))
+
+
 def manifest_of(entry: Entry, values: Json, others: Sequence[Entry]) -> str:
     """What Helm would record of the locked chart with these values. It holds their secrets."""
-    return _template(entry, entry.archive, values, _kinds_defined(_locked_objects(others)), "--no-hooks")
+    return _template(entry, entry.archive, values, _kinds_defined(locked_objects(others)), "--no-hooks")
 
 
 def _is_current(entry: Entry) -> bool:
     """Helm's archive of a folder differs each time, and a new one would upgrade the release for nothing."""
-    return entry.local_chart is not None and bool(_locked_objects([entry]))
+    return entry.local_chart is not None and bool(locked_objects([entry]))
 
 
-def _locked_objects(entries: Iterable[Entry]) -> list[Json]:
+def locked_objects(entries: Iterable[Entry]) -> list[Json]:
     objects = []
     for entry in entries:
         with suppress(InputError):

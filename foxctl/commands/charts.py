@@ -20,20 +20,16 @@ def lock(
     config: ConfigOption = None,
 ) -> None:
     """Fetch and render each one, and record it under locks/. Commit that folder."""
-    from dataclasses import replace
-
-    from components.charts.spec import ChartsConcept
     from components.loader import load_config
-    from components.wiring import section_of, site_of
     from foxcore.documents.text_file import display_name
     from foxcore.errors import InputError, suggest
     from foxcore.project import Project
+    from foxctl.charts.drafts import entries_of
     from foxctl.charts.locking import lock_entries
 
     project = Project.locate(stack, config)
     loaded = load_config(project)
-    site = replace(site_of(loaded.settings, loaded.origin), project=project)
-    entries = {entry.name: entry for entry in section_of(loaded.settings, ChartsConcept).entries(site)}
+    entries = {entry.name: entry for entry in entries_of(loaded, project)}
     if unknown := [name for name in names or () if name not in entries]:
         raise InputError(f"`charts` has no enabled entry named {unknown[0]!r}. {suggest(unknown[0], entries)}")
     chosen = [entries.pop(name) for name in dict.fromkeys(names or list(entries))]

@@ -3,21 +3,24 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 from typing import Any
 
-from components.platform import Platform
+from components.platform import Platform, describe
 from foxcore.documents.origin import KeyPath
+from foxcore.errors import InputError
 from foxcore.objects.manifest import Json
 from foxcore.parts.bundle import Bundle
 from foxcore.project import Project
 from foxcore.rules.check import check
 from foxcore.rules.finding import Finding as RuleFinding
+from foxctl.charts.drafts import entries_of, with_current_locks
 from foxctl.shell import command
-from foxctl.stack_data import describe_settings
+from foxctl.stack_data import validated
 
 Changes = Mapping[tuple[Any, ...], Any]
 """New values by their path in the settings. None removes a key."""
@@ -36,9 +39,9 @@ class Draft:
 
     def describe(self, changes: Changes | None = None, deleted: Collection[str] = ()) -> Platform:
         """`deleted` names files of manifests/. Raises InputError if the changes would make the settings invalid."""
-        return describe_settings(
-            _changed(self.settings, changes or {}), self._without(deleted), self._project.stack, self._project
-        )
+        config = validated(_changed(self.settings, changes or {}), self._project.stack)
+        with with_current_locks(config, self._project) as project:
+            return describe(config.settings, self._without(deleted), config.origin, project=project)
 
     def new_errors(self, changes: Changes, deleted: Collection[str] = ()) -> list[RuleFinding]:
         """The errors for which `pulumi up` would refuse the changes."""
@@ -57,11 +60,14 @@ class Draft:
             (path, value) for path, value in leaves if isinstance(value, str) and _PULUMI_WOULD_RETYPE.fullmatch(value)
         ]
         plain = [f"--plaintext={path}={_spelt(value)}" for path, value in leaves if (path, value) not in texts]
+        before = self._chart_values()
         self.settings = _changed(self.settings, changes)
+        stale = [name for name, values in self._chart_values().items() if values != before.get(name)]
         return [
             *([self.pulumi("config", "set-all", "--path", *plain)] if plain else []),
             *(self.pulumi("config", "set", "--path", "--type=string", *text) for text in texts),
             *([self.pulumi("config", "rm-all", "--path", *removed)] if removed else []),
+            *([command("foxctl", "charts", "lock", *self._foxctl_flags, *stale)] if stale else []),
         ]
 
     def deploy(self, changes: Changes | None = None) -> list[str]:
@@ -73,12 +79,23 @@ class Draft:
         return [command("rm", *sorted(files))] if files else []
 
     def doctor(self, *words: str) -> str:
-        return command("foxctl", "doctor", *(flag.replace("--config-file", "--config") for flag in self._flags), *words)
+        return command("foxctl", "doctor", *self._foxctl_flags, *words)
 
     def pulumi(self, verb: str, *words: str) -> str:
         if verb == "config":
             return command("pulumi", verb, words[0], *self._flags, *words[1:])
         return command("pulumi", verb, *self._flags[: 1 if verb == "cancel" else None], *words)
+
+    @property
+    def _foxctl_flags(self) -> list[str]:
+        return [flag.replace("--config-file", "--config") for flag in self._flags]
+
+    def _chart_values(self) -> dict[str, Json]:
+        with suppress(InputError):  # Settings that are invalid are for `up` to refuse.
+            if self.settings.get("charts"):
+                entries = entries_of(validated(self.settings, self._project.stack), self._project)
+                return {each.name: each.settings.values for each in entries}
+        return {}
 
     def _without(self, files: Collection[str]) -> Bundle:
         kept = tuple(manifest for manifest in self._team.manifests if manifest.origin.file not in files)

@@ -8,6 +8,9 @@ import subprocess
 
 import pytest
 
+from foxcore.parts.bundle import Bundle
+from foxcore.project import Project
+from foxctl.doctor.draft import Draft
 from foxctl.stack_data import read_settings
 from tests.support.charts import DATABASE, STEADY_DATABASE, VALUES, WIDGETS, published, write_chart
 from tests.support.cli import foxctl
@@ -112,6 +115,16 @@ def test_a_chart_sees_the_kinds_of_kubernetes(tmp_path):
     asking = '{{ if .Capabilities.APIVersions.Has "policy/v1/PodDisruptionBudget" }}\n' + DATABASE + "{{ end }}"
     write_chart(tmp_path / "charts/db", {"templates/db.yaml": asking})
     assert "1 x StatefulSet" in lock(tmp_path, db={"chart": {"path": "charts/db"}, "values": VALUES}).stdout
+
+
+def test_a_step_of_doctor_that_changes_a_charts_values_is_checked_and_locks_again(tmp_path, repository):
+    lock(tmp_path, db=from_repository(repository))
+    project = Project.locate(config=tmp_path / "Pulumi.prod.yaml")
+    draft = Draft(project, read_settings(project.stack_file), Bundle())
+    change = {("charts", "db", "values", "memory"): "900Gi"}
+    assert [each.rule for each in draft.new_errors(change)] == ["does-not-fit"] and rules_broken(tmp_path) == []
+    assert draft.deploy(change)[1:] == ["foxctl charts lock --stack=prod db", "pulumi up --stack=prod"]
+    assert not any("lock" in each for each in draft.deploy({("pools", "gitlab", "max"): 2}))
 
 
 def test_the_engine_deploys_what_was_locked_with_the_repository_gone(sandbox, tmp_path):
