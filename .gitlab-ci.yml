@@ -102,7 +102,7 @@ report:
   stage: check
   rules: [*merge-requests]
   script:
-    - python -m foxctl report --all-stacks --stack "$STACK" --base "$BASE" --out "$REPORT_DIR" --post
+    - python -m foxctl report --all-stacks --base "$BASE" --out "$REPORT_DIR" --post
 
 live-preview:
   extends: [.live, .report-files]

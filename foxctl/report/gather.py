@@ -47,15 +47,16 @@ def with_charts(review: Review, project: Project) -> Review:
 def gather_every_review(ref: str) -> list[Review]:
     """One for each stack that the project has, or had at `ref`. A stack that fails hides no other."""
     root = project_root()
-    repository, stacks = Repository.holding(root), stacks_in(root)
-    commit = repository.commit(ref)
-    removed = set(filter(None, map(stack_of, repository.names_in(root, commit)))) - set(stacks)
-    if not stacks and not removed:
+    stacks = stacks_in(root)
+    reviews = [_review_or_failure(stack, ref) for stack in stacks]
+    with suppress(InputError):  # Each review has said what is wrong with `ref`.
+        repository = Repository.holding(root)
+        commit = repository.commit(ref)
+        earlier = filter(None, map(stack_of, repository.names_in(root, commit)))
+        reviews += [Review(each, base_commit=commit, caveats=[_FILE_REMOVED]) for each in earlier if each not in stacks]
+    if not reviews:
         raise InputError(f"{root} has no Pulumi.STACK.yaml.")
-    return [
-        *(_review_or_failure(stack, ref) for stack in stacks),
-        *(Review(stack, base_commit=commit, caveats=[_FILE_REMOVED]) for stack in sorted(removed)),
-    ]
+    return reviews
 
 
 def _review_or_failure(stack: str, ref: str) -> Review:

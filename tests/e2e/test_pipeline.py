@@ -127,6 +127,16 @@ def test_each_kind_of_pipeline_has_its_jobs(pipeline, checkout, variables, jobs)
     assert {job["name"]: job["when"] for job in listed if job["when"] != "never"} == jobs
 
 
+def test_the_commented_line_gives_each_stack_its_own_live_jobs(pipeline, tmp_path):
+    (folder := tmp_path / "two").mkdir()
+    (folder / ".gitlab-ci.yml").write_text((ROOT / ".gitlab-ci.yml").read_text().replace("# parallel:", "parallel:"))
+    commit_all(folder)
+
+    output = pipeline(folder, {"CI_PIPELINE_SOURCE": "push", "CI_COMMIT_BRANCH": "main"}, "--list-json").stdout
+
+    assert all(f'"{job}: [{stack}]"' in output for job in ("live-preview", "deploy") for stack in ("prod", "staging"))
+
+
 def test_a_merge_request_in_a_new_project_is_checked_and_reported_with_no_secret(pipeline, new_project):
     base, stack_file = git(new_project, "rev-parse", "HEAD"), new_project / "Pulumi.prod.yaml"
     stack_file.write_text(stack_file.read_text().replace("POP2-HC-32C-64G", "POP2-HM-16C-128G, protect: false"))
