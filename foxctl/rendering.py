@@ -29,7 +29,8 @@ def render_platform(platform: Platform, name: str | None = None) -> str:
     if not documents and (files := _files_named(name, platform)):
         if len(files) > 1:
             raise InputError(f"{len(files)} ConfigMaps hold a file {name!r}. Name one: {', '.join(files)}")
-        return str(hidden(*files.values(), secrets, name))
+        [text] = files.values()
+        return str(hidden(text, secrets, name))
     if not documents:
         names = {manifest.name for manifest in platform.manifests} | {release.name for release in platform.releases}
         raise InputError(f"The stack has nothing named {name!r}. {suggest(name, names)}")
