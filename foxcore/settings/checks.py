@@ -58,6 +58,8 @@ class External(Model):
     """ConfigMaps."""
     service_accounts: list[QualifiedName] = Field(default_factory=list)
     """Service accounts."""
+    services: list[QualifiedName] = Field(default_factory=list)
+    """Services that the team's pods connect to."""
     claims: list[_Storage] = Field(default_factory=list)
     """PersistentVolumeClaims."""
     storage_classes: list[_Storage] = Field(default_factory=list)

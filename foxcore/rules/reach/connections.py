@@ -83,6 +83,11 @@ def connections_get_through(survey: Survey) -> Iterator[Finding]:
     calls = [call for workload in survey.workloads for pod in workload.pods for call in calls_of(pod, network)]
     # What the stack's own objects name comes from the stack file, as the git server does, and is taken on trust.
     trusted = {service_named(call.address) for call in calls if call.at.source.object not in team}
+    replaced = repr([manifest.replaces.body for manifest in survey.platform.manifests if manifest.replaces])
+    trusted |= {service_named(call.address) for call in calls if call.address.host in replaced}
+    for listed in survey.platform.external.services:
+        namespace, _, name = listed.rpartition("/")
+        trusted.add((namespace or survey.namespace, name))
     obstacles = list(_obstacles_to_results(survey, network))
     for call in calls:
         service = network.service_at(call.address, call.pod.namespace)
@@ -114,7 +119,9 @@ def _unknown_service(
         meant = name if name in homes else nearest(name, homes)
         fix = f"Did you mean {meant}.{homes[meant]}.svc? If not, declare" if meant else "Declare"
         message = f"{call.pod.name} names {host}, and no Service {name} is declared in {namespace}."
-        yield UNPROVED_CONNECTION.at(call.at, host, message, f"{fix} it, or add a waiver if others create it.")
+        yield UNPROVED_CONNECTION.at(
+            call.at, host, message, f"{fix} it, or add it to `external.services` if others create it."
+        )
 
 
 def _obstacles(call: Call, service: Service | None, network: Network) -> Iterator[_Obstacle]:

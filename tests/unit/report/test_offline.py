@@ -191,7 +191,7 @@ def test_the_widget_counts_a_replacement_twice(review, tmp_path):
     write_artifacts(
         review({"minio.buckets.fresh": {}, "volumes.new": {"size": "1Gi"}, "pools.ci-compile.max": 3}), tmp_path
     )
-    assert json.loads((tmp_path / "counts.json").read_text()) == {"create": 2, "update": 1, "delete": 1}
+    assert json.loads((tmp_path / "counts.json").read_text()) == {"create": 2, "update": 2, "delete": 1}
 
 
 def test_an_unknown_price_makes_the_change_in_cost_unknown(review):

@@ -143,8 +143,8 @@ def test_only_a_shell_s_code_counts_as_pasting(fields, pasted):
     [
         ("DB_PASSWORD", "hunter2", True),
         ("AWS_SECRET_ACCESS_KEY", "hunter2", True),
-        ("DATABASE_URL", "postgres://me:hunter2@db/x", True),
-        ("DATABASE_URL", "postgres://me:$(PASSWORD)@db/x", False),
+        ("DATABASE_URL", "postgres://me:hunter2@db.example.org/x", True),
+        ("DATABASE_URL", "postgres://me:$(PASSWORD)@db.example.org/x", False),
         ("DB_PASSWORD_FILE", "hunter2", False),
         ("USE_TOKEN", "true", False),
         ("PAD_TOKEN", "<pad>", False),
@@ -271,3 +271,11 @@ def test_a_workload_that_the_program_adds_itself_is_reported():
     at = Location("__main__.py", 30)
     [finding] = escaped_workloads(small_platform(known), [(each["metadata"]["name"], each, at) for each in registered])
     assert (finding.rule, finding.object, finding.location) == ("unchecked-workload", "Deployment/extra", at)
+
+
+@pytest.mark.parametrize(
+    ("listed", "rules"), [([], ["unproved-connection"]), (["db"], []), (["other/db"], ["unproved-connection"])]
+)
+def test_a_service_that_others_create_can_be_listed(listed, rules):
+    client = pod(container(env=[{"name": "URL", "value": "postgres://db:5432/x"}]))
+    assert rules_broken(client, external={"services": listed}) == rules

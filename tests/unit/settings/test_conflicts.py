@@ -65,7 +65,7 @@ def test_it_is_refused_with_its_cause(changes, problem):
     [
         {"pools.ci-compile.nodeType": ARM, "workflows.enabled": False},
         {"pools.gitlab.version": "1.36.5"},
-        {"benchmarks.nccl.schedule": "*/90 0-23/2 1,31 jan-dec 6"},
+        {"benchmarks.nccl.schedule": "*/90 0-23/2 1,31 1-12 6"},
         {"minio.buckets.argo-logs.workflows": "none", "minio.workflowsUseRootKey": True},
         {"minio.buckets.foxhunt-models.workflows": "read", "workflows.trainMultiSeed.enabled": False},
         {"pools.spare": {"nodeType": "PRO2-S", "min": 0, "max": 1, "autoscaling": False}},

@@ -144,7 +144,8 @@ def test_a_new_node_type_needs_its_compute_capability():
 def test_the_fan_out_follows_from_the_data_the_pool_and_the_quota(changes, at_once, reason):
     platform = prod_platform(changes)
     assert spec_of("train-multi-seed", platform)["parallelism"] == at_once
-    assert platform.notes[0].startswith(f"train-multi-seed runs {at_once} at a time") and reason in platform.notes[0]
+    note = platform.workflows.notes[0]
+    assert note.startswith(f"train-multi-seed runs {at_once} at a time") and reason in note
     assert [finding.message for finding in check(platform) if "train-multi-seed" in finding.object] == []
 
 
