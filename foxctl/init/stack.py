@@ -1,5 +1,6 @@
 """A further stack: the settings of one that exists, with names of its own and nothing that belongs to that one."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,11 +9,12 @@ from typing import Any
 from components.loader import load_config
 from components.stack import Settings
 from foxcore.documents.text_file import TextFile, display_name
+from foxcore.documents.yaml_reader import read_yaml
+from foxcore.documents.yaml_scalars import PULUMI
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json, map_at
 from foxcore.project import PROJECT, Project
-from foxcore.settings.bag import read_stack_file, settings_in
-from foxctl.stack_data import validated
+from foxctl.stack_data import read_settings, validated
 from foxctl.yaml_writer import dump_yaml
 
 _OF_ONE_DEPLOYMENT = (
@@ -50,11 +52,12 @@ def create_stack(source: Project, name: str) -> NewStack:
         raise InputError(f"{display_name(project.stack_file)} exists already. Nothing was written.")
 
     renamed = _own_names(load_config(source).settings, source.stack, name)
-    bag = read_stack_file(source.stack_file)
-    settings = settings_in(bag)
-    left_out = [
-        key.removeprefix(f"{PROJECT}:") for key in bag.values if key.removeprefix(f"{PROJECT}:") not in settings
-    ]
+    [document] = read_yaml(source.stack_file, PULUMI)
+    written = {key.removeprefix(f"{PROJECT}:"): value for key, value in document.data["config"].items()}
+    settings = read_settings(source.stack_file)
+    # Maps keep the order in which they were written. JSON parts the values that an alias shares.
+    settings |= {key: json.loads(json.dumps(written[key])) for key in settings if isinstance(written[key], dict)}
+    left_out = [key for key in written if key not in settings]
     left_out += [removed for pattern in _OF_ONE_DEPLOYMENT for removed in _remove(settings, pattern.split("."))]
     for setting, value in renamed.items():
         _set(settings, setting.split("."), value)

@@ -93,7 +93,7 @@ def test_a_new_stack_has_names_of_its_own_and_nothing_of_the_others(tmp_path):
     assert not [word for word in ("cipher", "pepper", "import", UUID) if word in staging.stack_file.read_text()]
     settings = read_settings(staging.stack_file)
     assert (settings["cluster"]["name"], settings["backup"]["bucket"]) == ("foxhunt-staging", "foxhunt-backup-staging")
-    assert settings["pools"] == prod_config()["pools"]
+    assert str(yaml.safe_load(staging.stack_file.read_text())["config"]["foxhunt:pools"]) == str(prod_config()["pools"])
     assert shared(staging) == shared(project) == [] and project.stack_file.read_text() == before
 
 
