@@ -23,6 +23,7 @@ lint: $(READY)
 
 e2e: $(READY) ## The real Pulumi engine, control plane and pod scripts
 	$(BIN)/foxctl sandbox install --argo
+	$(BIN)/python -m tests.support.operators.programs
 	$(BIN)/pytest -q -n 2 --dist loadfile --durations 15 tests/e2e
 
 conformance: $(READY) ## Against third-party data in SHARED

@@ -1,25 +1,31 @@
 """Both benchmarks under Argo's real controller. nccl-test's steps really run, against the real API server and MinIO.
 
-The MPI operator, Kueue and the nccl-tests programs are stand-ins.
+The MPI operator and Kueue are real too. A job's pods are simulated, and the nccl-tests programs are stand-ins.
 """
 
 import json
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import pytest
 from lightkube.generic_resource import create_namespaced_resource
 
 from foxcore.placement.pool import GPU, POOL_LABEL, ZONE_LABEL
 from foxcore.project import NAMESPACE
+from foxctl.sandbox.errors import SandboxError
 from foxctl.sandbox.simulation.controls import Outcome
 from tests.support.minio import running_minio
-from tests.support.mpi_stand_in import JOB_NAME, ROLE, MpiStandIn, install_stand_in_crds
 from tests.support.nccl import install_stand_in_programs, launcher_log, sweep_text
-from tests.support.sandbox import succeeded, wait_until
+from tests.support.operators.programs import KUEUE, MPI_OPERATOR
+from tests.support.operators.running import operators_beside
+from tests.support.sandbox import bench_in, pod_on, wait_until
 from tests.support.stacks import prod_platform
 from tests.support.step_executor import StepExecutor
 
 Workflow = create_namespaced_resource("argoproj.io", "v1alpha1", "Workflow", "workflows")
+MPIJob = create_namespaced_resource("kubeflow.org", "v2beta1", "MPIJob", "mpijobs")
+JOB_NAME, ROLE = "training.kubeflow.org/job-name", "training.kubeflow.org/job-role"
 BUCKET = "foxhunt-training-results"
 WITH_KUEUE = {
     "benchmarks.nccl.kueue.enabled": True,
@@ -33,8 +39,10 @@ class Cluster:
     bench: object
     minio: object
     steps: StepExecutor
-    operator: MpiStandIn | None = None
+    has_operator: bool = False
     name: str = ""
+    jobs: set = field(default_factory=set)
+    """Every MPIJob that there was."""
 
     def submit(self, **parameters):
         """As `argo submit` does, with none of foxctl's checks."""
@@ -46,8 +54,8 @@ class Cluster:
 
     def until(self, condition):
         def look():
-            if self.operator:
-                self.operator.reconcile()
+            if self.has_operator:
+                self.jobs |= {job["metadata"]["name"] for job in self.bench.client.list(MPIJob, namespace=NAMESPACE)}
             self.steps.start_new_pods()
             return condition()
 
@@ -76,12 +84,24 @@ class Cluster:
         return self.bench.get("pods", f"--selector={JOB_NAME}")
 
     def assert_job_came_and_went(self):
-        assert len(self.operator.jobs) == 1
+        assert len(self.jobs) == 1
         assert self.bench.get("mpijobs") == []
-        wait_until(lambda: not self.job_pods())
+        wait_until(lambda: not self.job_pods() and not self.bench.get("workloads"))
 
     def stored(self, file):
         return self.minio.read(BUCKET, f"benchmarks/nccl-test/{self.name}/{file}").decode()
+
+
+@pytest.fixture(scope="module")
+def not_installed(tmp_path_factory):
+    with bench_in(tmp_path_factory.mktemp("bench")) as bench, operators_beside(bench) as operators:
+        yield operators
+
+
+@pytest.fixture(scope="module")
+def new_bench(not_installed):
+    """For `with_argo`, whose API server must know from its start where Kueue's webhooks will be."""
+    return lambda: nullcontext(not_installed.bench)
 
 
 @pytest.fixture(scope="module")
@@ -103,15 +123,15 @@ def without_operator(with_argo, minio, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def operators(with_argo):
-    install_stand_in_crds(with_argo)
-    with_argo.edit(WITH_KUEUE)
-    succeeded(with_argo.up())
+def operators(with_argo, not_installed):
+    with_argo.pods.reset()
+    not_installed.install(WITH_KUEUE)
+    return not_installed
 
 
 @pytest.fixture
 def cluster(operators, without_operator):
-    without_operator.operator = MpiStandIn(without_operator.bench.client)
+    without_operator.has_operator = True
     return without_operator
 
 
@@ -119,7 +139,7 @@ def test_without_the_operator_a_run_fails_at_once_and_says_so(without_operator):
     """Comes first: the operators, once installed, stay for the rest of this file."""
     cluster = without_operator
     refused = cluster.bench.foxctl("run", "nccl-test", "--sandbox")
-    assert refused.returncode != 0 and "Install the MPI operator" in refused.stderr
+    assert refused.returncode != 0 and "charts.mpi-operator.recipe" in refused.stderr
     assert cluster.bench.get("workflows") == []
 
     assert cluster.submit().phase() == "Failed"
@@ -151,6 +171,11 @@ def test_a_good_run_takes_two_nodes_stores_its_results_and_leaves_no_job(cluster
     workers = [pod for pod in cluster.job_pods() if pod["metadata"]["labels"][ROLE] == "worker"]
     nodes = [cluster.bench.get("node", name) for name in {pod["spec"]["nodeName"] for pod in workers}]
     assert [node["metadata"]["labels"][POOL_LABEL] for node in nodes] == ["ci-training-l40s"] * 2
+    [workload] = cluster.bench.get("workloads")
+    flavors = {each["name"]: each["flavors"] for each in workload["status"]["admission"]["podSetAssignments"]}
+    assert flavors["worker"][GPU] == "foxhunt-gpus-ci-training-l40s"
+    hostfile = cluster.bench.get("configmap", f"{min(cluster.jobs)}-config")["data"]["hostfile"]
+    assert [line.split()[1] for line in hostfile.splitlines()] == ["slots=1"] * 2
     cluster.bench.pods.decide(Outcome(log=launcher_log()), labels=LAUNCHER)
 
     assert cluster.phase() == "Succeeded"
@@ -173,9 +198,13 @@ def test_a_failed_launcher_is_described_and_hides_no_other_result(cluster):
 
 
 def test_a_job_that_is_never_admitted_times_out_and_leaves_no_job(cluster):
-    cluster.operator.admitting = False
-
-    assert cluster.submit(admission_seconds="1").phase() == "Failed"
+    patch = ["patch", "clusterqueue", "foxhunt-gpus", "--type=merge", "--patch"]
+    cluster.bench.kubectl(*patch, '{"spec": {"stopPolicy": "Hold"}}')
+    try:
+        cluster.bench.kubectl("wait", "--for=condition=Active=false", "--timeout=300s", "clusterqueue/foxhunt-gpus")
+        assert cluster.submit(admission_seconds="1").phase() == "Failed"
+    finally:
+        cluster.bench.kubectl(*patch, '{"spec": {"stopPolicy": "None"}}')
     cluster.assert_job_came_and_went()
     log = cluster.steps.result("follow").log
     assert "Kueue did not admit the job to foxhunt-gpus in 1 seconds" in log and "orbidden" not in log
@@ -202,7 +231,7 @@ def test_a_terminated_workflow_has_no_exit_handler_and_still_leaves_no_job(clust
 
 def test_one_node_is_a_plain_pod(cluster):
     assert cluster.submit(gpu_pool="two-gpus", nodes="1", gpus_per_node="2").phase() == "Succeeded"
-    assert list(cluster.steps.pods) == ["check", "one-node", "report"] and not cluster.operator.jobs
+    assert list(cluster.steps.pods) == ["check", "one-node", "report"] and not cluster.jobs
     [main] = [one for one in cluster.steps.pods["one-node"]["spec"]["containers"] if one["name"] == "main"]
     assert main["resources"]["limits"] == {GPU: "2"}
     assert "stand-in: broadcast_perf -g 2 -b 1K -e 256M" in cluster.stored("launcher.log")
@@ -214,3 +243,22 @@ def test_neither_account_has_more_rights_than_it_needs(with_argo, operators, acc
     review = ["auth", "can-i", "--list", f"--namespace={NAMESPACE}", f"--as=system:serviceaccount:foxhunt:{account}"]
     rights = with_argo.kubectl(*review)
     assert "workflowtaskresults" in rights and kind not in rights
+
+
+def test_the_operators_are_on_platform_and_outside_this_machines_network(with_argo, operators):
+    for namespace in ("mpi-operator", "kueue-system"):
+        [pod] = with_argo.get("pods", namespace=namespace)
+        assert with_argo.get("node", pod["spec"]["nodeName"])["metadata"]["labels"][POOL_LABEL] == "platform"
+    for program in (MPI_OPERATOR, KUEUE):
+        networks = {Path(f"/proc/{each.pid}/ns/net").readlink() for each in with_argo.processes.running(program.name)}
+        assert len(networks) == 1 and Path("/proc/self/ns/net").readlink() not in networks
+
+
+def test_pods_can_be_created_while_kueue_is_down(with_argo, operators):
+    """Comes last."""
+    operators.stop_kueue()
+    with_argo.apply(pod_on("platform", "meanwhile"))
+    job = ["create", "job", "meanwhile", "--image=none", "--dry-run=server"]
+    with_argo.kubectl(*job, "--namespace=kube-system")
+    with pytest.raises(SandboxError, match=r"mjob\.kb\.io"):
+        with_argo.kubectl(*job, f"--namespace={NAMESPACE}")

@@ -11,8 +11,12 @@ MPI_OPERATOR = GoProgram(
     pins=_PINS,
     module="github.com/kubeflow/mpi-operator",
     package="github.com/kubeflow/mpi-operator/cmd/mpi-operator",
-    minutes=2,
+    minutes=3,
 )
 KUEUE = GoProgram(
-    name="kueue", pins=_PINS, module="sigs.k8s.io/kueue", package="sigs.k8s.io/kueue/cmd/kueue", minutes=3
+    name="kueue", pins=_PINS, module="sigs.k8s.io/kueue", package="sigs.k8s.io/kueue/cmd/kueue", minutes=2
 )
+
+if __name__ == "__main__":
+    MPI_OPERATOR.installed()
+    KUEUE.installed()
