@@ -183,9 +183,8 @@ def _difference(release: Release, entry: Entry, locked: list[Json], others: list
     # A made-up password changes the checksums of the pods too, and is the cause.
     for name in sorted(live | ours, key=lambda name: (not name.startswith("Secret "), name)):
         if name not in live or name not in ours:
-            return (
-                f"that chart {'adds the' if name in ours else 'lacks its'} {name}. Is it the chart that was installed?"
-            )
+            cause = "It is another chart, or it asks the cluster for a CRD. Then adopt the chart that has the CRD too"
+            return f"that chart {'adds the' if name in ours else 'lacks its'} {name}. {cause}"
         if path := _first_difference(live[name], ours[name]):
             cause = "If the chart makes that up, give it in its values with Helm, and adopt again"
             return f"with its values, that chart renders another {path} in the {name}. {cause}"

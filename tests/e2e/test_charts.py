@@ -173,8 +173,8 @@ def test_a_live_release_is_adopted_with_no_restart_and_its_upgrade_is_reported(s
     assert b"planted" not in written and "planted" not in adoption.stdout
 
     # The rest of this cluster has a stack already, so only the release moves into that one.
-    adopted = read_settings(out / "Pulumi.taken.yaml")["charts"]
-    assert list(adopted) == ["steady"]
+    adopted = read_settings(out / "Pulumi.taken.yaml").get("charts", {})
+    assert list(adopted) == ["steady"], adoption.stdout
     shutil.copytree(out / "locks/taken", root / "locks/prod", dirs_exist_ok=True)
     shutil.copytree(out / "charts", root / "charts")
     sandbox.edit({"charts.steady": adopted["steady"], "external.namespaces": ["steady"]})

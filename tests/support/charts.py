@@ -1,5 +1,6 @@
 """Small charts of our own, for the real Helm to render."""
 
+import re
 import subprocess
 from contextlib import contextmanager
 from functools import partial
@@ -50,8 +51,8 @@ metadata: {name: "{{ .Release.Name }}"}
 spec: {size: 1}
 {{- end }}
 """
-STEADY_DATABASE = "".join(line for line in DATABASE.splitlines(keepends=True) if "randAlphaNum" not in line)
-"""Renders the same each time."""
+STEADY_DATABASE = re.sub(".*randAlphaNum.*\n", "", DATABASE.partition("{{- if")[0])
+"""Renders the same each time, in any cluster."""
 WIDGETS = """\
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
