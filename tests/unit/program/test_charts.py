@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -13,6 +14,7 @@ from foxcore.cost.estimate import estimate_cost
 from foxcore.rules.check import check
 from foxctl.preview.offline import offline_preview
 from foxctl.preview.recorder import plain
+from foxctl.runs.preflight import external_secrets
 from tests.support.charts import WIDGETS
 from tests.support.cli import foxctl
 from tests.support.stacks import write_project
@@ -189,6 +191,15 @@ def test_a_service_may_select_the_pods_of_an_operator_or_of_kapsule(locked, name
     )
     project = locked({"db": [OPERATED, service]}, db={"chart": CHART, "namespace": "cache"})
     assert ("no-endpoints" in findings(project)) is warns
+
+
+@pytest.mark.parametrize(("namespace", "expected"), [("foxhunt", {}), ("cache", {"db": set()})])
+def test_a_run_asks_the_cluster_for_no_secret_that_a_chart_makes_in_its_namespace(locked, namespace, expected):
+    project = locked({"db": [inside(namespace, kube("Secret", "db", "v1"))]}, db={"chart": CHART, "namespace": "cache"})
+    step = {"name": "main", "container": {"image": "db:1", "envFrom": [{"secretRef": {"name": "db"}}]}}
+    workflow = kube("Workflow", "w", "argoproj.io/v1alpha1", spec={"entrypoint": "main", "templates": [step]})
+    needed = external_secrets(SimpleNamespace(namespace="foxhunt", workflow=lambda: workflow), load_platform(project))
+    assert {name: keys for name, keys in needed.items() if name == "db"} == expected
 
 
 def test_an_object_that_a_chart_and_the_team_both_make_is_refused(locked):
