@@ -48,7 +48,9 @@ class Field:
         return cls(manifest.body, Source(str(manifest), manifest.origin))
 
     def __getitem__(self, key: str) -> "Field":
-        return self._child(key, self.value.get(key) if isinstance(self.value, dict) else None)
+        # The rules call nothing more often, so `_child` is written out.
+        value = self.value.get(key) if isinstance(self.value, dict) else None
+        return value if type(value) is Field else Field(value, self.source, (*self.path, key))
 
     def __contains__(self, key: str) -> bool:
         return isinstance(self.value, dict) and key in self.value
@@ -127,7 +129,9 @@ class Field:
 
     @property
     def text(self) -> str:
-        return "" if isinstance(self.value, dict | list) else as_text(self.value)
+        if type(self.value) is str:
+            return self.value
+        return "" if self.value is None or isinstance(self.value, (dict, list)) else as_text(self.value)
 
     @property
     def known_text(self) -> str:
@@ -169,4 +173,4 @@ class Field:
         return Location(self.source.origin.file, lines.get((*self.path, FIRST_LINE, number), first + number - 1))
 
     def _child(self, key: str | int, value: Any) -> "Field":
-        return value if isinstance(value, Field) else Field(value, self.source, (*self.path, key))
+        return value if type(value) is Field else Field(value, self.source, (*self.path, key))
