@@ -68,6 +68,8 @@ class External(Model):
     """WorkflowTemplates and ClusterWorkflowTemplates, whose pods are then not checked."""
     namespaces: list[_Namespace] = Field(default_factory=list)
     """Namespaces, other than Kubernetes' own and those that another entry here names."""
+    api_groups: list[ObjectName] = Field(default_factory=list)
+    """The groups of custom resources whose operators others install, such as cert-manager.io."""
     priority_classes: list[ObjectName] = Field(default_factory=list)
     """PriorityClasses, other than Kubernetes' own."""
     runtime_classes: list[ObjectName] = Field(default_factory=list)

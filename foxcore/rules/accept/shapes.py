@@ -28,6 +28,14 @@ Shape = Any
 """One of the above, a map of keys to shapes, or a list that holds the shape of its items."""
 
 
+class AllKeys(dict[str, Shape]):
+    """A shape that lists every key of Argo 4.0, so that any other is reported."""
+
+
+def _and_no_more_than(shape: dict[str, Shape], *others: str) -> AllKeys:
+    return AllKeys(_keys(*" ".join(others).split()) | shape)
+
+
 def _keys(*names: str, **shapes: Shape) -> dict[str, Shape]:
     return dict.fromkeys(names, ANY) | shapes
 
@@ -57,7 +65,7 @@ REPLACEMENTS = {
 }
 _LOCKS = _keys(mutexes=[_keys("name")], semaphores=[_keys(configMapKeyRef=_KEY_OF)], mutex=REMOVED, semaphore=REMOVED)
 _PARAMETERS = _keys(parameters=[_keys("value", "default", "valueFrom", name=TEXT, enum=[ANY])])
-_STEP = _keys(
+_STEP_READ = _keys(
     *("name", "template", "when", "withParam", "depends", "onExit", "hooks"),
     templateRef=_keys("name", "template", "clusterScope"),
     arguments=_PARAMETERS,
@@ -65,7 +73,8 @@ _STEP = _keys(
     withSequence=_keys("count", "start", "end", "format"),
     dependencies=[TEXT],
 )
-_TEMPLATE = _SHARED | _keys(
+_STEP = _and_no_more_than(_STEP_READ, "continueOn")
+_TEMPLATE_READ = _SHARED | _keys(
     *("name", "daemon"),
     parallelism=COUNT,
     inputs=_PARAMETERS,
@@ -80,8 +89,12 @@ _TEMPLATE = _SHARED | _keys(
     podSpecPatch=TEXT,
     synchronization=_LOCKS,
 )
-_STEP["inline"] = _TEMPLATE
-_WORKFLOW = _SHARED | _keys(
+_TEMPLATE = _STEP["inline"] = _and_no_more_than(
+    _TEMPLATE_READ,
+    "activeDeadlineSeconds annotations archiveLocation automountServiceAccountToken data executor failFast http",
+    "memoize metadata metrics outputs plugin retryStrategy schedulerName suspend timeout",
+)
+_WORKFLOW_READ = _SHARED | _keys(
     *("entrypoint", "onExit", "hooks"),
     parallelism=COUNT,
     templates=[_TEMPLATE],
@@ -94,6 +107,17 @@ _WORKFLOW = _SHARED | _keys(
     synchronization=_LOCKS,
     podPriority=REMOVED,
 )
+_WORKFLOW = _and_no_more_than(
+    _WORKFLOW_READ,
+    "activeDeadlineSeconds archiveLogs artifactGC artifactRepositoryRef automountServiceAccountToken executor",
+    "hostNetwork metrics podDisruptionBudget podGC podMetadata podPriorityClassName priority retryStrategy",
+    "schedulerName shutdown suspend ttlStrategy volumeClaimGC workflowMetadata",
+)
+_CRON = _and_no_more_than(
+    _keys("schedules", "concurrencyPolicy", schedule=REMOVED, workflowSpec=_WORKFLOW),
+    "failedJobsHistoryLimit startingDeadlineSeconds stopStrategy successfulJobsHistoryLimit suspend timezone when",
+    "workflowMetadata",
+)
 
 KINDS: dict[str, Shape] = {
     **dict.fromkeys(["Pod", "Deployment", "StatefulSet", "ReplicaSet", "ReplicationController", "DaemonSet"], ANY),
@@ -101,7 +125,7 @@ KINDS: dict[str, Shape] = {
     **dict.fromkeys(["PersistentVolumeClaim", "PersistentVolume", "StorageClass"], ANY),
     "MPIJob": _keys(spec=_keys(mpiReplicaSpecs=_keys(Launcher=_MPI_ROLE, Worker=_MPI_ROLE))),
     **dict.fromkeys(["Workflow", "WorkflowTemplate", "ClusterWorkflowTemplate"], _keys(spec=_WORKFLOW)),
-    "CronWorkflow": _keys(spec=_keys("schedules", "concurrencyPolicy", schedule=REMOVED, workflowSpec=_WORKFLOW)),
+    "CronWorkflow": _keys(spec=_CRON),
 }
 """The kinds that the rules read. A built-in one needs no shape, since it has a schema."""
 

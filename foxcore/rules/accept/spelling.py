@@ -7,12 +7,29 @@ from foxcore.objects.schemas import schemas_for
 from foxcore.pods.workload import kind_of
 from foxcore.rules.accept import shapes
 from foxcore.rules.accept.formats import must
-from foxcore.rules.accept.objects import bodies
+from foxcore.rules.accept.objects import bodies, custom_schemas
 from foxcore.rules.accept.shapes import Published, Shape
-from foxcore.rules.accept.structure import NEAR_MISS, Validator, doubted, near, near_miss, refused, wrong_type
+from foxcore.rules.accept.structure import (
+    NEAR_MISS,
+    UNKNOWN_FIELD,
+    Validator,
+    doubted,
+    near,
+    near_miss,
+    refused,
+    wrong_type,
+)
 from foxcore.rules.finding import INVALID_FIELD, Finding, Rule
 from foxcore.rules.survey import Survey
 from foxcore.rules.unknowns import UNCHECKED_WORKLOAD
+
+UNCHECKED_KIND = Rule(
+    "unchecked-kind",
+    "warning",
+    finds="The stack holds no definition of a custom resource's kind. Nothing checks its fields, or that the cluster "
+    "serves it.",
+    remedy="Install its operator under `charts`, or list its group under `external.apiGroups`.",
+)
 
 REMOVED_FIELD = Rule(
     "removed-field",
@@ -131,3 +148,23 @@ def _unread(field: Field, shape: dict[str, Shape]) -> Iterator[Finding]:
     known = tuple(name for name in shape if shape[name] != shapes.REMOVED)
     if field.key not in shapes.NEIGHBOURS and (finding := near_miss(field, known)):
         yield doubted(finding)
+    elif isinstance(shape, shapes.AllKeys):
+        message = f"Argo 4.0 has no `{field.key}` here. It is refused or dropped, and has no effect."
+        yield doubted(UNKNOWN_FIELD.at(field, field.key, message, "Remove it, or check its indentation."))
+
+
+def kinds_are_defined(survey: Survey) -> Iterator[Finding]:
+    """The rules know Argo's and Kueue's kinds and MPIJob. One that leads to pods has a finding already."""
+    known = {each.rpartition("/")[0] for each in schemas_for(survey.platform.kubernetes_version).kinds}
+    known |= {
+        "argoproj.io",
+        "kueue.x-k8s.io",
+        *survey.platform.external.api_groups,
+        *(group for group, _ in custom_schemas(survey)),
+    }
+    for manifest in (manifest for manifest in survey.platform.manifests if manifest.author == "team"):
+        body, group = Field.of(manifest), manifest.api_version.rpartition("/")[0]
+        if "." in group and group not in known and kind_of(body) not in shapes.KINDS and not sign_of_hidden_pods(body):
+            message = f"The stack holds no definition of {manifest.api_version} {manifest.kind}, so it is not checked."
+            fix = f"Install its operator under `charts`, or add {group} to `external.apiGroups` if others do."
+            yield UNCHECKED_KIND.at(body["kind"], group, message, fix)

@@ -8,6 +8,6 @@ CASES = {
     "sourceless-volume": (*(pod(volumes=[{"name": "v", **source}]) for source in ({}, {"emptyDir": {}})), {}),
     "helm-expression": (
         *(kube("Alert", api_version="example.org/v1", spec={"text": text}) for text in ("{{ .Values.B }}", "{{ .B }}")),
-        {},
+        {"external": {"apiGroups": ["example.org"]}},
     ),
 }

@@ -171,9 +171,9 @@ class TestCustomResources:
             ({"retention": "30d", "nodeSelector": {}}, False),
         ],
     )
-    def test_with_no_definition_only_signs_of_pods_are_reported(self, spec, is_unchecked):
+    def test_with_no_definition_signs_of_pods_say_what_is_unchecked(self, spec, is_unchecked):
         body = kube("Prometheus", api_version="monitoring.coreos.com/v1", spec=spec)
-        assert rules_broken(body) == ["unchecked-workload"] * is_unchecked
+        assert rules_broken(body) == ["unchecked-workload" if is_unchecked else "unchecked-kind"]
 
     def test_kinds_of_one_name_in_two_groups_are_two_objects(self):
         platform = small_platform(*(kube("Cluster", api_version=f"{group}.org/v1") for group in "ab"))
@@ -181,7 +181,8 @@ class TestCustomResources:
 
     def test_another_group_s_secret_is_no_secret(self):
         user = pod(container(envFrom=[{"secretRef": {"name": "it"}}]))
-        assert rules_broken(user, kube("Secret", api_version="example.org/v1")) == ["undeclared-reference"]
+        other = kube("Secret", api_version="example.org/v1")
+        assert rules_broken(user, other, external={"apiGroups": ["example.org"]}) == ["undeclared-reference"]
 
 
 class TestReading:

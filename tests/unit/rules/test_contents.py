@@ -78,7 +78,8 @@ def test_an_optional_reference_may_be_missing():
     ],
 )
 def test_a_secret_that_an_operator_makes_from_a_declared_object_exists(maker):
-    assert findings(pod(container(env=[{"name": "A", "valueFrom": {"secretKeyRef": KEY}}])), maker) == []
+    user = pod(container(env=[{"name": "A", "valueFrom": {"secretKeyRef": KEY}}]))
+    assert findings(user, maker, external={"apiGroups": [maker["apiVersion"].partition("/")[0]]}) == []
 
 
 def test_an_object_in_another_namespace_does_not_count():

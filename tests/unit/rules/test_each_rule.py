@@ -71,6 +71,11 @@ CASES = {
     "does-not-fit": (pod(requesting(cpu="4"), **on("small")), pod(requesting(cpu="3"), **on("small")), {}),
     "too-many-pods": (*(mpi_job(count, pod_spec(container(gpus=1), **on("gpu"))) for count in (3, 2)), {}),
     "pod-constraint": (*(controller("Job", pod_spec(**node_rule("podAffinity", app=app))) for app in ("db", "it")), {}),
+    "unproved-start": (pod(schedulingGates=[{"name": "example.org/wait"}]), pod(), {}),
+    "unchecked-kind": (
+        *(kube("Note", api_version=f"{group}/v1") for group in ("example.org", "example.com")),
+        {"external": {"apiGroups": ["example.com"]}},
+    ),
     "unproved-placement": (pod(schedulerName="volcano"), pod(schedulerName="default-scheduler"), {}),
     "unbound-claim": (claim("mine", ""), claim("mine", f"foxhunt-bssd-{HERE}"), {}),
     "unproved-claim": (*(claim("mine", name, "ReadWriteMany") for name in (None, "sfs-standard")), {}),

@@ -57,8 +57,9 @@ def test_every_kind_of_workload_is_read(workload):
     assert finding.rule == "no-matching-pool" and "'nowhere'" in finding.message
 
 
-def test_a_kind_that_only_shares_a_name_passes_through():
-    assert findings(kube("Job", api_version="batch.volcano.sh/v1alpha1", spec={"tasks": []})) == []
+def test_a_kind_that_only_shares_a_name_is_not_read_as_that_kind():
+    [finding] = findings(kube("Job", api_version="batch.volcano.sh/v1alpha1", spec={"tasks": []}))
+    assert finding.rule == "unchecked-kind"
 
 
 @pytest.mark.parametrize(

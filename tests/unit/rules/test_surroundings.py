@@ -1,0 +1,68 @@
+"""What no rule can decide gives a warning, beside a twin that needs nothing."""
+
+import pytest
+
+from tests.support.workloads import HERE, claim, container, findings, kube, pod, stored, task
+
+PROBE = {"readinessProbe": {"httpGet": {"port": "web"}}}
+SNAPSHOT = {"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": "monday"}
+
+
+def with_volume(**source):
+    return pod(volumes=[{"name": "v", **source}])
+
+
+def with_sysctl(name):
+    return pod(securityContext={"sysctls": [{"name": name, "value": "1"}]})
+
+
+def filled_from(source):
+    body = claim("mine", f"foxhunt-bssd-{HERE}")
+    return body | {"spec": body["spec"] | {"dataSource": source}}
+
+
+@pytest.mark.parametrize(
+    ("subject", "doubtful", "fine"),
+    [
+        (
+            "resourceClaims",
+            [pod(resourceClaims=[{"name": "gpu", "resourceClaimName": "gpu"}])],
+            [pod(resourceClaims=[])],
+        ),
+        (
+            "csi",
+            [with_volume(csi={"driver": "csi.example.org"})],
+            [
+                with_volume(csi={"driver": "csi.example.org"}),
+                kube("CSIDriver", "csi.example.org", "storage.k8s.io/v1", spec={}),
+            ],
+        ),
+        (
+            "hostPath",
+            [with_volume(hostPath={"path": "/data", "type": "Directory"})],
+            [with_volume(hostPath={"path": "/data", "type": "DirectoryOrCreate"})],
+        ),
+        (
+            "imagePullPolicy",
+            [stored(task(main=container(imagePullPolicy="Never")))],
+            [pod(container(imagePullPolicy="Always"))],
+        ),
+        ("sysctls", [with_sysctl("net.core.somaxconn")], [with_sysctl("net.ipv4.tcp_syncookies")]),
+        ("os", [pod(os={"name": "windows"})], [pod(os={"name": "linux"})]),
+        ("dataSource", [filled_from(SNAPSHOT)], [filled_from({"kind": "PersistentVolumeClaim", "name": "data"})]),
+        (
+            "containers",
+            [pod(container(**PROBE))],
+            [pod(container(ports=[{"name": "web", "containerPort": 80}], **PROBE))],
+        ),
+    ],
+)
+def test_it_is_a_warning(subject, doubtful, fine):
+    assert [(each.rule, each.subject) for each in findings(*doubtful)] == [("unproved-start", subject)]
+    assert findings(*fine) == []
+
+
+@pytest.mark.parametrize(("key", "rule"), [("retryStrategi", "near-miss"), ("colour", "unknown-field")])
+def test_a_key_that_argo_lacks_is_a_warning_in_a_template_and_in_a_workflow(key, rule):
+    for workflow in (stored(task(**{key: {}})), stored(task(), **{key: {}})):
+        assert [(each.rule, each.severity) for each in findings(workflow)] == [(rule, "warning")]
