@@ -17,6 +17,7 @@ from foxctl.doctor.case import ADOPT_FIRST, Case
 from foxctl.doctor.draft import Changes, refusal
 from foxctl.doctor.drain import Drain, retargeted, selecting
 from foxctl.doctor.finding import BlockedError, Finding, require
+from foxctl.live.objects import Workload
 from foxctl.shell import compact, kubectl
 
 _UNDECLARED = "It is not declared yet."
@@ -195,5 +196,14 @@ def _patches(case: Case, pool: str, target: Pool) -> Iterator[str]:
             patch = {"spec": {"jobTemplate": patch}} if workload.kind == "CronJob" else patch
             name, namespace = f"{workload.kind.lower()}/{workload.name}", workload.namespace
             yield kubectl("patch", name, f"--patch={compact(patch)}", namespace=namespace)
+            if workload.kind == "StatefulSet":
+                yield _delete_pending_pods(workload)
             if workload.kind != "CronJob" and workload.spec.get("updateStrategy", {}).get("type") != "OnDelete":
                 yield kubectl("rollout", "status", name, "--timeout=30m", namespace=namespace)
+
+
+def _delete_pending_pods(stateful_set: Workload) -> str:
+    """A StatefulSet waits for a Pending pod of its old template for ever, as when its volume has just left the zone."""
+    labels = ["statefulset.kubernetes.io/pod-name", *map("=".join, stateful_set.pod.labels.items())]
+    which = (f"--selector={','.join(labels)}", "--field-selector=status.phase=Pending")
+    return kubectl("delete", "pods", *which, namespace=stateful_set.namespace)

@@ -131,9 +131,8 @@ def test_a_move_to_a_new_name_adds_retargets_and_removes(clinic):
     adding = clinic.finding("pool-move", *running, pools={"a": POOL}, move=move)
     assert in_order(adding.commands, "pools.b.nodeType=PRO2-M", "pulumi up", "condition=Ready")
     retargeting = clinic.finding("pool-move", *running, pools=both, move=move)
-    assert in_order(retargeting.commands, 'pool-name":"b"', "rollout status") and "drain" not in str(
-        retargeting.commands
-    )
+    assert in_order(retargeting.commands, 'pool-name":"b"', "status.phase=Pending", "rollout status")
+    assert "drain" not in str(retargeting.commands)
     removing = clinic.finding("pool-move", pools=both, move=move)
     assert in_order(removing.commands, "a.protect=false", "pulumi up", "kubectl drain", "rm-all", "pulumi up")
 
