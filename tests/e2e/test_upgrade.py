@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -70,7 +71,9 @@ def release(tmp_path_factory):
 
 
 def test_todays_code_takes_over_the_released_stack_and_replaces_no_claim_pool_or_cluster(release, sandbox, tmp_path):
-    first = run_on(release.root, sandbox, release, "up", "--yes", "--skip-preview")
+    # The sandbox runs today's MinIO for real, and only simulates the release's. So it must not run the bucket Job.
+    with patch("foxctl.sandbox.engine.workspace.prepare_storage"):
+        first = run_on(release.root, sandbox, release, "up", "--yes", "--skip-preview")
     assert Counter(type_ for type_, step in kept_steps(first) if step.op == "create") == KEPT
     # A bound claim has a volumeName that no program wrote. One is protected, and one is a cache, which is not.
     sandbox.bind("training-data-pvc", "bin-cache")
