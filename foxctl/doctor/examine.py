@@ -63,6 +63,7 @@ def _groundwork(case: Case, move: pool_move.Move | None) -> list[Finding]:
     will_move = move or case.misplaced_pools or case.misplaced_claims or case.platform.settings.minio.adopted
     return [
         *safety.erasable_volumes(case),
+        *safety.missing_disks(case),
         *(safety.missing_snapshots(case) if will_move else ()),
         *stack_file.not_adopted(case),
         *stack_file.misstated_zones(case),

@@ -28,6 +28,16 @@ def erasable_volumes(case: Case) -> Iterator[Finding]:
             yield Finding("reclaim-policy", "error", volume.name, message, [retain(volume)])
 
 
+def missing_disks(case: Case) -> Iterator[Finding]:
+    """Only in the stack's own classes: an older one may hold Instance volumes, which Block Storage does not list."""
+    classes = {each.name for each in case.platform.manifests if each.kind == "StorageClass"}
+    for claim, volume in case.bound:
+        is_ours = volume.disk and claim.spec.get("storageClassName") in classes
+        if is_ours and case.account and not case.account.disk(volume.disk):
+            message = f"Scaleway lists no disk {volume.disk} in the project, and {claim.key} is bound to it."
+            yield Finding("missing-disk", "warning", claim.key, f"{message} If it is gone, see docs/recovery.md.")
+
+
 def missing_snapshots(case: Case) -> Iterator[Finding]:
     if case.account is None:
         return

@@ -98,6 +98,9 @@ def test_a_disk_comes_back_from_the_backup(bench):
     lose(bench, "disk", MINIO_CLAIM)
     assert not lost.exists()
     wait_until(lambda: bench.get("events", "--field-selector=reason=FailedAttachVolume"))
+    assert ("missing-disk", f"foxhunt/{MINIO_CLAIM}") in [
+        (it["check"], it["subject"]) for it in Operator(bench).doctor()
+    ]
     follow(bench, "A disk")
     assert held(bench) == EVERYTHING
 

@@ -145,3 +145,17 @@ def test_a_disk_that_another_volume_uses_is_never_offered_for_erasing(clinic, di
 def test_a_disk_that_the_stack_is_about_to_bind_is_not_offered_either(clinic):
     volumes = {"other": {"size": "10Gi", "disk": f"{RIGHT}/{uuid('old')}"}}
     assert not clinic.finding("old-volume", volume("old", mark="unwanted"), volumes=volumes).commands
+
+
+@pytest.mark.parametrize(
+    ("storage_class", "disks", "keys", "is_named"),
+    [
+        (f"foxhunt-bssd-{RIGHT}", [], True, True),
+        (f"foxhunt-bssd-{RIGHT}", [disk("data")], True, False),
+        (f"foxhunt-bssd-{RIGHT}", [], False, False),
+        ("scw-bssd", [], True, False),
+    ],
+)
+def test_a_bound_claim_whose_disk_scaleway_does_not_list_is_named(clinic, storage_class, disks, keys, is_named):
+    findings = found(clinic, bound_claim("data", storageClassName=storage_class), *disks, keys=keys)
+    assert [each.subject for each in findings if each.check == "missing-disk"] == ["foxhunt/data"] * is_named
