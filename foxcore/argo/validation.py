@@ -16,6 +16,15 @@ _RESULTS = ("Succeeded", "Failed", "Errored", "Skipped", "Omitted", "Daemoned", 
 _NAME = re.compile(r"[a-zA-Z0-9][-a-zA-Z0-9]{0,127}")
 _VALUE_NAME = re.compile(r"[-a-zA-Z0-9_]+")
 _NOT_A_LOCATION = {"name", "path", "mode", "recurseMode", "optional", "subPath", "archive", "globalName"}
+_LOCATION_KEYS = {
+    **dict.fromkeys(["http", "artifactory"], ("url",)),
+    **dict.fromkeys(["gcs", "oss", "plugin"], ("key",)),
+    "raw": ("data",),
+    "git": ("repo",),
+    "hdfs": ("path",),
+    "azure": ("blob", "container", "endpoint"),
+}
+_MAY_BE_AN_ARTIFACT = re.compile(r"artifacts\.|(inputs|workflow|\.outputs)\.parameters\.|item")
 _OUTPUT_SOURCES = {
     **dict.fromkeys(["container", "containerSet", "script"], ("path",)),
     **dict.fromkeys(["steps", "dag"], ("parameter", "expression")),
@@ -33,6 +42,7 @@ def refusals_of(workflow: Workflow) -> Iterator[Fault]:
         yield _refused(own["templates"], problem, "Remove one, or call the stored template with `templateRef`.")
     yield from _names(own["arguments"]["parameters"], "parameter")
     yield from _passed_artifacts(own["arguments"]) if not workflow.is_stored else ()
+    yield from _incomplete_locations(own["arguments"])
     yield from _hooks(own)
     for template, among in workflow.validated:
         yield from _template(template)
@@ -103,11 +113,26 @@ def _template(template: Field) -> Iterator[Fault]:
         elif sources and output["valueFrom"].is_set and not any(output["valueFrom"][key] for key in sources):
             problem = f"An output of a `{kind}` template does not come from `{'` or `'.join(sources)}`"
             yield _refused(output["valueFrom"], problem, f"Write `valueFrom.{sources[0]}`.")
+    yield from _global_names(template["outputs"])
     if kind == "container":
         yield from _mounted_twice(template)
     yield from _names(steps_of(template), "task" if kind == "dag" else "step")
     if kind == "dag":
         yield from _dag(template)
+
+
+def _global_names(outputs: Field) -> Iterator[Fault]:
+    for name in (each["globalName"] for each in (*outputs["parameters"], *outputs["artifacts"])):
+        if name.known_text and "{{" not in name.text and not _VALUE_NAME.fullmatch(name.text):
+            yield _refused(name, f"{name.text!r} cannot be a `globalName`", "Use letters, digits, `_` and `-`.")
+
+
+def _incomplete_locations(arguments: Field) -> Iterator[Fault]:
+    """The CRD requires these of a workflow's own arguments."""
+    for artifact in arguments["artifacts"]:
+        for kind in (kind for kind in _LOCATION_KEYS if artifact[kind].is_set):
+            for key in (key for key in _LOCATION_KEYS[kind] if not artifact[kind][key].is_set):
+                yield _refused(artifact[kind], f"The `{kind}` artifact has no `{key}`", "Add it.")
 
 
 def _mounted_twice(template: Field) -> Iterator[Fault]:
@@ -158,7 +183,7 @@ def _passed_artifacts(arguments: Field) -> Iterator[Fault]:
         source = artifact["from"]
         if artifact.entries().keys() <= _NOT_A_LOCATION:
             yield _refused(artifact, "The artifact comes from nowhere", "Give it a `from`, or a location.")
-        elif source and not artifact["optional"] and not re.search(r"artifacts\.|parameters\.|item", source.text):
+        elif source and not artifact["optional"] and not _MAY_BE_AN_ARTIFACT.search(source.text):
             fix = "Write one such as {{steps.build.outputs.artifacts.binary}}."
             yield Fault(source, f"{source.text} names no artifact, so the step fails.", fix)
 

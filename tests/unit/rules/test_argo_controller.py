@@ -139,6 +139,13 @@ class TestParameters:
         body["spec"]["arguments"] = {kind: [{"name": "a", **given}]}
         assert findings(body) == []
 
+    @pytest.mark.parametrize(("kind", "key"), [("raw", "data"), ("git", "repo"), ("http", "url")])
+    def test_an_argument_s_location_is_complete(self, kind, key):
+        body = workflow(task())
+        body["spec"]["arguments"] = {"artifacts": [{"name": "a", kind: {}}]}
+        [finding] = findings(body)
+        assert finding.is_error and f"no `{key}`" in finding.message
+
 
 @pytest.mark.parametrize(
     ("templates", "says"),
@@ -155,6 +162,15 @@ class TestParameters:
         ([dag(step(), step(name="b", depends="work.AllFailed")), task()], "is for a loop"),
         ([steps(step() | {"arguments": {"artifacts": [{"name": "a"}]}}), task()], "comes from nowhere"),
         ([steps(step() | {"arguments": {"artifacts": [{"name": "a", "from": "a"}]}}), task()], "names no artifact"),
+        (
+            [steps(step() | {"arguments": {"artifacts": [{"name": "a", "from": "{{outputs.parameters.a}}"}]}}), task()],
+            "names no artifact",
+        ),
+        (
+            [task(outputs={"parameters": [{"name": "a", "value": "1", "globalName": "a.b"}]})],
+            "cannot be a `globalName`",
+        ),
+        ([task(outputs={"artifacts": [{"name": "a", "path": "/a", "globalName": "a b"}]})], "cannot be a `globalName`"),
         ([task(outputs={"artifacts": [{"name": "a"}]})], "has no `path`"),
         ([task(outputs={"parameters": [{"name": "a", "valueFrom": {"parameter": "1"}}]})], "valueFrom.path"),
         ([task(automountServiceAccountToken=False)], "executor.serviceAccountName"),
