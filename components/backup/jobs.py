@@ -13,6 +13,7 @@ from components.backup.sources import Coverage, Source
 from components.site import CONTENT_LABEL, Site, StoreKey
 from foxcore.objects.manifest import PART_OF, Json, Manifest, SecretRef, kube_object, without_empty
 from foxcore.placement.pool import BLOCK_PROVISIONER, CSI_ZONE_LABEL, NO_SCALE_DOWN
+from foxcore.pods.script import read_script
 from foxcore.rules.place.sharing import TAKES_TURNS
 
 LABELS = {"app.kubernetes.io/name": "backup"}
@@ -29,8 +30,8 @@ _READS_ALL = ("DAC_OVERRIDE",)  # The baseline Pod Security level does not allow
 _WRITES_ALL = ("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "MKNOD", "SETFCAP")
 
 
-def script(*names: str) -> str:
-    return "\n".join((Path(__file__).with_name("scripts") / name).read_text() for name in names)
+def script(name: str) -> str:
+    return read_script(Path(__file__).with_name("scripts") / name)
 
 
 def cron_job_name(source: Source) -> str:
@@ -65,7 +66,7 @@ class Jobs:
         )
 
     def init(self) -> Manifest:
-        spec: Json = self._spec(["init.sh"], []) | {"activeDeadlineSeconds": 540}  # Pulumi waits ten minutes for a Job.
+        spec: Json = self._spec("init.sh", []) | {"activeDeadlineSeconds": 540}  # Pulumi waits ten minutes for a Job.
         del spec["ttlSecondsAfterFinished"]  # Its end would read as drift.
         name = f"{INIT_JOB}-{_digest(json.dumps(spec, sort_keys=True))}"
         # So a password that does not open the repository stops `pulumi up`, and not the next night's backup.
@@ -86,20 +87,21 @@ class Jobs:
 
     def restore(self, source: Source, variables: Mapping[str, str]) -> Json:
         """A Job's spec. restore-files.sh names the variables."""
-        scripts = ["restore-files.sh", "restore.sh"]
         if source.kind == "claim":
-            return self._spec(scripts, [source], variables, claim=source, capabilities=_WRITES_ALL)
-        return self._spec(scripts, [source], variables, scratch=True, store_key=self.site.store.backup_keys["write"])
+            return self._spec("restore.sh", [source], variables, claim=source, capabilities=_WRITES_ALL)
+        return self._spec(
+            "restore.sh", [source], variables, scratch=True, store_key=self.site.store.backup_keys["write"]
+        )
 
     def backup(self, sources: list[Source], variables: Mapping[str, str] | None = None) -> Json:
         if sources[0].kind == "claim":
-            return self._spec(["backup.sh"], sources, variables, claim=sources[0], capabilities=_READS_ALL)
+            return self._spec("backup.sh", sources, variables, claim=sources[0], capabilities=_READS_ALL)
         key = self.site.store.backup_keys["read"]
-        return self._spec(["backup.sh"], sources, variables, scratch=True, store_key=key)
+        return self._spec("backup.sh", sources, variables, scratch=True, store_key=key)
 
     def drill(self, sources: list[Source]) -> Json:
         keep = {f"KEEP_{period.upper()}": str(count) for period, count in self.settings.keep}
-        return self._spec(["drill.sh"], sources, keep, scratch=True, capabilities=_WRITES_ALL)
+        return self._spec("drill.sh", sources, keep, scratch=True, capabilities=_WRITES_ALL)
 
     def _cron_job(self, name: str, schedule: str, job: Json) -> Json:
         spec = {
@@ -114,7 +116,7 @@ class Jobs:
 
     def _spec(
         self,
-        scripts: list[str],
+        file: str,
         sources: Sequence[Source],
         variables: Mapping[str, str] | None = None,
         *,
@@ -145,7 +147,7 @@ class Jobs:
         restic = {
             "name": CONTAINER,
             "image": self.settings.restic_image,
-            "command": ["/bin/sh", "-c", script("repository.sh", *scripts), "backup"],
+            "command": ["/bin/sh", "-c", script(file), "backup"],
             "args": [str(source) for source in sources],
             "env": [*environment({**paths, **(variables or {})}), *self._connections(store_key)],
             "resources": {"requests": {"cpu": "250m", "memory": "512Mi"}, "limits": {"memory": "4Gi"}},

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Takes a snapshot of each source in the arguments: bucket/NAME, or the claim/NAME that is mounted at DATA.
+. ./repository.sh
 
 # save SOURCE FOLDER [OPTION...]
 save() {

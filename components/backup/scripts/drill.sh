@@ -1,5 +1,6 @@
 #!/bin/sh
 # Reads the repository back, and restores each source in the arguments. Only then are old snapshots thinned.
+. ./repository.sh
 
 rehearse() {
   newest "$1"

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Makes the repository, unless there is one, or was.
+. ./repository.sh
 
 if repository_exists; then
   open_repository

@@ -1,4 +1,4 @@
-#!/bin/sh
+# shellcheck shell=sh
 # The start of each backup Job: the ways to the repository and to MinIO.
 set -eu
 
@@ -45,6 +45,7 @@ open_repository() {
 }
 
 # newest SOURCE sets last_id, last_generation, last_files, last_bytes and last_path. The id is "none" if there is none.
+# shellcheck disable=SC2034
 newest() {
   last=$(jq -r --arg source "$1" '
     map(select(.hostname == $source and (.tags // [] | index("incomplete") | not))) | max_by(.time) |
@@ -57,6 +58,7 @@ END
 }
 
 # measure FOLDER sets files and bytes.
+# shellcheck disable=SC2034
 measure() {
   sizes=$(cd "$1" && find . \( -path ./lost+found -o -path ./.foxhunt-restore \) -prune -o -type f -exec stat -c %s {} + |
     awk '{ bytes += $1 } END { printf "%d %.0f", NR, bytes }')

@@ -1,4 +1,4 @@
-#!/bin/sh
+# shellcheck shell=sh
 # Restores into a folder that may be in use. A file gets its name only once it is whole and verified, since restic
 # leaves full-size files with wrong content when it is killed or meets a damaged pack.
 #

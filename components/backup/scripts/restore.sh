@@ -1,5 +1,7 @@
 #!/bin/sh
 # Restores the source in the argument: bucket/NAME, or the claim/NAME that is mounted at DATA.
+. ./repository.sh
+. ./restore-files.sh
 
 # A new disk's top folder is root's, and restic restores only what is in it.
 restore_top_folder() {

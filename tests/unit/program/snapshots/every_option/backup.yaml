@@ -53,7 +53,7 @@ inputs:
               command:
               - /bin/sh
               - -c
-              - sha256:922e9a87563ff8c5
+              - sha256:1c856508cdb2789b
               - backup
               env:
               - name: HOME
@@ -241,7 +241,7 @@ inputs:
               command:
               - /bin/sh
               - -c
-              - sha256:922e9a87563ff8c5
+              - sha256:1c856508cdb2789b
               - backup
               env:
               - name: HOME
@@ -397,7 +397,7 @@ inputs:
               command:
               - /bin/sh
               - -c
-              - sha256:922e9a87563ff8c5
+              - sha256:1c856508cdb2789b
               - backup
               env:
               - name: HOME
@@ -563,7 +563,7 @@ inputs:
               command:
               - /bin/sh
               - -c
-              - sha256:e9b13af097ce7653
+              - sha256:15dfcf488dc9e08f
               - backup
               env:
               - name: HOME
@@ -712,7 +712,7 @@ inputs:
     labels:
       app.kubernetes.io/name: backup
       app.kubernetes.io/part-of: foxhunt
-    name: backup-init-7d1120ea
+    name: backup-init-c2c9240e
     namespace: foxhunt
   spec:
     activeDeadlineSeconds: 540
@@ -740,7 +740,7 @@ inputs:
         - command:
           - /bin/sh
           - -c
-          - sha256:7753a7dda822c05d
+          - sha256:f608f923bbc9017f
           - backup
           env:
           - name: HOME
