@@ -6,12 +6,15 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 export PATH := $(BIN):$(PATH)
 
-.PHONY: preview test lint e2e conformance sandbox docs bench
+.PHONY: preview test unit lint e2e conformance sandbox docs bench
 
 preview: $(READY) ## What the stack creates, with no account
 	@$(BIN)/foxctl preview
 
-test: lint ## Lint, types and every test that needs no Go
+test: $(READY) ## Lint, types and every test that needs no Go, side by side
+	@$(MAKE) --no-print-directory -j2 lint unit
+
+unit: $(READY)
 	$(BIN)/pytest -q -n auto tests/unit
 
 lint: $(READY)
