@@ -34,6 +34,10 @@ class KapsulePool:
     public_ip: bool = True
     extras: tuple[str, ...] = ()
     """What it has that the stack has no setting for, in words."""
+    status: str = "ready"
+    """As the API spells it: ready, scaling, upgrading, warning, locked, deleting or deleted."""
+    error_message: str = ""
+    """Scaleway's reason, such as a lack of stock."""
 
     @property
     def tag_taints(self) -> tuple[Taint, ...]:

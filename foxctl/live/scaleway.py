@@ -131,6 +131,8 @@ def _pool(client: Client, pool: Any) -> KapsulePool:
         kubelet_args=pool.kubelet_args or {},
         public_ip=not pool.public_ip_disabled,
         extras=tuple(name for name, value in extras.items() if value),
+        status=str(pool.status),
+        error_message=pool.error_message or "",
     )
 
 

@@ -134,7 +134,7 @@ def _cluster(cluster: Resource) -> Json:
 def _pool(pool: Resource) -> Json:
     fields = _plain(pool)
     return fields | {
-        "status": "ready",
+        "status": fields.get("status", "ready"),
         "size": len(pool.nodes),
         "version": _with_patch(fields["version"]),
         "root_volume_size": fields["root_volume_size_in_gb"] * 10**9,

@@ -60,6 +60,13 @@ def test_the_cluster_and_its_pools_read_as_they_are(cloud):
     assert account.allowed_ips == ("203.0.113.0/24",)
 
 
+def test_a_pool_in_trouble_has_its_status_and_scaleways_reason(cloud):
+    add_pool(cloud, "well")
+    add_pool(cloud, "ill", status="warning", errorMessage="made up: out of stock")
+    found = {name: (pool.status, pool.error_message) for name, pool in read(cloud).pools.items()}
+    assert found == {"well": ("ready", ""), "ill": ("warning", "made up: out of stock")}
+
+
 def test_a_node_type_that_the_catalog_lacks_is_looked_up(cloud):
     with cloud.edit() as account:
         account.node_types["NEW-3C"] = NodeType("NEW-3C", cpus=3, memory_gib=12, hourly_eur={WRONG: None})
