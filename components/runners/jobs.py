@@ -151,6 +151,6 @@ class Jobs:
     def _tolerations(self) -> dict[str, str]:
         """The runner takes one effect for a key, and an empty one stands for all."""
         effects: dict[str, str] = {}
-        for taint in (taint for pool in self.pools for taint in pool.taints):
+        for taint in (taint for pool in self.pools for taint in pool.taints_to_tolerate):
             effects[taint.key] = taint.effect if effects.get(taint.key, taint.effect) == taint.effect else ""
         return effects

@@ -37,6 +37,10 @@ class Taint:
         return f"{self.key}={self.value}:{self.effect}"
 
 
+NETWORK_NOT_READY = Taint("node.cilium.io/agent-not-ready", "")
+"""A node has it until Cilium runs there. If the autoscaler expects it, only a pod that tolerates it wakes a pool."""
+
+
 @dataclass(frozen=True)
 class Pool:
     name: str
@@ -73,8 +77,12 @@ class Pool:
         return {POOL_LABEL: self.name, ZONE_LABEL: self.zone}
 
     @property
+    def taints_to_tolerate(self) -> tuple[Taint, ...]:
+        return self.taints if self.min_nodes else tuple(dict.fromkeys((*self.taints, NETWORK_NOT_READY)))
+
+    @property
     def tolerations(self) -> list[Json]:
-        return [{"key": taint.key, "operator": "Exists", "effect": taint.effect} for taint in self.taints]
+        return [{"key": taint.key, "operator": "Exists", "effect": taint.effect} for taint in self.taints_to_tolerate]
 
     @property
     def placement(self) -> Json:

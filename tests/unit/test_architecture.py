@@ -63,6 +63,6 @@ def test_no_code_spells_the_stacks_zone():
     assert files_that_spell("fr-par-2") == set()
 
 
-@pytest.mark.parametrize("label", ["k8s.scaleway.com/pool-name", "topology.csi.scaleway.com/zone"])
+@pytest.mark.parametrize("label", ["k8s.scaleway.com/pool-name", "topology.csi.scaleway.com/zone", "agent-not-ready"])
 def test_one_file_spells_each_placement_label(label):
     assert files_that_spell(label) == {"foxcore/placement/pool.py"}

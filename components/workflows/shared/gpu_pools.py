@@ -42,7 +42,7 @@ class GpuPools:
 
     @property
     def placement(self) -> Json:
-        taints = tuple(dict.fromkeys(taint for pool in self.choices for taint in pool.taints))
+        taints = tuple(dict.fromkeys(taint for pool in self.choices for taint in pool.taints_to_tolerate))
         return replace(self.default, name=self.parameter.ref, taints=taints).placement
 
 

@@ -55,7 +55,7 @@ def test_a_job_is_held_in_the_zone_and_off_a_node_without_a_network():
     required = RL["affinity"]["node_affinity"]["required_during_scheduling_ignored_during_execution"]
     zone = {"key": "topology.kubernetes.io/zone", "operator": "In", "values": ["fr-par-2"]}
     assert required["node_selector_terms"] == [{"match_expressions": [zone]}]
-    assert RL["node_tolerations"] == {"nvidia.com/gpu": "NoSchedule"}
+    assert RL["node_tolerations"] == {"nvidia.com/gpu": "NoSchedule", "node.cilium.io/agent-not-ready": "NoSchedule"}
 
 
 def test_a_gpu_job_really_requests_its_gpu():
@@ -173,5 +173,5 @@ def test_a_claim_that_takes_one_pod_allows_one_job():
 
 def test_jobs_tolerate_a_key_that_their_pools_give_different_effects():
     platform = prod_platform({"pools.ci-training-l40s.taints": {"nvidia.com/gpu": "true:NoExecute"}})
-    assert runner(platform, "rl")["kubernetes"]["node_tolerations"] == {"nvidia.com/gpu": ""}
+    assert runner(platform, "rl")["kubernetes"]["node_tolerations"]["nvidia.com/gpu"] == ""
     assert check(platform) == []

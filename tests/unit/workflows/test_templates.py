@@ -5,7 +5,7 @@ import pytest
 
 from components.workflows.shared.steps import RETRY_ON_NODE_LOSS
 from foxcore.errors import InputError
-from foxcore.placement.pool import GPU, NO_SCALE_DOWN, POOL_LABEL, ZONE_LABEL
+from foxcore.placement.pool import GPU, NETWORK_NOT_READY, NO_SCALE_DOWN, POOL_LABEL, ZONE_LABEL
 from foxcore.rules.check import check
 from tests.support.stacks import REMOVE, find, prod_platform
 
@@ -48,7 +48,7 @@ def test_every_pod_is_placed_bounded_guarded_and_retried(name):
     assert spec["activeDeadlineSeconds"] and spec["ttlStrategy"] and spec["podGC"]["strategy"] == "OnPodCompletion"
     for pod in pods_of(name):
         assert pod["nodeSelector"].keys() == {POOL_LABEL, ZONE_LABEL}
-        assert {toleration["key"] for toleration in pod.get("tolerations", [])} <= {GPU}
+        assert {toleration["key"] for toleration in pod.get("tolerations", [])} <= {GPU, NETWORK_NOT_READY.key}
         assert 0 < pod["activeDeadlineSeconds"] < spec["activeDeadlineSeconds"]
         assert pod["metadata"]["annotations"] == NO_SCALE_DOWN
         assert pod["retryStrategy"] == RETRY_ON_NODE_LOSS

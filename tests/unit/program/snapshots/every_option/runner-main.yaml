@@ -209,6 +209,9 @@ inputs:
         "k8s.scaleway.com/pool-name" = "ci-compile"
         "topology.kubernetes.io/zone" = "fr-par-2"
 
+        [runners.kubernetes.node_tolerations]
+        "node.cilium.io/agent-not-ready" = "NoSchedule"
+
         [[runners.kubernetes.affinity.node_affinity.required_during_scheduling_ignored_during_execution.node_selector_terms]]
 
         [[runners.kubernetes.affinity.node_affinity.required_during_scheduling_ignored_during_execution.node_selector_terms.match_expressions]]

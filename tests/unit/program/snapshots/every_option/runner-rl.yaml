@@ -210,6 +210,7 @@ inputs:
         "topology.kubernetes.io/zone" = "fr-par-2"
 
         [runners.kubernetes.node_tolerations]
+        "node.cilium.io/agent-not-ready" = "NoSchedule"
         "nvidia.com/gpu" = "NoSchedule"
 
         [[runners.kubernetes.affinity.node_affinity.required_during_scheduling_ignored_during_execution.node_selector_terms]]

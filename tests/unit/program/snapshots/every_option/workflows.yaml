@@ -452,6 +452,10 @@ inputs:
       synchronization:
         mutexes:
         - name: claim-cargo-target-cuda
+      tolerations:
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
+        operator: Exists
       volumes:
       - emptyDir: {}
         name: workspace
@@ -912,6 +916,9 @@ inputs:
       - effect: NoSchedule
         key: nvidia.com/gpu
         operator: Exists
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
+        operator: Exists
       volumes:
       - emptyDir: {}
         name: out
@@ -1214,7 +1221,7 @@ inputs:
         topology.kubernetes.io/zone: fr-par-2
       resource:
         action: create
-        manifest: sha256:cc9d693db7e28e63
+        manifest: sha256:9bc2afa178d3d8b3
         setOwnerReference: true
       serviceAccountName: nccl-test
     - activeDeadlineSeconds: 10200
@@ -1361,6 +1368,9 @@ inputs:
       tolerations:
       - effect: NoSchedule
         key: nvidia.com/gpu
+        operator: Exists
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
         operator: Exists
       volumes:
       - emptyDir: {}
@@ -1911,6 +1921,10 @@ inputs:
       synchronization:
         mutexes:
         - name: claim-cargo-target-cuda-test
+      tolerations:
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
+        operator: Exists
       volumes:
       - emptyDir: {}
         name: workspace
@@ -2139,6 +2153,9 @@ inputs:
       tolerations:
       - effect: NoSchedule
         key: nvidia.com/gpu
+        operator: Exists
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
         operator: Exists
       volumes:
       - emptyDir: {}
@@ -2564,6 +2581,10 @@ inputs:
       synchronization:
         mutexes:
         - name: claim-cargo-target-cuda
+      tolerations:
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
+        operator: Exists
       volumes:
       - emptyDir: {}
         name: workspace
@@ -2899,6 +2920,9 @@ inputs:
       tolerations:
       - effect: NoSchedule
         key: nvidia.com/gpu
+        operator: Exists
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
         operator: Exists
       volumes:
       - emptyDir: {}

@@ -216,6 +216,7 @@ inputs:
 
         [runners.kubernetes.node_tolerations]
         "nvidia.com/gpu" = "NoSchedule"
+        "node.cilium.io/agent-not-ready" = "NoSchedule"
 
         [[runners.kubernetes.affinity.node_affinity.required_during_scheduling_ignored_during_execution.node_selector_terms]]
 

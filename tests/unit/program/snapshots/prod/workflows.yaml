@@ -388,6 +388,10 @@ inputs:
       synchronization:
         mutexes:
         - name: claim-cargo-target-cuda
+      tolerations:
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
+        operator: Exists
       volumes:
       - emptyDir: {}
         name: workspace
@@ -846,6 +850,9 @@ inputs:
       - effect: NoSchedule
         key: nvidia.com/gpu
         operator: Exists
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
+        operator: Exists
       volumes:
       - emptyDir: {}
         name: out
@@ -1138,7 +1145,7 @@ inputs:
         topology.kubernetes.io/zone: fr-par-2
       resource:
         action: create
-        manifest: sha256:fd332bb5c1217958
+        manifest: sha256:b8d01e94554f00b6
         setOwnerReference: true
       serviceAccountName: nccl-test
     - activeDeadlineSeconds: 6600
@@ -1281,6 +1288,9 @@ inputs:
       tolerations:
       - effect: NoSchedule
         key: nvidia.com/gpu
+        operator: Exists
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
         operator: Exists
       volumes:
       - emptyDir: {}
@@ -1828,6 +1838,10 @@ inputs:
       synchronization:
         mutexes:
         - name: claim-cargo-target-cuda-test
+      tolerations:
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
+        operator: Exists
       volumes:
       - emptyDir: {}
         name: workspace
@@ -2051,6 +2065,9 @@ inputs:
       tolerations:
       - effect: NoSchedule
         key: nvidia.com/gpu
+        operator: Exists
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
         operator: Exists
       volumes:
       - emptyDir: {}
@@ -2476,6 +2493,10 @@ inputs:
       synchronization:
         mutexes:
         - name: claim-cargo-target-cuda
+      tolerations:
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
+        operator: Exists
       volumes:
       - emptyDir: {}
         name: workspace
@@ -2798,6 +2819,9 @@ inputs:
       tolerations:
       - effect: NoSchedule
         key: nvidia.com/gpu
+        operator: Exists
+      - effect: NoSchedule
+        key: node.cilium.io/agent-not-ready
         operator: Exists
       volumes:
       - emptyDir: {}
