@@ -7,6 +7,7 @@ from dataclasses import replace
 from foxcore.errors import InputError
 from foxctl.doctor import (
     backup,
+    gpu_nodes,
     interruption,
     minio,
     old_volumes,
@@ -89,6 +90,7 @@ def _repairs(case: Case, move: pool_move.Move | None) -> list[Finding]:
         *stack_file.spent_waivers(case),
         *outage.moves_that_stop_a_workload(case),
         *_pending_pods(case),
+        *gpu_nodes.unclaimed_gpu_nodes(case),
         *backup.missed_backups(case),
         *old_volumes.replaced_volumes(case),
     ]

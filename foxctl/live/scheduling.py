@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from foxcore.objects.field import Field
 from foxcore.placement import fit
-from foxcore.placement.labels import Affinity, allowed_topologies, node_affinity
+from foxcore.placement.labels import Affinity, allowed_topologies, is_resource_name, node_affinity
 from foxcore.placement.pool import CSI_ZONE_LABEL
 from foxcore.pods.requests import amounts, pod_requests
 from foxctl.live.inventory import Inventory
@@ -17,6 +17,11 @@ def demand_of(pod: Pod, cluster: Inventory, moved: Mapping[str, Affinity] | None
     """`moved` says where some claims' volumes will be, in place of where they are."""
     ties = {claim: (moved or {}).get(claim) or _tie(claim, cluster) for claim in pod.claims}
     return fit.Demand.of(pod.spec, {claim: affinity for claim, affinity in ties.items() if affinity})
+
+
+def gpus_of(pod: Pod) -> int:
+    """How many GPUs it asks for, whole or shared."""
+    return sum(amount for name, amount in pod_requests(Field.unplaced(pod.spec)).items() if is_resource_name(name))
 
 
 def when_ready(node: LiveNode) -> fit.Node:
