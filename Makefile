@@ -1,12 +1,12 @@
 PYTHON ?= python3
 SHARED ?= ../shared
-UV_VERSION := 0.13.15
 
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command 'make lock' $(UPGRADE)
 export PATH := $(BIN):$(PATH)
 
-.PHONY: preview test unit lint e2e conformance sandbox docs bench
+.PHONY: preview test unit lint e2e conformance sandbox docs bench lock
 
 preview: $(READY) ## What the stack creates, with no account
 	@$(BIN)/foxctl preview
@@ -41,10 +41,16 @@ docs: $(READY) ## Rewrites the pages that come from the code
 bench: $(READY) ## The figures of docs/performance.md
 	$(BIN)/python -m benchmarks
 
-$(READY): requirements.txt pyproject.toml
+lock: $(READY) ## Pins what pyproject.toml asks for. Pins stay, unless UPGRADE=--upgrade or UPGRADE='-P NAME'
+	$(LOCK) pyproject.toml --all-extras -o requirements-dev.txt
+	$(LOCK) pyproject.toml -c requirements-dev.txt -o requirements.txt
+	$(LOCK) --group checkov -o benchmarks/pins/checkov.txt
+	@$(MAKE) --no-print-directory $(READY)
+
+$(READY): requirements-dev.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
 	@echo "Setting up .venv" >&2
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
-	@$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --editable '.[dev]'
+	@$(BIN)/pip install --quiet --disable-pip-version-check -c requirements-dev.txt uv
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements-dev.txt --no-deps --editable .
 	@touch $@

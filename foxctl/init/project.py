@@ -16,11 +16,14 @@ FILES = Path(__file__).with_name("files")
 PIPELINE = Path(__file__).parents[1] / "pipeline/gitlab-ci.yml"
 GPU_TYPE = "L40S-1-48G"
 _GUARD = "import foxctl.guard  # noqa: F401  # Names a stray components/ folder, which would hide the imports below.\n"
+_ABOUT_THE_PINS = "# foxhunt is on the last line. When you move it, take the pins from that version's requirements.txt."
 
 
 def create_project(folder: Path, zone: str | None = None, requirement: str | None = None) -> list[str]:
     """Writes every file or none, and returns their names."""
-    files = _project_files(zone) | _requirements(requirement)
+    files = _project_files(zone)
+    source, wheels = (requirement, {}) if requirement else _installed_source()
+    files |= {"requirements.txt": _requirements(source), **wheels}
     for needed in sorted({(folder / name).parent for name in files}):
         if needed.exists() and not needed.is_dir():
             raise InputError(f"{needed} is a file, and must be a folder. Nothing was written.")
@@ -53,10 +56,13 @@ def _project_files(zone: str | None) -> dict[str, str | bytes]:
     }
 
 
-def _requirements(requirement: str | None) -> dict[str, str | bytes]:
-    """Points at what is installed now. The package is in no index, so its bare name could only find a stranger's."""
-    if requirement:
-        return {"requirements.txt": f"{requirement}\n"}
+def _requirements(source: str) -> str:
+    pins = [line for line in (FILES / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
+    return "\n".join([_ABOUT_THE_PINS, *pins, "", source, ""])
+
+
+def _installed_source() -> tuple[str, dict[str, bytes]]:
+    """What is installed now, and its files. The package is in no index: its bare name could only find a stranger's."""
     records = (installed.read_text("direct_url.json") for installed in distributions(name=DISTRIBUTION))
     source = json.loads(next(filter(None, records), "{}"))
     url = source.get("url")
@@ -65,8 +71,8 @@ def _requirements(requirement: str | None) -> dict[str, str | bytes]:
     wheel = Path(url2pathname(urlsplit(url).path))
     if url.startswith("file:") and wheel.suffix == ".whl" and wheel.is_file():
         # A pipeline could not reach the wheel where it lies now.
-        return {"requirements.txt": f"./wheels/{wheel.name}\n", f"wheels/{wheel.name}": wheel.read_bytes()}
+        return f"./wheels/{wheel.name}", {f"wheels/{wheel.name}": wheel.read_bytes()}
     if version_control := source.get("vcs_info"):
         url = f"{version_control['vcs']}+{url}@{version_control['commit_id']}"
     subfolder = f"#subdirectory={source['subdirectory']}" if "subdirectory" in source else ""
-    return {"requirements.txt": f"{DISTRIBUTION} @ {url}{subfolder}\n"}
+    return f"{DISTRIBUTION} @ {url}{subfolder}", {}

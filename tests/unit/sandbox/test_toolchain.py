@@ -1,3 +1,4 @@
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -76,3 +77,9 @@ def test_a_go_that_is_too_old_gives_way_to_conda_forges_and_a_failure_says_why(o
 @pytest.mark.parametrize("program", [tools.PULUMI, tools.KUBERNETES_PLUGIN, tools.ARGO_CONTROLLER])
 def test_each_go_module_is_pinned_with_its_checksum(program):
     assert f"\n{program.module} v" in (go.PINS / program.pins / "go.sum").read_text()
+
+
+def test_without_the_sandbox_extra_a_download_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rattler", None)
+    with pytest.raises(SandboxError, match=r"(?s)restic=.*`sandbox` extra.*-m pip install py-rattler=="):
+        tools.tool("restic")
