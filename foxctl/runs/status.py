@@ -11,6 +11,7 @@ from functools import cached_property
 from foxcore.objects.manifest import Json
 
 FINISHED = ("Succeeded", "Failed", "Error")
+_NODE_FIELDS = ("nodes", "compressedNodes", "offloadNodeStatusVersion")
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,11 @@ class RunStatus:
 
     @property
     def status(self) -> Json:
-        return self.body.get("status") or {}
+        status = self.body.get("status") or {}
+        # Before 4.0.10, Argo reports success for a workflow that was terminated while it waited for a lock.
+        if status.get("phase") == "Succeeded" and not any(map(status.get, _NODE_FIELDS)):
+            return status | {"phase": "Failed", "message": "it was ended before its first step"}
+        return status
 
     @property
     def phase(self) -> str:

@@ -12,6 +12,7 @@ from tests.support.stacks import write_project
 from tests.support.workloads import as_yaml, on, stored, task
 
 TEMPLATE = stored(task(**on("ci-compile")), name="backtest")
+RAN = {"nodes": {"1": {"id": "1", "name": "backtest-1", "type": "Pod", "phase": "Succeeded"}}}
 
 
 class Api(BaseHTTPRequestHandler):
@@ -27,7 +28,8 @@ class Api(BaseHTTPRequestHandler):
         elif not self.path.endswith("/workflows/backtest-1"):
             self.answer({"items": []})
         elif self.server.phases:
-            self.answer({"metadata": {"name": "backtest-1"}, "status": {"phase": self.server.phases.pop(0)}})
+            status = {"phase": self.server.phases.pop(0), **self.server.status}
+            self.answer({"metadata": {"name": "backtest-1"}, "status": status})
         else:
             self.answer({"kind": "Status", "code": 404}, 404)  # Ends a wait that has missed the last phase.
 
@@ -60,10 +62,17 @@ def api(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("phase", "status", "verdict"), [("Succeeded", 0, "succeeded"), ("Failed", 1, "failed"), ("Error", 1, "failed")]
+    ("phase", "steps", "status", "verdict"),
+    [
+        ("Succeeded", RAN, 0, "succeeded"),
+        ("Succeeded", {"offloadNodeStatusVersion": "fnv:1"}, 0, "succeeded"),
+        ("Succeeded", {}, 1, "failed: it was ended before its first step"),
+        ("Failed", RAN, 1, "failed"),
+        ("Error", RAN, 1, "failed"),
+    ],
 )
-def test_only_a_run_that_succeeded_exits_0(api, tmp_path, phase, status, verdict):
-    api.phases = ["", "Pending", "Running", phase]
+def test_only_a_run_that_succeeded_exits_0(api, tmp_path, phase, steps, status, verdict):
+    api.phases, api.status = ["", "Pending", "Running", phase], steps
     project = write_project(tmp_path / "project", manifests={"backtest.yaml": as_yaml(TEMPLATE)})
     result = foxctl("run", "backtest", cwd=project.root)
     assert result.status == status, result.stderr

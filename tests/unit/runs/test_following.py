@@ -40,8 +40,8 @@ def no_waiting(monkeypatch):
 
 def test_an_outage_of_the_api_does_not_end_the_wait(capsys):
     away = httpx2.ConnectError("refused")
-    cluster = ScriptedCluster(workflow(phase="Running"), away, away, workflow(phase="Succeeded"))
-    assert Follower(cluster, "foxhunt", "run", {}).wait().phase == "Succeeded"
+    cluster = ScriptedCluster(workflow(phase="Running"), away, away, workflow(phase="Failed"))
+    assert Follower(cluster, "foxhunt", "run", {}).wait().phase == "Failed"
     assert capsys.readouterr().err.count("The cluster does not answer") == 1
 
 
