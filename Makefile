@@ -45,6 +45,7 @@ lock: $(READY) ## Pins what pyproject.toml asks for. Pins stay, unless UPGRADE=-
 	$(LOCK) pyproject.toml --all-extras -o requirements-dev.txt
 	$(LOCK) pyproject.toml -c requirements-dev.txt -o requirements.txt
 	$(LOCK) --group checkov -o benchmarks/pins/checkov.txt
+	$(BIN)/python -m tools.lock_conda $(UPGRADE)
 	@$(MAKE) --no-print-directory $(READY)
 
 $(READY): requirements-dev.txt pyproject.toml

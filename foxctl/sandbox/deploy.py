@@ -30,9 +30,7 @@ def up(sandbox: Sandbox, project: Project, *, with_argo: bool) -> None:
     platform = load_platform(project)  # A mistake is reported before anything is installed or started.
     install_tools(argo=with_argo)
     with _in_use(sandbox):
-        with_argo = with_argo or argo.ROLE in sandbox.processes.roles()
-        if with_argo:
-            argo.install_crds(sandbox)
+        with_argo = _prepare_argo(sandbox, with_argo, can_run=platform.settings.argo.enabled)
         provide_externals(sandbox, platform)
         # An empty stack has nothing for a preview to protect.
         preview_flags = [] if sandbox.engine.checkpoint() else ["--skip-preview"]
@@ -45,8 +43,7 @@ def up_incident(sandbox: Sandbox, *, with_argo: bool) -> None:
     if not sandbox.missing_servers():
         raise SandboxError("A scenario starts from nothing, and a sandbox is running. End it: foxctl sandbox down")
     with _in_use(sandbox):
-        if with_argo:
-            argo.install_crds(sandbox)
+        with_argo = _prepare_argo(sandbox, with_argo)
         progress("Building the incident's cluster with kubectl and helm")
         build_incident(sandbox)
         if with_argo:
@@ -60,7 +57,7 @@ def preview(sandbox: Sandbox, project: Project, *flags: str) -> None:
     with _in_use(sandbox) as started_here:
         _pulumi(sandbox, project, "preview", *flags)
         if started_here:
-            sandbox.down()
+            sandbox.stop() if sandbox.state.wants_argo.exists() else sandbox.down()
 
 
 def strike(sandbox: Sandbox, disaster: Callable[[Sandbox], None]) -> None:
@@ -68,6 +65,15 @@ def strike(sandbox: Sandbox, disaster: Callable[[Sandbox], None]) -> None:
         raise SandboxError("No sandbox is running. Start one: foxctl sandbox up")
     with _in_use(sandbox):
         disaster(sandbox)
+
+
+def _prepare_argo(sandbox: Sandbox, asked: bool, *, can_run: bool = True) -> bool:
+    """Whether its controller is to run: if asked for now, or earlier in this sandbox's life."""
+    earlier = sandbox.state.wants_argo.exists() or argo.ROLE in sandbox.processes.roles()
+    if wanted := asked or (earlier and can_run):
+        sandbox.state.wants_argo.touch()
+        argo.install_crds(sandbox)
+    return wanted
 
 
 def _pulumi(sandbox: Sandbox, project: Project, *arguments: str) -> None:
@@ -103,7 +109,10 @@ def _in_use(sandbox: Sandbox) -> Iterator[bool]:
         try:
             if must_start:
                 progress(f"Starting a control plane on loopback, in {folder}")
+                wanted_argo = sandbox.state.wants_argo.exists()
                 sandbox.start()
+                if wanted_argo:
+                    sandbox.state.wants_argo.touch()
             yield must_start
         except BaseException:
             _on_ending_signals(signal.SIG_IGN)  # A second Ctrl-C must not cut the clean-up short.

@@ -61,6 +61,11 @@ class SandboxState:
         return self.folder / "provider.port"
 
     @property
+    def wants_argo(self) -> Path:
+        """There from `up --argo` until `down`, since a crash may take the controller too."""
+        return self.folder / "wants-argo"
+
+    @property
     def _mark(self) -> Path:
         return self.folder / ".foxhunt-sandbox"
 
@@ -85,7 +90,7 @@ class SandboxState:
         remove_tree(self.folder)
 
     def remove_all_but(self, kept: Collection[Path]) -> None:
-        for path in set(self.folder.iterdir()) - {*kept, self._mark, self.home, self.logs}:
+        for path in set(self.folder.iterdir()) - {*kept, self._mark, self.wants_argo, self.home, self.logs}:
             remove_tree(path) if path.is_dir() else path.unlink()
 
 

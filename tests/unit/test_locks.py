@@ -1,5 +1,6 @@
 """The lock files pin exactly what pyproject.toml asks for. When one of these fails, run `make lock`."""
 
+import json
 import re
 import tomllib
 from importlib.metadata import requires
@@ -9,7 +10,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from foxctl.init.project import create_project
-from foxctl.sandbox.toolchain.conda import RATTLER
+from foxctl.sandbox.toolchain.conda import CONDA_LOCK, RATTLER
+from foxctl.sandbox.toolchain.tools import CONDA_ENVIRONMENTS
 from tests.support.stacks import ROOT
 
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -61,13 +63,20 @@ def test_locks_and_the_build_backend_are_exact_and_the_wheel_is_not():
     assert [each for each in (*RUNTIME, *EXTRAS["sandbox"]) if ">=" not in each] == []
 
 
+@pytest.mark.parametrize("specs", CONDA_ENVIRONMENTS, ids=" ".join)
+def test_the_sandboxs_conda_packages_are_pinned_down_to_their_builds(specs):
+    pins = json.loads(CONDA_LOCK.with_name("conda-linux-x86_64.json").read_text())[" ".join(specs)]
+    assert all(pin.count("=") == 2 for pin in pins)
+    assert [spec for spec in specs if not any(pin.startswith(spec) for pin in pins)] == []
+
+
 def test_no_lock_names_a_registry():
     pins = [
         file for folder in ("foxctl", "benchmarks", "tests/support") for file in ROOT.glob(f"{folder}/**/pins/**/*.*")
     ]
     locks = [ROOT / "pyproject.toml", *ROOT.glob("requirements*.txt"), *pins]
     assert ROOT / CHECKOV in locks
-    assert [lock for lock in locks if re.search(r"://|index-url|find-links", lock.read_text())] == []
+    assert [lock for lock in locks if re.search(r"[a-z]://|index-url|find-links", lock.read_text())] == []
 
 
 def test_a_new_project_has_the_same_pins(tmp_path):

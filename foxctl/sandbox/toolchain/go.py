@@ -18,6 +18,7 @@ from foxctl.sandbox.toolchain.conda import conda_environment
 
 PINS = Path(__file__).with_name("pins")
 PROGRESS_SECONDS = 30
+CONDA_GO = "go-nocgo=1.26"
 # The first build is the longest wait that a user has. No debug data, no inlining outside the standard library, and a
 # compiler that collects its garbage less often, together save about a third of it.
 _QUICK_BUILD_FLAGS = ("-gcflags=all=-dwarf=false -l", "-gcflags=std=-dwarf=false")
@@ -85,7 +86,7 @@ def _go_for(go_mod: Path) -> tuple[Path, dict[str, str]]:
         if _version(r"go([\d.]+)", answer.stdout) >= needed:
             return Path(on_path), environment
     environment.pop("GOROOT", None)
-    prefix = conda_environment(f"go-nocgo>={needed[0]}.{needed[1]}")
+    prefix = conda_environment(CONDA_GO)
     # conda-forge may lag by a patch release, which Go then fetches itself.
     return prefix / "bin" / "go", {**environment, "CGO_ENABLED": "0", "GOTOOLCHAIN": "auto"}
 

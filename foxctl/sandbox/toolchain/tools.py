@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from foxctl.sandbox.toolchain.conda import conda_environment
-from foxctl.sandbox.toolchain.go import GoProgram
+from foxctl.sandbox.toolchain.go import CONDA_GO, GoProgram
 
 KUBERNETES_VERSION = "1.34.3"
 
@@ -23,6 +23,7 @@ _CONDA_PROGRAMS = {
     "prometheus": ("prometheus=2.34.0",),
     "jq": ("jq=1.8",),
 }
+CONDA_ENVIRONMENTS = sorted({*_CONDA_PROGRAMS.values(), (CONDA_GO,)})
 MINIO_PROGRAMS = ("minio", "mc")
 BACKUP_PROGRAMS = ("restic", "rclone", "jq")
 
