@@ -14,7 +14,9 @@ from foxcore.parts.bundle import Bundle, Chart, HelmRelease, Part
 from foxcore.settings.mistakes import Mistake
 
 CHART = Chart("argo-workflows", "https://argoproj.github.io/argo-helm", "1.0.18")
-"""Installs Argo 4.0.6, the first 4.0 release without CVE-2026-54526."""
+"""Made for Argo 4.0.6, the first 4.0 release without CVE-2026-54526."""
+VERSION = "v4.0.10"
+"""The first in which Stop ends a step that waits for a lock, and a terminated run cannot succeed. Same CRDs."""
 ACCOUNT = "argo-workflow"
 _METRICS_PORT = 9090
 
@@ -92,10 +94,12 @@ def _values(settings: ArgoSettings, site: Site, cluster_templates: bool) -> Json
         "metricsConfig": {"enabled": True, "secure": False, "port": _METRICS_PORT},
         "podAnnotations": scraped_at(_METRICS_PORT),
     }
+    # Another chart version brings its own CRDs, and so keeps its own Argo.
+    tag = VERSION if settings.chart.over(CHART).version == CHART.version else None
     return {
         "singleNamespace": not cluster_templates,
         "createAggregateRoles": False,
-        "images": without_empty({"pullPolicy": "IfNotPresent", "pullSecrets": site.image_pull_secrets}),
+        "images": without_empty({"tag": tag, "pullPolicy": "IfNotPresent", "pullSecrets": site.image_pull_secrets}),
         # The full CRDs validate templates. The chart applies them from a Job, which needs a node too.
         "crds": {"full": True, "keep": True, "upgradeJob": placement},
         "workflow": {"serviceAccount": {"create": False}, "rbac": {"create": False}},
