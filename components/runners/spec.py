@@ -15,6 +15,9 @@ from foxcore.settings.mistakes import Mistake, repeated
 
 CHART = Chart("gitlab-runner", "https://charts.gitlab.io", "0.92.0")
 
+# An old runner token has no prefix, and works. So only those that cannot be a runner's are refused.
+_OTHER_TOKENS = {"GR1348941": "a registration", "glpat-": "an access", "gldt-": "a deploy", "glptt-": "a trigger"}
+
 # With no rules, the chart would grant every verb on every core resource.
 MANAGER_RIGHTS = {
     "events": ["list", "watch"],
@@ -67,11 +70,14 @@ class RunnersConcept(Concept):
         return map(runner_token, map_at(stack, "runners"))
 
     def lacking_secrets(self, secrets: Mapping[str, str]) -> dict[str, str]:
-        return {
-            runner_token(name): f"its glrt- token from GitLab, or set runners.{name}.enabled to false"
-            for name in self.enabled
-            if not secrets.get(runner_token(name))
-        }
+        lacking = {}
+        for name in self.enabled:
+            key, wanted = runner_token(name), f"its glrt- token from GitLab, or set runners.{name}.enabled to false"
+            if not secrets.get(key):
+                lacking[key] = wanted
+            elif kind := next((kind for start, kind in _OTHER_TOKENS.items() if secrets[key].startswith(start)), None):
+                lacking[key] = f"this is {kind} token. The runner needs {wanted}"
+        return lacking
 
 
 def _unusable_volumes(at: KeyPath, volumes: Mapping[str, JobMount]) -> Iterator[Mistake]:
@@ -127,6 +133,8 @@ def _values(jobs: Jobs, token: str, token_secret: str) -> Json:
         {
             "gitlabUrl": settings.gitlab_url,
             "replicas": 1,
+            # Otherwise a manager that stops would delete a runner with an old token from GitLab.
+            "unregisterRunners": False,
             "concurrent": jobs.concurrent,
             "terminationGracePeriodSeconds": settings.longest_job_hours * 3600,
             **site.pools[settings.manager_pool].placement,

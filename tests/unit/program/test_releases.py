@@ -4,7 +4,8 @@ import tomllib
 
 import pytest
 
-from components.config import required_secrets
+from components.config import check_secrets, required_secrets
+from foxcore.errors import InputError
 from foxcore.objects.manifest import SecretRef
 from foxcore.objects.quantity import parse_quantity
 from foxcore.rules.check import check
@@ -175,3 +176,20 @@ def test_jobs_tolerate_a_key_that_their_pools_give_different_effects():
     platform = prod_platform({"pools.ci-training-l40s.taints": {"nvidia.com/gpu": "true:NoExecute"}})
     assert runner(platform, "rl")["kubernetes"]["node_tolerations"]["nvidia.com/gpu"] == ""
     assert check(platform) == []
+
+
+def test_argo_has_the_fixes_for_a_stopped_run_unless_the_stack_chooses_its_version():
+    assert values(PROD, "argo-workflows")["images"]["tag"] == "v4.0.10"
+    assert "tag" not in values(prod_platform({"argo.chart.version": "2.0.4"}), "argo-workflows")["images"]
+
+
+def test_a_manager_that_stops_leaves_its_runner_in_gitlab():
+    assert values(PROD, "gitlab-runner-main")["unregisterRunners"] is False
+
+
+@pytest.mark.parametrize(("token", "kind"), [("GR1348941abc", "a registration token"), ("glpat-a", "an access token")])
+def test_a_token_that_is_no_runners_is_refused_and_an_old_runners_is_not(token, kind):
+    secrets = {"minioRootPassword": "long enough", "mainRunnerToken": "noPrefixAtAll", "rlRunnerToken": token}
+    with pytest.raises(InputError, match=f"rlRunnerToken .*{kind}") as refusal:
+        check_secrets(PROD.settings, secrets, "prod")
+    assert token not in str(refusal.value) and "mainRunnerToken" not in str(refusal.value)
