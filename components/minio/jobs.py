@@ -26,7 +26,7 @@ def _setup(settings: MinioSettings, site: Site) -> tuple[str, dict[User, str]]:
     calls = [shlex.join(call) for name in sorted(settings.buckets) for call in _calls(name, settings.buckets[name])]
     for user, variable in variables.items():
         calls.append(f'user {user.name} "${variable}" {shlex.quote(json.dumps(user.policy(settings.buckets)))}')
-    return "\n".join([pod.script("connect.sh", "buckets.sh"), *calls]), variables
+    return "\n".join([pod.script("buckets.sh"), *calls]), variables
 
 
 def setup_secret(settings: MinioSettings, site: Site) -> Json:
@@ -93,7 +93,7 @@ def backup_job(backup: BackupSettings, settings: MinioSettings, site: Site) -> M
         "minio-backup",
         settings,
         site,
-        command=["/bin/sh", "-c", pod.script("connect.sh", "backup.sh"), "backup", *backup.buckets],
+        command=["/bin/sh", "-c", pod.script("backup.sh"), "backup", *backup.buckets],
         env=[
             {"name": "BACKUP_URL", "value": backup.endpoint},
             {"name": "BACKUP_BUCKET", "value": backup.bucket},

@@ -6,14 +6,15 @@ from components.minio.keys import ROOT_KEY
 from components.minio.settings import MinioSettings
 from components.site import Site
 from foxcore.objects.manifest import Json, without_empty
+from foxcore.pods.script import read_script
 
 UID = 1000
 NO_PRIVILEGES = {"allowPrivilegeEscalation": False, "readOnlyRootFilesystem": True, "capabilities": {"drop": ["ALL"]}}
 HOME = {"name": "home", "mountPath": "/tmp"}
 
 
-def script(*names: str) -> str:
-    return "\n".join((Path(__file__).with_name("scripts") / name).read_text() for name in names)
+def script(name: str) -> str:
+    return read_script(Path(__file__).with_name("scripts") / name)
 
 
 def from_secret(variable: str, reference: dict[str, str]) -> Json:

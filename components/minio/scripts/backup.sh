@@ -1,5 +1,6 @@
 #!/bin/sh
 # Copies the buckets named in the arguments to BACKUP_BUCKET. Deletions are not copied.
+. ./connect.sh
 
 connect_as_root
 connect backup "$BACKUP_URL" "$BACKUP_ACCESS_KEY" "$BACKUP_SECRET_KEY"

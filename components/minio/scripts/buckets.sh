@@ -1,5 +1,6 @@
 #!/bin/sh
 # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
+. ./connect.sh
 
 bucket() {
   mc mb --ignore-existing "store/$1"

@@ -1,4 +1,4 @@
-#!/bin/sh
+# shellcheck shell=sh
 # The start of each script that uses mc.
 set -eu
 
