@@ -61,7 +61,7 @@ class BucketSettings(Model):
     expire_versions_after_days: Positive | None = None
     """Deletes old versions this many days after they were replaced."""
     quota: Bytes | None = None
-    """Refuses writes past this size, so that one bucket cannot fill the disk that all share."""
+    """Refuses writes past this size, so that one bucket cannot fill the disk that all share. Not for `argo-logs`."""
     workflows: Access = "write"
     """What the workflows' key may do."""
     runners: Access = "none"

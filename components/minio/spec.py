@@ -8,7 +8,7 @@ from components.concept import Concept
 from components.minio import keys, pod
 from components.minio.clients import clients_reach_their_buckets
 from components.minio.jobs import backup_job, bucket_job, setup_container, setup_secret
-from components.minio.rules import images_still_exist
+from components.minio.rules import images_still_exist, logs_have_no_quota
 from components.minio.settings import MINIO_PASSWORD, SHORTEST_MINIO_PASSWORD, MinioSettings
 from components.site import CI_JOB_LABELS, ObjectStore, Site, scraped_at
 from foxcore.objects.manifest import PART_OF, Json, Manifest, SecretRef, kube_object
@@ -46,6 +46,7 @@ class MinioConcept(Concept):
             outputs={"endpoint": store.url, "secretNames": secrets} if self.minio.enabled else {},
             checks=(
                 partial(images_still_exist, store),
+                partial(logs_have_no_quota, self.minio),
                 partial(clients_reach_their_buckets, self.minio, store),
             ),
             store=store,

@@ -51,7 +51,7 @@ def test_two_runs_give_seven_buckets_and_each_rule_once(server):
     assert not models.expiration.days
     assert root.get_bucket_lifecycle("foxhunt-training-data") is None
     assert root.get_bucket_versioning("foxhunt-models").status == "Enabled"
-    assert quota(server, "argo-logs") == 10 * 2**30
+    assert (quota(server, "foxhunt-sccache"), quota(server, "argo-logs")) == (30 * 2**30, 0)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,8 @@ def test_a_server_that_never_comes_is_reported(server):
 
 def test_a_new_password_and_changed_buckets_take_effect_and_no_object_is_lost(tmp_path):
     with running_minio(tmp_path) as before:
-        succeeds(before.create_buckets(prod_platform({"minio.buckets.extra": {"runners": "write"}})))
+        earlier = {"minio.buckets.extra": {"runners": "write"}, "minio.buckets.argo-logs.quota": "10Gi"}
+        succeeds(before.create_buckets(prod_platform(earlier)))
         before.put("extra", "kept", b"x")
 
     with running_minio(tmp_path, password="another-password") as after:

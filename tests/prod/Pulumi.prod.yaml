@@ -24,7 +24,7 @@ config:
   foxhunt:minio:
     buckets:
       foxhunt-models: {versioning: true, expireVersionsAfterDays: 90}
-      argo-logs: {expireAfterDays: 90, quota: 10Gi}
+      argo-logs: {expireAfterDays: 90}
       foxhunt-sccache: {expireAfterDays: 30, quota: 30Gi}
   foxhunt:runners:
     main:

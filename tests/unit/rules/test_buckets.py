@@ -4,6 +4,7 @@ import pytest
 
 from foxcore.rules.check import check, check_submission
 from tests.support.network import ENDPOINT, WITH_MINIO, client, key_in, location, transferring
+from tests.support.stacks import prod_platform
 from tests.support.workloads import findings, kube, parameters, runner, small_platform
 
 ROOT = key_in("minio-credentials", "root-user", "root-password")
@@ -103,3 +104,17 @@ def test_a_pod_with_a_client_of_its_own():
     assert using("foxhunt-models") == []
     assert using("foxhunt-binaries") == using("nowhere") == ["unproved-bucket"]
     assert using("foxhunt-models", "https") == ["store-address"]
+
+
+@pytest.mark.parametrize(
+    ("bucket", "changes", "warned"),
+    [
+        ("argo-logs", {}, True),
+        ("foxhunt-binaries", {}, False),
+        ("foxhunt-binaries", {"argo.extraValues.artifactRepository.s3.bucket": "foxhunt-binaries"}, True),
+        ("argo-logs", {"argo.extraValues.artifactRepository.s3.bucket": "foxhunt-binaries"}, False),
+    ],
+)
+def test_a_quota_on_the_bucket_of_argos_logs_is_a_warning(bucket, changes, warned):
+    found = check(prod_platform({f"minio.buckets.{bucket}.quota": "10Gi", **changes}))
+    assert [(each.rule, each.severity, each.subject) for each in found] == [("log-quota", "warning", bucket)] * warned

@@ -93,6 +93,7 @@ inputs:
       pullSecrets:
       - name: mirror
       - name: own-registry
+      tag: v4.0.10
     server:
       authModes:
       - client

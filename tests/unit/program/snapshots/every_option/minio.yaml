@@ -274,6 +274,7 @@ inputs:
               - -c
               - |
                 #!/bin/sh
+                # Copies the buckets named in the arguments to BACKUP_BUCKET. Deletions are not copied.
                 # The start of each script that uses mc.
                 set -eu
 
@@ -301,9 +302,6 @@ inputs:
                     exit 1
                   fi
                 }
-
-                #!/bin/sh
-                # Copies the buckets named in the arguments to BACKUP_BUCKET. Deletions are not copied.
 
                 connect_as_root
                 connect backup "$BACKUP_URL" "$BACKUP_ACCESS_KEY" "$BACKUP_SECRET_KEY"
@@ -415,7 +413,7 @@ inputs:
     labels:
       app.kubernetes.io/name: minio
       app.kubernetes.io/part-of: foxhunt
-    name: minio-init-buckets-e5b2f075
+    name: minio-init-buckets-004994d0
     namespace: foxhunt
   spec:
     activeDeadlineSeconds: 540
@@ -442,6 +440,7 @@ inputs:
           - -c
           - |-
             #!/bin/sh
+            # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
             # The start of each script that uses mc.
             set -eu
 
@@ -469,9 +468,6 @@ inputs:
                 exit 1
               fi
             }
-
-            #!/bin/sh
-            # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
 
             bucket() {
               mc mb --ignore-existing "store/$1"
@@ -774,6 +770,7 @@ secrets:
   stringData.RUNNERS_KEY: b38101ccfc765e384c2da3370a74226279120c0f
   stringData.SETUP: |-
     #!/bin/sh
+    # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
     # The start of each script that uses mc.
     set -eu
 
@@ -801,9 +798,6 @@ secrets:
         exit 1
       fi
     }
-
-    #!/bin/sh
-    # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
 
     bucket() {
       mc mb --ignore-existing "store/$1"

@@ -235,6 +235,7 @@ inputs:
     - effect: NoExecute
       key: gitlab
       operator: Exists
+    unregisterRunners: false
   version: "0.93.0"
 secrets:
   values.podAnnotations.foxhunt.io/password-fingerprint: ca573d1dec936e07e5eaf7c53a443751d9249f25

@@ -86,6 +86,7 @@ inputs:
       pullSecrets:
       - name: scw-registry
       - name: gitlab-registry
+      tag: v4.0.10
     server:
       authModes:
       - client

@@ -247,7 +247,7 @@ inputs:
     labels:
       app.kubernetes.io/name: minio
       app.kubernetes.io/part-of: foxhunt
-    name: minio-init-buckets-d5a1d9de
+    name: minio-init-buckets-87103921
     namespace: foxhunt
   spec:
     activeDeadlineSeconds: 540
@@ -274,6 +274,7 @@ inputs:
           - -c
           - |-
             #!/bin/sh
+            # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
             # The start of each script that uses mc.
             set -eu
 
@@ -301,9 +302,6 @@ inputs:
                 exit 1
               fi
             }
-
-            #!/bin/sh
-            # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
 
             bucket() {
               mc mb --ignore-existing "store/$1"
@@ -349,7 +347,7 @@ inputs:
 
             bucket argo-logs
             expiry argo-logs '{"Rules": [{"ID": "expire-objects", "Status": "Enabled", "Expiration": {"Days": 90}}]}'
-            quota argo-logs 10737418240
+            quota argo-logs
             bucket foxhunt-binaries
             expiry foxhunt-binaries
             quota foxhunt-binaries
@@ -545,6 +543,7 @@ secrets:
   stringData.RUNNERS_KEY: b38101ccfc765e384c2da3370a74226279120c0f
   stringData.SETUP: |-
     #!/bin/sh
+    # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
     # The start of each script that uses mc.
     set -eu
 
@@ -572,9 +571,6 @@ secrets:
         exit 1
       fi
     }
-
-    #!/bin/sh
-    # The steps of the bucket Job. The stack appends one call for each. All can be repeated, and none deletes a bucket.
 
     bucket() {
       mc mb --ignore-existing "store/$1"
@@ -620,7 +616,7 @@ secrets:
 
     bucket argo-logs
     expiry argo-logs '{"Rules": [{"ID": "expire-objects", "Status": "Enabled", "Expiration": {"Days": 90}}]}'
-    quota argo-logs 10737418240
+    quota argo-logs
     bucket foxhunt-binaries
     expiry foxhunt-binaries
     quota foxhunt-binaries

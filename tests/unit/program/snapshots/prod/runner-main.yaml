@@ -231,6 +231,7 @@ inputs:
     - effect: NoSchedule
       key: gitlab
       operator: Exists
+    unregisterRunners: false
   version: "0.92.0"
 secrets:
   values.podAnnotations.foxhunt.io/password-fingerprint: ca573d1dec936e07e5eaf7c53a443751d9249f25
