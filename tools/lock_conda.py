@@ -11,7 +11,7 @@ from foxctl.sandbox.toolchain.tools import CONDA_ENVIRONMENTS
 def pins_for(specs: tuple[str, ...]) -> list[str]:
     if (kept := locked(specs)) and "--upgrade" not in sys.argv:
         return kept
-    return sorted(f"{each.name.normalized}={each.version}={each.build}" for each in asyncio.run(solve(specs, [])))
+    return sorted(f"{each.name.normalized} =={each.version} {each.build}" for each in asyncio.run(solve(specs, [])))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from importlib.metadata import requires
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from rattler import MatchSpec
 
 from foxctl.init.project import create_project
 from foxctl.sandbox.toolchain.conda import CONDA_LOCK, RATTLER
@@ -66,8 +67,8 @@ def test_locks_and_the_build_backend_are_exact_and_the_wheel_is_not():
 @pytest.mark.parametrize("specs", CONDA_ENVIRONMENTS, ids=" ".join)
 def test_the_sandboxs_conda_packages_are_pinned_down_to_their_builds(specs):
     pins = json.loads(CONDA_LOCK.with_name("conda-linux-x86_64.json").read_text())[" ".join(specs)]
-    assert all(pin.count("=") == 2 for pin in pins)
-    assert [spec for spec in specs if not any(pin.startswith(spec) for pin in pins)] == []
+    assert all(MatchSpec(pin, strict=True).build for pin in pins)
+    assert [spec for spec in specs if not any(pin.replace(" ==", "=").startswith(spec) for pin in pins)] == []
 
 
 def test_no_lock_names_a_registry():
