@@ -154,6 +154,7 @@ MOVED = {
     "foxctl.live.connection": "foxctl.released",
     "foxctl.live.objects": "foxctl.live.objects",
     "foxctl.live.rooms": "foxctl.live.scheduling",
+    "foxctl.live.scaleway": "foxctl.live.scaleway_calls",
     "foxctl.live.sources": "foxctl.live.scaleway foxctl.released",
     "foxctl.live.state": "foxctl.live.state",
     "foxctl.report.change": "foxctl.report.change",

@@ -7,7 +7,7 @@ command that never reaches the cluster does not wait for the Kubernetes client t
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
@@ -16,6 +16,8 @@ from foxcore.errors import InputError
 from foxcore.project import Project
 
 if TYPE_CHECKING:
+    from scaleway import Client  # type: ignore[import-untyped]
+
     from foxctl.live.account import Account
     from foxctl.live.connection import Connection
     from foxctl.live.inventory import Inventory
@@ -51,6 +53,10 @@ class Target(ABC):
     @abstractmethod
     def account(self, connection: "Connection", cluster: "Inventory") -> "Account | None":
         """What Scaleway knows of the cluster. None if there are no keys."""
+
+    @abstractmethod
+    def scaleway(self) -> "AbstractContextManager[Client | None]":
+        """A client of Scaleway's API, which needs no cluster. None if there are no keys."""
 
     @abstractmethod
     def backend(self, project: Project) -> Backend:
@@ -89,6 +95,11 @@ class RealTarget(Target):
         client = client_from_environment()
         return read_account(client, cluster_id(cluster, connection.config.cluster.server)) if client else None
 
+    def scaleway(self) -> "AbstractContextManager[Client | None]":
+        from foxctl.live.scaleway import client_from_environment
+
+        return nullcontext(client_from_environment())
+
     def backend(self, project: Project) -> Backend:
         from foxctl.live.state import backend_url
 
@@ -121,12 +132,16 @@ class SandboxTarget(Target):
 
     def account(self, connection: "Connection", cluster: "Inventory") -> "Account | None":
         from foxctl.live.scaleway import cluster_id, read_account
+
+        with self.scaleway() as client:
+            return read_account(client, cluster_id(cluster, connection.config.cluster.server))
+
+    def scaleway(self) -> "AbstractContextManager[Client | None]":
         from foxctl.sandbox.scaleway.api import simulated_api
         from foxctl.sandbox.scaleway.cloud import Cloud
         from foxctl.sandbox.state import SandboxState
 
-        with simulated_api(Cloud(SandboxState.current().folder)) as client:
-            return read_account(client, cluster_id(cluster, connection.config.cluster.server))
+        return simulated_api(Cloud(SandboxState.current().folder))
 
     def backend(self, project: Project) -> Backend:
         from foxctl.sandbox.sandbox import Sandbox

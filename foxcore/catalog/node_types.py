@@ -28,6 +28,8 @@ class Catalog:
     as_of: str
     zones: tuple[str, ...]
     node_types: Mapping[str, NodeType]
+    unrecorded_zones: tuple[str, ...] = ()
+    """Zones that opened after the table was made, so that any type may be there."""
 
 
 def canonical(node_type: str) -> str:
@@ -43,4 +45,4 @@ def region_of(zone: str) -> str:
 def catalog() -> Catalog:
     table = json.loads(Path(__file__).with_name("node_types.json").read_bytes())
     node_types = {name: NodeType(name, **facts) for name, facts in table["node_types"].items()}
-    return Catalog(table["as_of"], tuple(table["zones"]), node_types)
+    return Catalog(table["as_of"], tuple(table["zones"]), node_types, tuple(table["unrecorded_zones"]))

@@ -84,7 +84,7 @@ def declared_zones(stack: Json) -> Declared:
     for name, facts in map_at(stack, "nodeTypes").items():
         offered.setdefault(canonical(name), set()).update(map_at(facts, "hourlyEur"))
     zone = stack.get("zone")
-    is_known = isinstance(zone, str) and any(zone in zones for zones in offered.values())
+    is_known = isinstance(zone, str) and any(zone in zones for zones in (catalog().zones, *offered.values()))
     return Declared(zone=zone if is_known else None, node_type_zones=offered)
 
 

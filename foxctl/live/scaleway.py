@@ -5,15 +5,13 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
-from itertools import count
-from threading import Thread
-from typing import Any, TypeVar
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
 
+import yaml
 from pydantic.alias_generators import to_camel, to_pascal
-from scaleway import Client, ScalewayException
+from scaleway import Client
 from scaleway.block.v1 import BlockV1API
 from scaleway.k8s.v1 import K8SV1API
 from scaleway.vpc.v2 import VpcV2API
@@ -21,24 +19,29 @@ from scaleway.vpc.v2 import VpcV2API
 from components.cluster.settings import AutoscalerSettings
 from foxcore.catalog.node_types import NodeType, canonical, catalog, region_of
 from foxcore.errors import InputError
-from foxcore.objects.manifest import Json
+from foxcore.objects.manifest import Json, map_at
 from foxcore.placement.pool import Taint
 from foxctl.live.account import Account, Disk, KapsulePool, Snapshot
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import CLUSTER_LABEL
+from foxctl.live.scaleway_calls import ApiError, Calls, by_server_type
 
 NO_KEYS = "there are no Scaleway keys. Set SCW_ACCESS_KEY and SCW_SECRET_KEY, or run `scw init`"
 DEADLINE_SECONDS = 120
 _KAPSULE_ADDRESS = re.compile(r"https://([0-9a-f-]{36})\.api\.k8s\.([a-z]+-[a-z]+)\.scw\.cloud\b")
 _PAGE = 100
-T = TypeVar("T")
 
 
 def client_from_environment() -> Client | None:
     """From the SCW_ variables and scw's own config file. None if neither holds a key."""
     logging.getLogger("scaleway").setLevel(logging.ERROR)  # It warns of a config file that nobody needs to have.
-    client = Client.from_config_file_and_env(profile_name=os.environ.get("SCW_PROFILE", "default"))
+    file = Path(Client.get_default_config_file_path())
+    config = _scw_config(file)
+    profile = os.environ.get("SCW_PROFILE") or config.get("active_profile") or "default"  # The SDK ignores the second.
+    client = Client.from_config_file_and_env(profile_name=profile)
     if not (client.access_key or client.secret_key):
+        if config and profile != "default" and str(profile) not in map_at(config, "profiles"):
+            raise InputError(f"{file} has no profile {profile!r}. Check SCW_PROFILE, and active_profile in that file.")
         return None
     client.api_url = client.api_url or Client().api_url
     try:
@@ -48,6 +51,17 @@ def client_from_environment() -> Client | None:
         problem = re.sub(r" '.*'", "", str(error)).partition(". See ")[0]
         raise InputError(f"The Scaleway keys cannot be used: {problem}.") from None
     return client
+
+
+def _scw_config(file: Path) -> Json:
+    try:
+        return map_at(yaml.safe_load(file.read_bytes()))
+    except OSError:
+        return {}
+    except yaml.YAMLError:  # Its message quotes the line, which may hold the secret key.
+        if os.environ.get("SCW_SECRET_KEY"):
+            return {}
+        raise InputError(f"{file} is not valid YAML. Correct it, or run `scw init`.") from None
 
 
 def cluster_id(cluster: Inventory, server: str) -> str:
@@ -61,32 +75,36 @@ def cluster_id(cluster: Inventory, server: str) -> str:
 
 
 def read_account(client: Client, regional_id: str) -> Account:
-    with _explained(client, regional_id):
-        return _in_time(lambda: _account(client, *regional_id.split("/")))
+    try:
+        return _account(Calls(client, DEADLINE_SECONDS), *regional_id.split("/"))
+    except ApiError as error:
+        if error.status != HTTPStatus.NOT_FOUND:
+            raise
+        raise InputError(f"{error} Is the key from the organization that owns the cluster {regional_id}?") from None
 
 
-def _account(client: Client, region: str, uuid: str) -> Account:
-    kapsule, block = K8SV1API(client), BlockV1API(client)
+def _account(calls: Calls, region: str, uuid: str) -> Account:
+    kapsule, block = calls.api(K8SV1API), calls.api(BlockV1API)
     cluster = kapsule.get_cluster(region=region, cluster_id=uuid)
     pools = kapsule.list_pools_all(region=region, cluster_id=uuid, page_size=_PAGE)
     zones = sorted({zone for zone in catalog().zones if region_of(zone) == region} | {pool.zone for pool in pools})
     # The project is the cluster's, which need not be the key's default one.
-    client.default_organization_id, client.default_project_id = None, cluster.project_id
+    calls.client.default_organization_id, calls.client.default_project_id = None, cluster.project_id
     listing: Json = {"include_deleted": False, "page_size": _PAGE}
     rules = kapsule.list_cluster_acl_rules_all(region=region, cluster_id=uuid) if cluster.acl_available else None
     allowed = tuple(rule.ip or "Scaleway's ranges" for rule in rules or [])
     return Account(
         id=f"{region}/{uuid}",
         project_id=cluster.project_id,
-        cluster=_cluster(client, cluster),
-        pools={pool.name: _pool(client, pool) for pool in pools},
+        cluster=_cluster(calls, cluster),
+        pools={pool.name: _pool(calls, pool) for pool in pools},
         disks=tuple(_disk(each) for zone in zones for each in block.list_volumes_all(zone=zone, **listing)),
         snapshots=tuple(_snapshot(each) for zone in zones for each in block.list_snapshots_all(zone=zone, **listing)),
         allowed_ips=None if rules is None or "0.0.0.0/0" in allowed else allowed,
     )
 
 
-def _cluster(client: Client, cluster: Any) -> Json:
+def _cluster(calls: Calls, cluster: Any) -> Json:
     upgrade = cluster.auto_upgrade
     minor = ".".join(cluster.version.split(".")[:2])
     described = {
@@ -104,19 +122,19 @@ def _cluster(client: Client, cluster: Any) -> Json:
         live["scale_down_utilization_threshold"] = round(config.scale_down_utilization_threshold or 0, 6)  # A float32.
         described["autoscaler"] = {to_camel(name): live[name] for name in AutoscalerSettings.model_fields}
     if cluster.private_network_id:
-        api, region = VpcV2API(client), cluster.region
+        api, region = calls.api(VpcV2API), cluster.region
         network = api.get_private_network(region=region, private_network_id=cluster.private_network_id)
         described["network"] = {"name": network.name, "tags": network.tags or [], "importId": f"{region}/{network.id}"}
     return described
 
 
-def _pool(client: Client, pool: Any) -> KapsulePool:
+def _pool(calls: Calls, pool: Any) -> KapsulePool:
     extras = {"a placement group": pool.placement_group_id, "startup taints": pool.startup_taints}
     return KapsulePool(
         id=f"{pool.region}/{pool.id}",
         name=pool.name,
         zone=pool.zone,
-        node_type=catalog().node_types.get(canonical(pool.node_type)) or _node_type(client, pool),
+        node_type=catalog().node_types.get(canonical(pool.node_type)) or _node_type(calls, pool),
         version=pool.version,
         size=pool.size or 0,
         min_size=pool.min_size or 0,
@@ -140,19 +158,19 @@ def _effect(spelling: str) -> str:
     return to_pascal(spelling) if "_" in spelling else spelling
 
 
-def _node_type(client: Client, pool: Any) -> NodeType:
+def _node_type(calls: Calls, pool: Any) -> NodeType:
     from scaleway.instance.v1 import InstanceV1API
 
     name = canonical(pool.node_type)
-    for page in count(1):
-        offered = InstanceV1API(client).list_servers_types(zone=pool.zone, per_page=_PAGE, page=page).servers or {}
-        if found := next((facts for spelling, facts in offered.items() if canonical(spelling) == name), None):
-            arch = "amd64" if str(found.arch) == "x86_64" else "arm64"
-            prices = {pool.zone: found.hourly_price or None}
-            return NodeType(name, found.ncpus, found.ram / 2**30, prices, arch, found.gpu or 0)
-        if len(offered) < _PAGE:
-            break
+    for spelling, found in by_server_type(calls.api(InstanceV1API).list_servers_types, pool.zone).items():
+        if canonical(spelling) == name:
+            return node_type_from(name, found, pool.zone)
     raise InputError(f"Pool {pool.name} has the node type {name}, which Scaleway does not list in {pool.zone}.")
+
+
+def node_type_from(name: str, listed: Any, zone: str) -> NodeType:
+    arch = "amd64" if str(listed.arch) == "x86_64" else "arm64"
+    return NodeType(name, listed.ncpus, listed.ram / 2**30, {zone: listed.hourly_price or None}, arch, listed.gpu or 0)
 
 
 def _disk(volume: Any) -> Disk:
@@ -163,42 +181,3 @@ def _disk(volume: Any) -> Disk:
 def _snapshot(snapshot: Any) -> Snapshot:
     disk = snapshot.parent_volume and snapshot.parent_volume.id
     return Snapshot(snapshot.id, snapshot.zone, snapshot.name, snapshot.created_at, disk, str(snapshot.status))
-
-
-def _in_time(work: Callable[[], T]) -> T:
-    """The SDK sets no timeout, and would wait for ever on an API that does not answer."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return outcome.result(DEADLINE_SECONDS)
-
-
-@contextmanager
-def _explained(client: Client, regional_id: str) -> Iterator[None]:
-    api = f"Scaleway's API at {client.api_url}"
-    try:
-        yield
-    except ScalewayException as error:
-        path = error.response.request.path_url.partition("?")[0]
-        explanations = {
-            401: f"does not accept the key {client.access_key}. It may have expired, or its secret may be wrong.",
-            403: f"does not let the key {client.access_key} read {path}. It needs KubernetesReadOnly, "
-            "BlockStorageReadOnly, PrivateNetworksReadOnly and InstancesReadOnly in the cluster's project.",
-            404: f"does not know {path}. Is the key from the organization that owns the cluster {regional_id}?",
-        }
-        fallback = f"answered {error.status_code} for {path}: {str(error)[:200]}"
-        raise InputError(f"{api} {explanations.get(error.status_code or 0, fallback)}") from None
-    except TimeoutError:
-        raise InputError(f"{api} did not answer within {DEADLINE_SECONDS} seconds.") from None
-    except ValueError:
-        raise InputError(f"{api} answered with something other than JSON. Check SCW_API_URL and any proxy.") from None
-    except OSError as error:
-        raise InputError(
-            f"{api} cannot be reached ({type(error).__name__}). Check the network and SCW_API_URL."
-        ) from None

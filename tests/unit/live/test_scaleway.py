@@ -1,5 +1,6 @@
 """The official SDK, against the simulated API on loopback."""
 
+import json
 import socket
 from uuid import uuid4
 
@@ -8,10 +9,10 @@ import pytest
 from foxcore.catalog.node_types import NodeType
 from foxcore.errors import InputError
 from foxcore.placement.pool import Taint
-from foxctl.live import scaleway
+from foxctl.live import scaleway, scaleway_calls
 from foxctl.live.scaleway import client_from_environment, cluster_id, read_account
 from foxctl.replacement import ACL, CLUSTER, POOL, PRIVATE_NETWORK, SNAPSHOT, VOLUME
-from foxctl.sandbox.scaleway.api import ACCESS_KEY, simulated_api
+from foxctl.sandbox.scaleway.api import ACCESS_KEY, conditions_of, simulated_api
 from foxctl.sandbox.scaleway.cloud import Cloud
 from tests.support.live import RIGHT, WRONG, cluster_of, node
 
@@ -24,6 +25,13 @@ def cloud(tmp_path):
     fields = {"name": "c", "version": "1.35", "cni": "cilium", "autoUpgrade": upgrade, "privateNetworkId": network.id}
     cloud.cluster = cloud.create(CLUSTER, fields).id
     return cloud
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    waits = []
+    monkeypatch.setattr(scaleway_calls, "sleep", waits.append)
+    return waits
 
 
 def add_pool(cloud, name, **fields):
@@ -86,8 +94,8 @@ def test_a_refusal_names_its_cause_and_never_the_secret_key(cloud):
 
 
 @pytest.mark.parametrize(("listens", "words"), [(False, "cannot be reached"), (True, "did not answer within")])
-def test_an_api_that_is_down_or_silent_is_a_clear_error(cloud, monkeypatch, listens, words):
-    monkeypatch.setattr(scaleway, "DEADLINE_SECONDS", 0.2 if listens else 120)
+def test_an_api_that_is_down_or_silent_is_a_clear_error(cloud, monkeypatch, waits, listens, words):
+    monkeypatch.setattr(scaleway_calls, "TIMEOUT_SECONDS", 0.05 if listens else 60)
     with simulated_api(cloud) as client, socket.socket() as port:
         port.bind(("127.0.0.1", 0))
         if listens:
@@ -95,6 +103,74 @@ def test_an_api_that_is_down_or_silent_is_a_clear_error(cloud, monkeypatch, list
         client.api_url = f"http://127.0.0.1:{port.getsockname()[1]}"
         with pytest.raises(InputError, match=words):
             read_account(client, cloud.cluster)
+    assert waits == [1]
+
+
+def refuse(cloud, faults):
+    with conditions_of(cloud).edit() as conditions:
+        conditions.faults = faults
+
+
+@pytest.mark.parametrize(
+    ("status", "words", "retries"),
+    [
+        (429, r"limiting the rate of calls \(429\)", [1, 2, 4]),
+        (503, "failed with 503", [1, 2, 4]),
+        (403, r"\(403\). Give the key BlockStorageReadOnly", []),
+        (400, "answered 400", []),
+        (200, "something other than JSON", []),
+    ],
+)
+def test_a_made_up_refusal_is_named_and_retried_only_if_that_can_help(cloud, waits, status, words, retries):
+    refuse(cloud, {"/volumes": status})
+    with pytest.raises(InputError, match=words):
+        read(cloud)
+    assert waits == retries
+
+
+def test_a_rate_limit_that_passes_costs_nothing(cloud, monkeypatch):
+    add_pool(cloud, "only")
+    refuse(cloud, {"/pools": 429})
+    monkeypatch.setattr(scaleway_calls, "sleep", lambda _: refuse(cloud, {}))
+    assert list(read(cloud).pools) == ["only"]
+
+
+def test_no_retry_outlasts_the_deadline_of_the_whole_reading(cloud, monkeypatch, waits):
+    refuse(cloud, {"/": 429})
+    monkeypatch.setattr(scaleway_calls, "WAITS", (1, 500))
+    with pytest.raises(InputError, match="429"):
+        read(cloud)
+    assert waits == [1]
+    monkeypatch.setattr(scaleway, "DEADLINE_SECONDS", 0)
+    with pytest.raises(InputError, match="did not answer within 0 seconds"):
+        read(cloud)
+
+
+@pytest.fixture
+def scw_config(monkeypatch, tmp_path):
+    for name in ("SCW_ACCESS_KEY", "SCW_SECRET_KEY", "SCW_PROFILE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("SCW_CONFIG_PATH", str(tmp_path / "config.yaml"))
+    return tmp_path / "config.yaml"
+
+
+def test_the_profile_is_the_variables_and_then_the_files_active_one(scw_config, monkeypatch):
+    top, work, home = ({"access_key": "SCW" + each * 17, "secret_key": str(uuid4())} for each in "TWH")
+    scw_config.write_text(json.dumps({**top, "active_profile": "work", "profiles": {"work": work, "home": home}}))
+    assert client_from_environment().secret_key == work["secret_key"]
+    for profile, keys in {"home": home, "default": top, "": work}.items():
+        monkeypatch.setenv("SCW_PROFILE", profile)
+        assert client_from_environment().secret_key == keys["secret_key"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("active_profile: gone", "has no profile 'gone'"), ("secret_key: [hunter2", "not valid YAML")]
+)
+def test_a_config_file_that_cannot_be_used_is_not_taken_for_a_lack_of_keys(scw_config, text, words):
+    scw_config.write_text(text)
+    with pytest.raises(InputError, match=words) as refusal:
+        client_from_environment()
+    assert "hunter2" not in str(refusal.value)
 
 
 def test_keys_are_optional_and_a_malformed_one_is_not_quoted(monkeypatch, tmp_path):
