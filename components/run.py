@@ -22,7 +22,7 @@ from foxcore.rules.finding import Finding
 from foxcore.rules.verdict import Verdict
 
 
-@dataclass
+@dataclass(repr=False)  # asyncio takes the repr of a task's result, which would hold every manifest.
 class Run:
     despite_errors: bool = False
     """Set by whoever runs the program on mocks, to see what it would declare if no rule stopped it."""

@@ -255,7 +255,7 @@ def _artifact_secrets(template: Field, scope: Scope) -> Iterator[Reference]:
 
 def secret_keys_in(artifacts: Field, scope: Scope | None = None) -> Iterator[Reference]:
     """The credentials of artifact locations, such as `accessKeySecret`."""
-    for field in artifacts.walk():
+    for field in artifacts.walk() if artifacts else ():
         if field.key.endswith("Secret") and field["name"] and field["key"]:
             selector = scope.fill(field) if scope else field
             yield Reference.to_key("Secret", selector["name"], selector["key"])

@@ -51,7 +51,11 @@ class Scope:
     def fill(self, field: Field) -> Field:
         """The value with each variable that is known replaced, at any depth."""
         if isinstance(field.value, dict):
-            return field.holding({self._key(key, field): self.fill(inner) for key, inner in field.entries().items()})
+            filled = {}
+            for key, inner in field.value.items():
+                is_plain = type(inner) is str and "{{" not in inner and "{{" not in key
+                filled[self._key(key, field)] = inner if is_plain else self.fill(field[key])
+            return field.holding(filled)
         if isinstance(field.value, list):
             return field.holding([self.fill(item) for item in field])
         if not isinstance(field.value, str) or "{{" not in field.value:

@@ -79,7 +79,8 @@ class _Node:
 
     def hold(self, child: "_Node") -> None:
         self.size += child.size
-        self.height = max(self.height, child.height + 1)
+        if child.height >= self.height:
+            self.height = child.height + 1
 
 
 def _plain(node: _Node, path: KeyPath, lines: dict[KeyPath, int]) -> Any:
@@ -110,6 +111,8 @@ class _Parser:
     last_key_wins: bool
     anchors: dict[str, _Node] = field(default_factory=dict)
     aliased: int = 0
+    usual_keys: dict[str, str] = field(default_factory=dict)
+    """Those that have read as they are written. A file repeats a few keys many times, and keeps one copy of each."""
 
     def roots(self) -> Iterator[_Node]:
         self.events = yaml.CSafeLoader(_json_as_yaml(self.text))
@@ -127,9 +130,7 @@ class _Parser:
     def _node(self, event: Any, depth: int) -> _Node:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.ScalarEvent):
-            node = _Node(
-                self._scalar(event, line), line, 1 + len(event.value) // 100, is_literal_block=event.style == "|"
-            )
+            node = _Node(self._scalar(event, line), line, 1 + len(event.value) // 100, 0, None, event.style == "|")
         elif isinstance(event, yaml.AliasEvent):
             return self._alias(event.anchor or "", line, depth)
         elif depth >= MAX_DEPTH:
@@ -181,20 +182,15 @@ class _Parser:
         node = _Node({}, line, key_lines=key_lines)
         merged: list[_Node] = []
         while not isinstance(event := self.events.get_event(), yaml.MappingEndEvent):
-            key = self._node(event, depth)
-            if isinstance(key.value, dict | list):
-                raise self._error(key.line, self._braces_on(key.line) or "A key must be text, not a map or a list.")
+            name, key_line = self._key(event, depth)
             value = self._node(self.events.get_event(), depth)
             node.hold(value)
-            name = as_text(key.value)
-            if (odd := _ODD_SPACE.match(name)) and not getattr(event, "style", None):
-                raise self._odd_space(key.line, odd[0])
             if name == "<<" and not getattr(event, "style", None):
                 merged += value.value if isinstance(value.value, list) else [value]
             elif name in key_lines and not self.last_key_wins:
-                raise self._error(key.line, f"Duplicate key {name!r}: line {key_lines[name]} sets it already.")
+                raise self._error(key_line, f"Duplicate key {name!r}: line {key_lines[name]} sets it already.")
             else:
-                node.value[name], key_lines[name] = value, key.line
+                node.value[name], key_lines[name] = value, key_line
         for source in merged:
             if source.key_lines is None:
                 raise self._error(source.line, "A merge key (<<) takes a map or a list of maps.")
@@ -202,6 +198,21 @@ class _Parser:
                 if name not in key_lines:
                     node.value[name], key_lines[name] = value, source.key_lines[name]
         return node
+
+    def _key(self, event: Any, depth: int) -> tuple[str, int]:
+        """Its name and its line."""
+        is_bare = isinstance(event, yaml.ScalarEvent) and not (event.tag or event.anchor)
+        if is_bare and event.value in self.usual_keys:
+            return self.usual_keys[event.value], event.start_mark.line + 1
+        key = self._node(event, depth)
+        if isinstance(key.value, dict | list):
+            raise self._error(key.line, self._braces_on(key.line) or "A key must be text, not a map or a list.")
+        name = as_text(key.value)
+        if (odd := _ODD_SPACE.match(name)) and not getattr(event, "style", None):
+            raise self._odd_space(key.line, odd[0])
+        if is_bare and not event.style and name == event.value:
+            self.usual_keys[name] = name
+        return name, key.line
 
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> YamlError:
         line = error.problem_mark.line + 1 if error.problem_mark else 1

@@ -1,7 +1,7 @@
 """A value together with the place where it was written, which it keeps through substitution and patching."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,9 @@ from foxcore.objects.manifest import Manifest
 
 TAG = re.compile(r"\{\{((?:(?!\{\{|\}\}).)*)\}\}", re.DOTALL)
 """An Argo variable or expression. One that is left after substitution is known only at run time."""
+_INTEGER = re.compile(r"[-+]?[0-9]{1,30}")
+_NO_ITEMS: Iterator["Field"] = iter(())
+_blank = object.__new__
 
 
 @dataclass(frozen=True)
@@ -48,18 +51,23 @@ class Field:
         return cls(manifest.body, Source(str(manifest), manifest.origin))
 
     def __getitem__(self, key: str) -> "Field":
-        # The rules call nothing more often, so `_child` is written out.
         value = self.value.get(key) if isinstance(self.value, dict) else None
-        return value if type(value) is Field else Field(value, self.source, (*self.path, key))
+        if type(value) is Field:
+            return value
+        # The rules call nothing more often, and this takes half the time of `Field(...)`.
+        child = _blank(Field)
+        child.value, child.source, child.given = value, self.source, ()
+        child.path = self.path + (key,)  # noqa: RUF005
+        return child
 
     def __contains__(self, key: str) -> bool:
         return isinstance(self.value, dict) and key in self.value
 
     def __iter__(self) -> Iterator["Field"]:
         """The items of a list."""
-        if isinstance(self.value, list):
-            for index, item in enumerate(self.value):
-                yield self._child(index, item)
+        if not isinstance(self.value, list):
+            return _NO_ITEMS
+        return iter([self._child(index, item) for index, item in enumerate(self.value)])
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -71,7 +79,7 @@ class Field:
         """The keys and values of a map."""
         if not isinstance(self.value, dict):
             return {}
-        return {key: self._child(key, value) for key, value in self.value.items()}
+        return {key: self[key] for key in self.value}
 
     def walk(self) -> Iterator["Field"]:
         """This value and every value inside it."""
@@ -81,20 +89,23 @@ class Field:
             if isinstance(field.value, dict | list):
                 pending += reversed([*field.entries().values(), *field])
 
-    def find(self, *keys: str) -> Iterator["Field"]:
-        """Those of `walk` that have one of these keys. It is much the faster, as it wraps no other value."""
+    def find(self, *keys: str, text: Callable[[str], object] | None = None) -> Iterator["Field"]:
+        """Those of `walk` that have one of these keys, or are text that passes the test. It wraps no other value."""
+        found: list[Field] = []
+        wanted = frozenset(keys)
 
-        def search(value: Any, source: Source, path: KeyPath) -> Iterator[Field]:
-            if isinstance(value, Field):
+        def search(value: Any, source: Source, path: KeyPath) -> None:
+            if type(value) is Field:
                 value, source, path = value.value, value.source, value.path
-            if path and path[-1] in keys:
-                yield Field(value, source, path)
-            if isinstance(value, dict | list):
+            if (path and path[-1] in wanted) or (text and type(value) is str and text(value)):
+                found.append(Field(value, source, path))
+            if isinstance(value, (dict, list)):
                 for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-                    if key in keys or isinstance(inner, (dict, list, Field)):
-                        yield from search(inner, source, (*path, key))
+                    if type(inner) is not str or key in wanted or (text and text(inner)):
+                        search(inner, source, (*path, key))
 
-        return search(self.value, self.source, self.path)
+        search(self.value, self.source, self.path)
+        return iter(found)
 
     def holding(self, value: Any) -> "Field":
         """Another value in the same place."""
@@ -140,7 +151,7 @@ class Field:
 
     @property
     def integer(self) -> int | None:
-        return int(self.text) if re.fullmatch(r"[-+]?[0-9]{1,30}", self.text) else None
+        return int(self.value) if self.value is not None and _INTEGER.fullmatch(self.text) else None
 
     @property
     def is_open(self) -> bool:

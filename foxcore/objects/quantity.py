@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 
 from foxcore.errors import nearest
 
@@ -14,14 +15,19 @@ _QUANTITY = re.compile(r"([+-]?(?:\d{1,40}\.?\d{0,40}|\.\d{1,40}))(?:[eE]([+-]?\
 
 def parse_quantity(value: object) -> Fraction:
     """Raises ValueError, with the nearest valid spelling, for what the API server would refuse."""
-    match = _QUANTITY.fullmatch(str(value).strip())
+    return _parsed(str(value), repr(value))
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str, shown: str) -> Fraction:
+    match = _QUANTITY.fullmatch(text.strip())
     if not match:
-        raise ValueError(f"{value!r} is not a quantity, such as 500m, 2 or 150Gi.")
+        raise ValueError(f"{shown} is not a quantity, such as 500m, 2 or 150Gi.")
     number, exponent, suffix = match.groups()
     if exponent:
         return Fraction(number) * Fraction(10) ** int(exponent)
     if suffix not in _SUFFIXES:
         unit = suffix.strip()
         meant = unit if unit in _SUFFIXES else nearest(f"{unit[0]}i", _SUFFIXES) or "Gi"
-        raise ValueError(f"{value!r} is not a quantity. Did you mean {number + meant!r}?")
+        raise ValueError(f"{shown} is not a quantity. Did you mean {number + meant!r}?")
     return Fraction(number) * _SUFFIXES[suffix]

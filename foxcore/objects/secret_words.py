@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 WORD = (
@@ -20,10 +21,12 @@ _SHORTEST_INSIDE = 8
 HIDDEN = "[secret]"
 
 
+@lru_cache(maxsize=4096)
 def names_a_secret(name: str) -> bool:
     return bool(_NAME.search(name))
 
 
+@lru_cache(maxsize=4096)
 def holds_a_secret(text: str) -> bool:
     """Whether it has a token, a private key or an address with a password in it, whatever its name."""
     return bool(_SHAPE.search(text))

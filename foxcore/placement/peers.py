@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from foxcore.objects.field import Field
 from foxcore.placement.labels import Requirement
@@ -31,17 +32,24 @@ class Term:
         key = self.at["topologyKey"].text
         return _SAME_DOMAINS.get(key, key)
 
-    @property
+    @cached_property
+    def _is_of_one_revision(self) -> bool:
+        return any(key.text in _REVISION_LABELS for key in self.at["matchLabelKeys"])
+
+    @cached_property
     def namespaces(self) -> list[str] | None:
         """None if a selector chooses them."""
         if self.at["namespaceSelector"].is_set:
             return None
         return [each.text for each in self.at["namespaces"]] or [self.owner.namespace]
 
-    def selects(self, pod: Pod) -> Answer:
+    def selects(self, pod: Pod, by_labels: Answer | None = None) -> Answer:
+        """`by_labels` is the selector's own answer for the pod, if that is at hand."""
         is_own = pod is self.owner
-        if self.selector is None or (not is_own and _REVISION_LABELS & {key.text for key in self.at["matchLabelKeys"]}):
+        if self.selector is None or (not is_own and self._is_of_one_revision):
             return Answer.NO
+        if by_labels is not None and not is_own:
+            return min(self._covers(pod.namespace), by_labels)
         # A value that only the run knows is the same in a pod's own label and in its own selector.
         own = {key: value.text for key, value in pod.labels.entries().items()} if is_own and pod.labels else {}
         rest = (each for each in self.selector.requirements if each.operator != "In" or not each.holds(own))

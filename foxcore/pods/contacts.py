@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from foxcore.objects.field import Field
 
@@ -63,7 +63,7 @@ class BucketUse:
     ignored_bucket: Field | None = None
     """A bucket that the artifact names, and that Argo replaces with this location's."""
 
-    @property
+    @cached_property
     def address(self) -> Address | None:
         found = _addresses_in(self.location["endpoint"].text, True)
         if not found or not found[0][1]:
@@ -91,6 +91,7 @@ def mentions_in(spec: Field) -> Iterator[Mention]:
         yield from (Mention(word) for word in words if may_name_a_place(word.text))
 
 
+@lru_cache(maxsize=4096)
 def may_name_a_place(text: str, variable: str = "") -> bool:
     return bool(PLACE_VARIABLE.search(variable) or _HINT.search(text))
 

@@ -62,6 +62,9 @@ class Crowd:
         return min(rooms, default=UNBOUNDED)
 
 
+_NOBODY = Crowd()
+
+
 def in_turn(plans: Iterable[Plan], locks: tuple[Lock, ...] = ()) -> Group:
     return Group(tuple(Step(plan) for plan in plans), limit=1, locks=locks)
 
@@ -100,9 +103,10 @@ def crowds(counts: Callable[[Pod], bool], *, surely: bool) -> Callable[[Plan], C
     @cache
     def largest(plan: Plan) -> Crowd:
         if isinstance(plan, Pod):
-            return Crowd(Counter([plan]), size=1) if counts(plan) else Crowd()
-        crowd = max((gather(wave, plan.limit) for wave in waves(plan)), key=lambda each: each.size, default=Crowd())
-        crowd.held.update(plan.locks if crowd.size else ())
+            return Crowd(Counter({plan: 1}), size=1) if counts(plan) else _NOBODY
+        crowd = max((gather(wave, plan.limit) for wave in waves(plan)), key=lambda each: each.size, default=_NOBODY)
+        if crowd.size:
+            crowd.held.update(plan.locks)
         return crowd
 
     def waves(group: Group) -> list[list[Step]]:

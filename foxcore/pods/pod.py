@@ -115,9 +115,9 @@ class Pod:
             for source in container["envFrom"]:
                 yield from _required("Secret", source["secretRef"])
                 yield from _required("ConfigMap", source["configMapRef"])
-            for variable in container["env"]:
-                yield from _required("Secret", variable["valueFrom"]["secretKeyRef"])
-                yield from _required("ConfigMap", variable["valueFrom"]["configMapKeyRef"])
+            for source in (variable["valueFrom"] for variable in container["env"]):
+                yield from _required("Secret", source["secretKeyRef"])
+                yield from _required("ConfigMap", source["configMapKeyRef"])
 
     @property
     def keeps_together(self) -> bool:

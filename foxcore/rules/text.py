@@ -93,10 +93,8 @@ def written_out(value: Field, subject: str, message: str, *others: Field) -> Fin
 
 def _by_shape(whole: Field) -> Iterator[Finding]:
     """Wherever it is. A variable's `value` has been judged with its name."""
-    if not holds_a_secret(repr(whole.value).replace("\\n", "\n")):
-        return
-    for field in whole.walk():
-        if field.key != "value" and holds_a_secret(field.text):
+    for field in whole.find(text=holds_a_secret):
+        if field.key != "value":
             key = next(part for part in reversed(field.path) if isinstance(part, str))
             message = f"`{key}` holds a token, a key or a password, so anyone who can read the repository has it."
             yield written_out(field, key, message)

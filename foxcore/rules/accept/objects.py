@@ -122,7 +122,7 @@ def _usable(schema: object) -> Json:
 def helm_has_rendered(survey: Survey) -> Iterator[Finding]:
     """Scripts, embedded files and a chart's values may hold an expression on purpose."""
     for manifest in survey.platform.manifests:
-        for field in Field.of(manifest).walk() if manifest.author == "team" else ():
+        for field in Field.of(manifest).find(text=lambda text: "{{" in text) if manifest.author == "team" else ():
             is_suspect = field.is_open and "\n" not in field.text and _TEXT_FOR_OTHERS.isdisjoint(field.path)
             if is_suspect and HELM_VALUE.search(field.text):
                 message = f"`{be.name_of(field)}` looks like an unrendered Helm template. It is deployed as plain text."

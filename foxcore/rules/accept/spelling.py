@@ -47,16 +47,16 @@ _MAKE_NO_PODS = ("apiextensions.k8s.io", "kueue.x-k8s.io", "cilium.io", "snapsho
 
 
 def keys_are_well_formed(survey: Survey) -> Iterator[Finding]:
-    version = survey.platform.kubernetes_version
+    version, sound = survey.platform.kubernetes_version, set[tuple[Published, str]]()
     for body, _ in bodies(survey):
         if shape := shapes.KINDS.get(kind_of(body)):
-            yield from misshapen(body, shape, version)
+            yield from misshapen(body, shape, version, sound)
         elif meant := _misspelt_kind(body):
             message = f"The kind {body['kind'].text} is not known, so its pods are not checked."
             yield doubted(NEAR_MISS.at(body["kind"], "kind", message, f"Did you mean {meant!r}?"))
     for workload in survey.workloads:
         for patch in workload.notes.patches:
-            yield from misshapen(patch, shapes.POD, version)
+            yield from misshapen(patch, shapes.POD, version, sound)
 
 
 def pods_are_not_hidden(survey: Survey) -> Iterator[Finding]:
@@ -86,12 +86,20 @@ def _misspelt_kind(body: Field) -> str | None:
     return near(body["kind"].text, tuple(shapes.KINDS), cutoff=0.93) if kind_of(body) else None
 
 
-def misshapen(field: Field, shape: Shape, version: str | None = None) -> Iterator[Finding]:
-    """Where the value, or any inside it, differs from its shape. `version` is Kubernetes', by default the newest."""
+def misshapen(
+    field: Field, shape: Shape, version: str | None = None, sound: set[tuple[Published, str]] | None = None
+) -> Iterator[Finding]:
+    """Where the value, or any inside it, differs from its shape. `version` is Kubernetes', by default the newest.
+
+    `sound` gathers the values that had no finding, since templates repeat their containers and volumes.
+    """
+    sound = set() if sound is None else sound
     if shape == shapes.ANY or not field.is_set or field.is_open:
         return
     if isinstance(shape, Published):
-        yield from _against_schema(field, shape, version)
+        if (written := (shape, repr(field.value))) not in sound:
+            yield from (found := list(_against_schema(field, shape, version)))
+            sound.update(() if found else [written])
     elif shape == shapes.COUNT:
         if type(field.value) is not int or field.value < 0:
             yield refused(must(field, "be a whole number", "Write one of zero or more, with no quotes."))
@@ -102,7 +110,7 @@ def misshapen(field: Field, shape: Shape, version: str | None = None) -> Iterato
         if not isinstance(field.value, list):
             yield refused(wrong_type(field, "array"))
         for item in field:
-            yield from misshapen(item, shape[0], version)
+            yield from misshapen(item, shape[0], version, sound)
     elif not isinstance(field.value, dict):
         yield refused(wrong_type(field, "object"))
     else:
@@ -112,7 +120,7 @@ def misshapen(field: Field, shape: Shape, version: str | None = None) -> Iterato
             elif shape[key] == shapes.REMOVED:
                 yield _removed(inner)
             else:
-                yield from misshapen(inner, shape[key], version)
+                yield from misshapen(inner, shape[key], version, sound)
 
 
 def _against_schema(field: Field, shape: Published, version: str | None) -> Iterator[Finding]:

@@ -106,7 +106,7 @@ class Neighbours:
     def _selected(self, term: Term) -> dict[Pod, bool]:
         """The pods that the term may select, and whether it surely does."""
         candidates = self._by_label.selected_by(term.selector) if term.selector else ()
-        return {pod: answer is Answer.YES for pod, _ in candidates if (answer := term.selects(pod))}
+        return {pod: answer is Answer.YES for pod, labels in candidates if (answer := term.selects(pod, labels))}
 
     def _part(self, one: Replicas, other: Replicas, topology: str, is_certain: bool) -> None:
         """A pod that ends keeps only its own copies away for good."""

@@ -23,7 +23,7 @@ class Service:
     body: Field
     namespace: str
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.body["metadata"]["name"].text
 
@@ -33,12 +33,12 @@ class Service:
         spec = self.body["spec"]
         return Selector.equal_to(spec["selector"]) if spec["selector"] and spec["type"].text != "ExternalName" else None
 
-    @property
+    @cached_property
     def forwards(self) -> bool:
         """False if its name only resolves, so that a client may use any port."""
         return self.body["spec"]["clusterIP"].text != "None" and self.body["spec"]["type"].text != "ExternalName"
 
-    @property
+    @cached_property
     def ports(self) -> list[Field]:
         return list(self.body["spec"]["ports"])
 
@@ -156,8 +156,9 @@ class Network:
         return min(passages, key=lambda passage: passage.answer)
 
     def _passage(self, pod: Pod, direction: Direction, peer: End, server: End, port: Port) -> Passage:
-        policies = self.isolating(pod, direction)
-        is_free = Answer(Answer.YES - max((selects for _, selects in policies), default=Answer.NO))
+        if not (policies := self.isolating(pod, direction)):
+            return Passage(Answer.YES, direction)
+        is_free = Answer(Answer.YES - max(selects for _, selects in policies))
         allowing = (min(selects, policy.allows(direction, peer, server, port)) for policy, selects in policies)
         answer = max([is_free, *allowing])
         if answer is Answer.NO and (self._has_other_policies or peer.is_on_host or self.end_of(pod).is_on_host):

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from foxcore.objects.field import Field
 from foxcore.placement.selectors import Answer, Labels, Selector
 
 Direction = Literal["egress", "ingress"]
 NAMESPACE_NAME = "kubernetes.io/metadata.name"
+_PEER_KEYS: dict[Direction, str] = {"egress": "to", "ingress": "from"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,19 @@ class Port:
     protocol: str = "TCP"
 
 
+class _Peer(NamedTuple):
+    """One entry under `to` or `from`."""
+
+    is_block: bool
+    namespaces: Selector | None
+    pods: Selector
+
+    @classmethod
+    def of(cls, entry: Field) -> "_Peer":
+        namespaces = Selector.of(entry["namespaceSelector"]) if entry["namespaceSelector"].is_set else None
+        return cls(bool(entry["ipBlock"]), namespaces, Selector.of(entry["podSelector"]))
+
+
 @dataclass(frozen=True, eq=False)
 class Policy:
     body: Field
@@ -42,31 +56,39 @@ class Policy:
         return Selector.of(self.body["spec"]["podSelector"])
 
     def isolates(self, direction: Direction) -> bool:
-        spec = self.body["spec"]
-        if not spec["policyTypes"]:
-            return direction == "ingress" or bool(spec["egress"])
-        return direction.title() in (each.text for each in spec["policyTypes"])
+        return direction in self._isolated
 
     def allows(self, direction: Direction, peer: End, server: End, port: Port) -> Answer:
         answers = [Answer.NO]
-        for rule in self.body["spec"][direction]:
-            peers = rule["to" if direction == "egress" else "from"]
-            is_named = max((self._names(each, peer) for each in peers), default=Answer.YES)
-            is_open = max((_opens(each, server, port) for each in rule["ports"]), default=Answer.YES)
-            answers.append(min(is_named, is_open))
+        for peers, ports in self._rules[direction]:
+            if is_named := max((self._names(each, peer) for each in peers), default=Answer.YES):
+                answers.append(min(is_named, max((_opens(each, server, port) for each in ports), default=Answer.YES)))
         return max(answers)
 
-    def _names(self, entry: Field, peer: End) -> Answer:
-        if entry["ipBlock"]:
+    @cached_property
+    def _isolated(self) -> set[Direction]:
+        spec = self.body["spec"]
+        types = [each.text for each in spec["policyTypes"]] or ["Ingress", "Egress" if spec["egress"] else ""]
+        return {direction for direction in _PEER_KEYS if direction.title() in types}
+
+    @cached_property
+    def _rules(self) -> dict[Direction, list[tuple[list[_Peer], list[Field]]]]:
+        return {
+            direction: [(list(map(_Peer.of, rule[key])), list(rule["ports"])) for rule in self.body["spec"][direction]]
+            for direction, key in _PEER_KEYS.items()
+        }
+
+    def _names(self, entry: _Peer, peer: End) -> Answer:
+        if entry.is_block:
             # A pod's address is not known, and Cilium never matches one against a block.
             return Answer.MAYBE if peer.namespace else Answer.YES
         if peer.namespace is None:
             return Answer.NO
-        if entry["namespaceSelector"].is_set:
-            is_there = Selector.of(entry["namespaceSelector"]).selects(peer.namespace_labels)
+        if entry.namespaces:
+            is_there = entry.namespaces.selects(peer.namespace_labels)
         else:
             is_there = Answer.of(peer.namespace == self.namespace)
-        return min(is_there, Selector.of(entry["podSelector"]).selects(peer.labels))
+        return is_there and min(is_there, entry.pods.selects(peer.labels))
 
 
 def _opens(entry: Field, server: End, port: Port) -> Answer:
