@@ -1,8 +1,9 @@
 """Compares a stack with the stack files beside it, for the names and ids that only one of them can have."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -26,8 +27,7 @@ SHARED_NAME = Rule(
 )
 
 
-@dataclass(frozen=True)
-class _Held:
+class _Held(NamedTuple):
     """Something outside the cluster that a stack takes for its own."""
 
     kind: str

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from foxcore.argo.library import REUSABLE_KINDS, Library, Templates, steps_of
 from foxcore.objects.field import Field
@@ -9,8 +10,7 @@ from foxcore.pods.pod import Pod
 from foxcore.pods.workload import Fault, Notes, Workload
 
 
-@dataclass(frozen=True)
-class Executor:
+class Executor(NamedTuple):
     """Argo's own process in a step's pod, which talks to the API server."""
 
     pod: Pod

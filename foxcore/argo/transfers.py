@@ -22,7 +22,7 @@ def contacts_of(template: Field, spec: Field, workflow: Field, repository: Field
     so_far = Scope(scope.read.get, {})
     written = [*mentions_in(spec), *([Mention(template["http"]["url"], "URL")] if template["http"] else [])]
     mentions = [
-        replace(each, text=(scope if PLACE_VARIABLE.search(each.variable) else so_far).fill(each.text))
+        each._replace(text=(scope if PLACE_VARIABLE.search(each.variable) else so_far).fill(each.text))
         for each in written
     ]
     uses = () if template["http"] or template["plugin"] else _uses(template, workflow, repository)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from foxcore.argo.library import POD_TEMPLATES, Templates, hooks_of, steps_of
 from foxcore.argo.loops import waits_for
@@ -23,8 +23,7 @@ _TAG = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 _ANY = "*"
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     name: str
     at: Field
     offset: int
@@ -32,8 +31,7 @@ class Use:
     """Whether the controller looks at it before it starts the workflow."""
 
 
-@dataclass(frozen=True)
-class Unresolved:
+class Unresolved(NamedTuple):
     use: Use
     known: frozenset[str]
 

@@ -6,6 +6,7 @@ The scheduler never moves a pod to make room. So pods can fit in every order, in
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from foxcore.placement.landing import Pools
 from foxcore.placement.peers import HOSTNAME
@@ -16,8 +17,7 @@ MOST_STEPS = 30_000
 """Of one search. A step looks at one node for one pod."""
 
 
-@dataclass(frozen=True)
-class Spread:
+class Spread(NamedTuple):
     topology: str
     max_skew: int
     min_domains: int

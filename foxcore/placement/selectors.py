@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from foxcore.objects.field import Field
 from foxcore.placement.labels import Requirement
@@ -48,8 +48,7 @@ class Labels:
         return Answer.of(requirement.holds({key: value or ""}))
 
 
-@dataclass(frozen=True)
-class Selector:
+class Selector(NamedTuple):
     requirements: tuple[Requirement, ...]
 
     @classmethod

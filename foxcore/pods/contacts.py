@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from foxcore.objects.field import Field
 
@@ -22,8 +23,7 @@ _ADDRESS = re.compile(
 _FLAG = re.compile(r"--?[\w.-]+=")
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(NamedTuple):
     host: str
     port: int | None
     """None if the text leaves it open."""
@@ -33,8 +33,7 @@ class Address:
         return f"{self.host}:{self.port}" if self.port else self.host
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     """Text that may hold an address."""
 
     text: Field
@@ -73,8 +72,7 @@ class BucketUse:
         return Address(address.host, address.port if has_port else _USUAL_PORTS[scheme], scheme)
 
 
-@dataclass(frozen=True)
-class Contacts:
+class Contacts(NamedTuple):
     mentions: tuple[Mention, ...] = ()
     buckets: tuple[BucketUse, ...] = ()
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from foxcore.objects.field import Field
 from foxcore.pods.contacts import NO_CONTACTS, Contacts
@@ -35,8 +35,7 @@ class Reference:
         return cls(kind, name, None if key.is_open else key.text, key)
 
 
-@dataclass(frozen=True)
-class ClaimMount:
+class ClaimMount(NamedTuple):
     name: Field
     shared_by: Literal["namespace", "run", "pod"]
     spec: Field | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from foxcore.objects.field import Field
 from foxcore.placement.fit import Demand
@@ -30,8 +31,7 @@ class Assignment:
         return [flavors[0] for flavors in self.choices]
 
 
-@dataclass(frozen=True)
-class Queues:
+class Queues(NamedTuple):
     named: Callable[[str, str, str], Field | None]
     """Finds a declared object by its kind, name and namespace."""
 

@@ -1,7 +1,6 @@
 """The keys of Argo's kinds and of MPIJob that the rules read. Their parts of a pod are left to Kubernetes' schemas."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from foxcore.rules.accept.structure import OFTEN_MISPLACED as OFTEN_MISPLACED
 
@@ -12,8 +11,7 @@ FIXED_QUANTITIES = "fixed quantities"
 """Marks quantities that Argo parses before it fills in parameters."""
 
 
-@dataclass(frozen=True)
-class Published:
+class Published(NamedTuple):
     """One of Kubernetes' core types, or with `key` one of its keys."""
 
     type: str

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from foxcore.objects.field import Field
 from foxcore.pods.pod import Pod
@@ -25,8 +25,7 @@ _COMPUTE = ("cpu", "memory")
 _MUST_BE_STATED = {f"{side}{name}" for side in ("", "requests.", "limits.") for name in _COMPUTE}
 
 
-@dataclass(frozen=True)
-class _Use:
+class _Use(NamedTuple):
     name: str
     amounts: Counter[str]
     """By the keys that a quota may have."""

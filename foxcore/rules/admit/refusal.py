@@ -1,7 +1,7 @@
 """Turns what a policy holds against pods into findings."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from foxcore.objects.field import Field
 from foxcore.pods.pod import Pod
@@ -17,8 +17,7 @@ UNPROVED_ADMISSION = Rule(
 )
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(NamedTuple):
     pod: Pod
     at: Field
     policy: Field

@@ -1,7 +1,7 @@
 """The Pod Security Standards: what `baseline` and `restricted` hold against a pod, in each version of Kubernetes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from foxcore.objects.field import Field
 from foxcore.pods.pod import RUN_CLAIM, Pod
@@ -28,8 +28,7 @@ _APPARMOR_ANNOTATION = "container.apparmor.security.beta.kubernetes.io/"
 _NEVER = 10**6
 
 
-@dataclass(frozen=True)
-class Violation:
+class Violation(NamedTuple):
     control: str
     at: Field
     """The value at fault, or where the missing one belongs."""

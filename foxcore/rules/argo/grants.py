@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from foxcore.argo.library import CONTROLLER
 from foxcore.errors import nearest
@@ -24,8 +24,7 @@ _BUILT_IN = {"cluster-admin": [rule("*", ["*"], ["*"])], "admin": _WORKLOADS, "e
 """The least that they allow. Any chart may add to `admin`, `edit` and `view`."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     verb: str
     group: str
     resource: str
@@ -35,8 +34,7 @@ class Request:
     """None if it is not known."""
 
 
-@dataclass(frozen=True)
-class _Grant:
+class _Grant(NamedTuple):
     namespace: str
     rules: Field
     open_role: str = ""

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from foxcore.objects.field import Field
 from foxcore.placement.fit import VOLUMES
@@ -18,8 +19,7 @@ from foxcore.rules.survey import Placed, Survey
 _SYSTEM_PRIORITIES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 
 
-@dataclass(frozen=True)
-class Remark:
+class Remark(NamedTuple):
     at: Field
     text: str
     """Completes a sentence that starts with the pod's name."""

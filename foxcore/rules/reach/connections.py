@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from foxcore.argo.library import ARGO_KINDS
 from foxcore.errors import nearest
@@ -40,16 +40,14 @@ _HOW_TO_ALLOW = {
 }
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     pod: Pod
     at: Field
     address: Address
     is_sure: bool
 
 
-@dataclass(frozen=True)
-class _Obstacle:
+class _Obstacle(NamedTuple):
     call: Call
     destination: str
     passage: Passage

@@ -4,8 +4,8 @@ import base64
 import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from foxcore.argo.library import ARGO_KINDS, Templates, calls_in, workflow_spec
 from foxcore.objects.field import Field
@@ -18,8 +18,7 @@ from foxcore.rules.start.references import references_of
 from foxcore.rules.survey import Survey
 
 
-@dataclass(frozen=True)
-class Swap:
+class Swap(NamedTuple):
     ours: Field
     theirs: Field
     namespace: str
@@ -41,8 +40,7 @@ class Swap:
         return ours, theirs
 
 
-@dataclass(frozen=True)
-class Lapse:
+class Lapse(NamedTuple):
     at: Field
     subject: str
     problem: str

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from foxcore.objects.field import Field
 from foxcore.placement.selectors import Answer, ByLabel, Labels, Selector
@@ -46,8 +47,7 @@ class Service:
         return next((each for each in self.ports if each["port"].integer == number), None)
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     answer: Answer
     direction: Direction = "egress"
     policies: tuple[Policy, ...] = ()

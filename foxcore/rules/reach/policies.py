@@ -26,8 +26,7 @@ class End:
     """Kubernetes leaves it to the network plugin what policies do to such a pod."""
 
 
-@dataclass(frozen=True)
-class Port:
+class Port(NamedTuple):
     number: int | None
     """None if it is not known."""
     protocol: str = "TCP"
