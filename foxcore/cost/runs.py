@@ -56,12 +56,12 @@ def _cost(workload: Workload, nodes: list[tuple[Pool, int]], idle: int | None, r
     deadline = workload.at["spec"]["activeDeadlineSeconds"].integer
     most = None if nodes else Amount()
     if deadline and idle is not None:
-        most = total(rates.node(pool) * count * _billed_hours(pool, deadline + idle) for pool, count in nodes)
+        most = total(rates.node(pool) * count * billed_hours(pool, deadline + idle) for pool, count in nodes)
     hourly = total(rates.node(pool) * count for pool, count in nodes)
     name = workload.at["metadata"]["name"].text
     return RunCost(name, {pool.name: count for pool, count in nodes}, hourly, deadline, most)
 
 
-def _billed_hours(pool: Pool, seconds: int) -> float:
+def billed_hours(pool: Pool, seconds: int) -> float:
     """Scaleway bills GPU nodes by the minute, and others by the hour."""
     return math.ceil(seconds / 60) / 60 if pool.node_type.gpus else math.ceil(seconds / 3600)

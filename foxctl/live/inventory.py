@@ -68,8 +68,11 @@ class Inventory:
         return [pod for pod in self.pods if pod.node in names and not pod.is_finished]
 
     def warnings_about(self, subject: Live) -> list[Json]:
-        """Its warning events, the oldest first."""
-        about = f"involvedObject.uid={subject.metadata['uid']},type=Warning"
+        return self.events_about(subject, "type=Warning")
+
+    def events_about(self, subject: Live, *selectors: str) -> list[Json]:
+        """The oldest first."""
+        about = ",".join([f"involvedObject.uid={subject.metadata['uid']}", *selectors])
         events = [each.body for each in self.all(Live, "v1", "events", subject.namespace, fieldSelector=about)]
         return sorted(events, key=lambda event: event.get("lastTimestamp") or event.get("eventTime") or "")
 
@@ -85,7 +88,7 @@ class Inventory:
 
     def all(self, cls: type[L], api_version: str, plural: str, namespace: str | None = None, **query: str) -> list[L]:
         try:
-            return [cls(body) for body in self._pages(f"{_path(api_version, namespace)}/{plural}", query)]
+            return [cls(body) for body in self._pages(collection_path(api_version, plural, namespace), query)]
         except ApiError as error:
             if self._tolerant and is_forbidden(error):
                 return []
@@ -99,6 +102,10 @@ class Inventory:
             if not (token := page["metadata"].get("continue")):
                 return
             query = query | {"continue": token}
+
+
+def collection_path(api_version: str, plural: str, namespace: str | None = None) -> str:
+    return f"{_path(api_version, namespace)}/{plural}"
 
 
 def _path(api_version: str, namespace: str | None = None) -> str:
