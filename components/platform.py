@@ -126,6 +126,7 @@ def describe(
         waivers=settings.waivers,
         strict=settings.strict,
         gpu_quota=settings.gpu_quota,
+        node_quota=settings.node_quota,
         image_registry=ImageRegistry(site.registry, settings.registry.enabled, site.pull_secrets),
         team_values=team.releases,
         billing=Billing(

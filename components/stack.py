@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from components.argo.settings import ArgoSettings
 from components.argo.spec import ArgoConcept
@@ -112,8 +112,10 @@ class Settings(Model):
     """Findings that are accepted, each with a reason."""
     strict: bool = False
     """Makes each warning an error, so that it stops `pulumi up` until it is fixed or waived."""
+    node_quota: dict[NodeTypeName, Count] = Field(default_factory=dict)
+    """How many nodes of each type, with or without GPUs, the stack may run. `foxctl preflight` reads the quota."""
     gpu_quota: dict[NodeTypeName, Count] = Field(default_factory=dict)
-    """How many nodes of each GPU type the account may run. Scaleway's default is one L40S-1-48G."""
+    """The older name of nodeQuota."""
     imports: list[ObjectReference] = Field(default_factory=list)
     """Existing Kubernetes objects to adopt, as KIND/NAME, or KIND/NAMESPACE/NAME outside the stack's namespace."""
     node_types: NodeTypes = Field(default_factory=dict)
@@ -122,6 +124,14 @@ class Settings(Model):
     """Corrections to the catalog's other prices."""
     components: dict[ClassPath, dict[str, Any] | None] = Field(default_factory=dict)
     """The project's own concepts, each by its class, such as `extras.cache.Cache`, with its settings."""
+
+    @field_validator("gpu_quota")
+    @classmethod
+    def _agrees_with_node_quota(cls, quota: dict[str, int], info: ValidationInfo) -> dict[str, int]:
+        for name, nodes in info.data.get("node_quota", {}).items():
+            if quota.get(name, nodes) != nodes:
+                raise ValueError(f"{name} is {quota[name]} here, and {nodes} under nodeQuota. Keep one of the two.")
+        return quota
 
     def node_type(self, name: str) -> NodeType:
         return node_type_of(name, self.node_types)

@@ -83,7 +83,7 @@ def site_of(settings: Settings, stack_file: Origin) -> Site:
         workflow_account=ACCOUNT,
         keep_workflows_days=settings.argo.keep_workflows_days,
         pull_secrets=tuple(dict.fromkeys([*settings.pull_secrets, *own_pull_secret])),
-        gpu_quota=settings.gpu_quota,
+        gpu_quota=settings.gpu_quota | settings.node_quota,
         stack_file=stack_file,
         registry=f"rg.{cluster.region}.scw.cloud/{settings.registry.name}",
         prometheus=prometheus_of(settings),

@@ -60,7 +60,9 @@ class Design:
     waivers: Sequence[Waiver] = ()
     strict: bool = False
     """Whether each warning is an error."""
+    node_quota: Mapping[str, int] = field(default_factory=dict)
     gpu_quota: Mapping[str, int] = field(default_factory=dict)
+    """The same, under the older name that waivers may hold."""
     image_registry: ImageRegistry | None = None
     team_values: tuple[HelmRelease, ...] = ()
     """Helm values files among the team's manifests. They are checked, and never deployed."""

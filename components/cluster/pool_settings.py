@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
+from foxcore.catalog.node_types import catalog
 from foxcore.placement.pool import is_scaleway_label
 from foxcore.settings.base import Count, Positive, matching
 from foxcore.settings.resource import LABEL_VALUE, LabelKey, Labels, Protected, RegionalId
@@ -58,7 +59,7 @@ class PoolSettings(Protected):
         if info.context is None or "zone" not in info.data:
             return node_type
         zone, offered = info.data["zone"] or info.context.zone, info.context.node_type_zones[node_type]
-        if zone and offered and zone not in offered:
+        if zone and offered and zone not in (*offered, *catalog().unrecorded_zones):
             raise ValueError(f"{zone} does not offer {node_type}. These zones do: {', '.join(sorted(offered))}.")
         return node_type
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from components.cluster.pool_settings import PoolSettings
+from components.cluster.quota import quota_notes
 from components.cluster.settings import NEWEST_KNOWN_MINOR, ClusterSettings, NamespaceSettings
 from components.concept import Concept
 from components.site import Site
@@ -55,7 +56,8 @@ class ClusterConcept(Concept):
 
     def parts(self, site: Site) -> Iterator[Part]:
         """It holds no Kubernetes object: the component is built from `describe_cluster`."""
-        yield Part(name="cluster", type=self.component, notes=tuple(cluster_notes(describe_cluster(self))))
+        notes = (*cluster_notes(describe_cluster(self)), *quota_notes(site, is_adopted=bool(self.cluster.import_id)))
+        yield Part(name="cluster", type=self.component, notes=notes)
 
     def conflicts(self, site: Site) -> Iterator[Mistake]:
         pools = [(("pools", name, "importId"), pool.import_id) for name, pool in self.pools.items()]
@@ -109,6 +111,8 @@ def cluster_notes(spec: ClusterSpec) -> Iterator[str]:
         name, settings = each.pool.name, each.settings
         if settings.import_id:
             continue
+        if (zone := each.pool.zone) not in each.pool.node_type.hourly_eur:
+            yield f"The catalog does not know whether {zone} offers {settings.node_type}. `foxctl preflight` asks."
         if settings.root_volume_type == "b_ssd":
             yield f"Scaleway makes no new pool on b_ssd. Unless {name} exists already, use sbs_5k."
         if settings.root_volume_type == "l_ssd":

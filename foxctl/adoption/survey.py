@@ -29,7 +29,7 @@ from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Live
 
 WAIVER_REASON = "Already so at adoption. `foxctl doctor` says how to mend it."
-_NOT_ABOUT_THE_CLUSTER = ("gpuQuota", "prometheus", "nodeTypes")
+_NOT_ABOUT_THE_CLUSTER = ("nodeQuota", "gpuQuota", "prometheus", "nodeTypes")
 
 
 def plan_adoption(

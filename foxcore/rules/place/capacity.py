@@ -17,7 +17,7 @@ from foxcore.rules.survey import Placed, Survey
 GPU_QUOTA = Rule(
     "gpu-quota",
     "warning",
-    finds="The pools can ask for more nodes of a type than `gpuQuota` allows. Scaleway refuses the rest.",
+    finds="The pools can ask for more nodes of a type than `nodeQuota` allows. Scaleway refuses the rest.",
     remedy="Lower the pools' `max`, or ask Scaleway for more quota.",
 )
 
@@ -120,12 +120,13 @@ def pools_keep_to_the_quota(survey: Survey) -> Iterator[Finding]:
     nodes: Counter[str] = Counter()
     for pool in platform.pools.values():
         nodes[pool.node_type.name] += pool.max_nodes
-    for node_type, quota in platform.gpu_quota.items():
+    for node_type, quota in {**platform.gpu_quota, **platform.node_quota}.items():
         if nodes[node_type] > quota:
             pools = listing(pool.name for pool in platform.pools.values() if pool.node_type.name == node_type)
+            setting = "gpuQuota" if node_type in platform.gpu_quota else "nodeQuota"
             yield GPU_QUOTA.about(
-                "gpuQuota",
-                platform.stack_file.at("gpuQuota", node_type),
+                setting,
+                platform.stack_file.at(setting, node_type),
                 node_type,
                 f"The pools can ask for {nodes[node_type]} {node_type} nodes, and the quota is {quota}. "
                 "Scaleway refuses the rest, and their pods stay Pending.",

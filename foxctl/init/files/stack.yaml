@@ -7,7 +7,7 @@ config:
     ci-compile: {nodeType: POP2-HC-32C-64G, min: 0, max: 1}
     ci-training-l40s: {nodeType: L40S-1-48G, min: 0, max: 1}
 
-  foxhunt:gpuQuota: {L40S-1-48G: 1} # Scaleway's default.
+  foxhunt:nodeQuota: {L40S-1-48G: 1} # Scaleway's default, once your identity is verified.
 
   foxhunt:volumes:
     minio-data-new: {size: 50Gi}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from foxcore.catalog.node_types import canonical, region_of
+from foxcore.catalog.node_types import canonical, catalog, region_of
 from foxcore.objects.manifest import Json
 from foxctl import replacement as types
 from foxctl.sandbox.scaleway.model import (
@@ -110,7 +110,7 @@ def _new_pool(account: Account, pool: Resource, cluster: Resource) -> None:
     _require(all(other.name != pool.name for other in others), f"the cluster already has a pool named {pool.name}")
     _require(region_of(zone) == cluster.properties["region"], f"zone {zone} is outside the cluster's region")
     _require(
-        zone in node_type.hourly_eur or not node_type.hourly_eur,
+        zone in (*node_type.hourly_eur, *catalog().unrecorded_zones) or not node_type.hourly_eur,
         f"{zone} does not offer node type {fields['nodeType']}",
     )
     _require(20 <= fields["rootVolumeSizeInGb"] <= 10_000, "a root volume must be between 20 GB and 10 TB")
