@@ -5,10 +5,15 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
+from components.platform import Platform
+from foxcore.objects.manifest import Manifest, kube_object
+from foxcore.parts.bundle import Bundle
 from tests.support.released import FILES, released_project
+from tests.support.stacks import prod_platform
 
 DIGESTS = {
     "Pulumi.prod.yaml": "37e636d5f68918eadf3ff9992f1445176ef8e9a38b3029164fcac3e32e327f06",
@@ -41,3 +46,18 @@ def test_the_released_project_previews(tmp_path, from_init):
         "kubernetes:argoproj.io/v1alpha1:WorkflowTemplate": 6,
     }
     assert {name: types[name] for name in expected} == expected
+
+
+def test_a_platform_still_takes_its_bundles_by_name():
+    platform = prod_platform()
+    extra = Manifest(kube_object("v1", "ConfigMap", "extra", "foxhunt"), platform.stack_file)
+    first = next(iter(platform.runners.values()))
+
+    changed = replace(platform, workflows=platform.workflows + Bundle((extra,)), runners={"only": first})
+
+    assert extra in changed.manifests and extra not in platform.manifests
+    assert changed.workflows.type == platform.workflows.type
+    assert {name: part.releases for name, part in changed.runners.items()} == {"only": first.releases}
+    names = "settings site cluster namespace registry team_prerequisites storage minio runners argo workflows"
+    rebuilt = Platform(*(getattr(changed, name) for name in names.split()), changed.team_workloads, ())
+    assert rebuilt.manifests == changed.manifests and rebuilt.releases == changed.releases
