@@ -53,6 +53,18 @@ class StackBackup:
         where = self.part.destination
         return Repository(replace(where, endpoint=self.target.s3_url(where.endpoint)), keys)
 
+    def restorable(self, prefix: str) -> list[str]:
+        """The stack's sources that have a snapshot. It names each source that is passed over."""
+        held = {snapshot.source for snapshot in self.repository().snapshots() if snapshot.source.startswith(prefix)}
+        covered = {source for source in self.sources if source.startswith(prefix)}
+        for source in sorted(covered ^ held):
+            progress(
+                f"Passing over {source}: {'the stack no longer has it' if source in held else 'it has no snapshot'}."
+            )
+        if not held & covered:
+            raise InputError("There is nothing to restore. `foxctl backup list` shows what the backup holds.")
+        return sorted(held & covered)
+
     def restore_to(self, folder: Path, request: Restore) -> tuple[Snapshot, int]:
         """The snapshot that was taken, and the script's exit status."""
         repository = self.repository()

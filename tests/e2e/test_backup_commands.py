@@ -7,7 +7,7 @@ from tests.support.sandbox import wait_until
 from tests.support.storage import checksums, files_of, only_storage
 
 
-def test_doctor_reports_a_failed_backup_until_the_data_is_back(sandbox):
+def test_doctor_reports_a_failed_backup_until_the_data_is_back(sandbox, tmp_path):
     def foxctl(status, *arguments):
         done = sandbox.foxctl(*arguments, "--sandbox")
         assert done.returncode == status, done.stdout + done.stderr
@@ -32,6 +32,10 @@ def test_doctor_reports_a_failed_backup_until_the_data_is_back(sandbox):
 
     foxctl(0, "restore", "datasets")
     assert checksums(files) == before
+    write(tmp_path / "claim/datasets", {"day-1.csv": b"newer"})
+    assert "Not restored in full: claim/datasets" in foxctl(1, "restore", "--all", "--to", str(tmp_path)).stderr
+    assert (tmp_path / "claim/datasets/day-2.csv").read_bytes() == b"3,4"
+    assert "nothing to restore" in foxctl(2, "restore", "--buckets").stderr
     foxctl(0, "backup", "now", "datasets")
     assert "The drill passed" in foxctl(0, "backup", "now", "--drill").stdout
     assert doctor(0) == set()

@@ -75,9 +75,19 @@ are_alike() {
   fi
 }
 
+# move_new_files FROM TO. In one go, since a process for each file would take longer than the restore.
+move_new_files() {
+  for entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+    if [ -f "$entry" ] && ! exists "$2/${entry##*/}"; then printf '%s\0' "$entry"; fi
+  done >"$stage/names"
+  # shellcheck disable=SC2016
+  [ ! -s "$stage/names" ] || xargs -0 sh -c 'mv -n "$@" "$0"' "$2/" <"$stage/names"
+}
+
 # merge FROM TO. A subshell, so that each level has its own variables.
 merge() (
   chmod u+rwx "$1"
+  move_new_files "$1" "$2"
   for entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do
     there=$2/${entry##*/}
     if ! exists "$entry"; then

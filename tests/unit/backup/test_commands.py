@@ -99,3 +99,17 @@ def test_with_no_cluster_the_keys_come_from_variables_and_the_stack_file(tmp_pat
 def test_the_commands_say_when_the_backup_is_off():
     done = foxctl("restore", "foxhunt-models", cwd=PROD.root)
     assert (done.status, "The backup is off in Pulumi.prod.yaml" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        ((), "Say what to restore"),
+        (("datasets", "--all"), "in one way"),
+        (("--all", "--buckets"), "in one way"),
+        (("--all", "--only", "a"), "--only needs the name"),
+    ],
+)
+def test_a_restore_names_what_it_restores(arguments, problem):
+    done = foxctl("restore", *arguments)
+    assert done.status == 2 and problem in done.stderr
