@@ -41,6 +41,7 @@ class ApiError(InputError):
     def __init__(self, problem: str, fix: str = "", status: int | None = None, *, is_transient: bool = False) -> None:
         super().__init__(f"{problem} {fix}".strip())
         self.problem, self.fix, self.status, self.is_transient = problem, fix, status, is_transient
+        self.path = ""
 
 
 class Calls:
@@ -71,6 +72,7 @@ class Calls:
                 if not error.status:
                     waits = WAITS[:1]
                 if not error.is_transient or attempt >= len(waits) or waits[attempt] >= self._seconds_left():
+                    error.path = path
                     self.errors.append(error)
                     raise
                 progress(f"{error.problem} Trying again in {waits[attempt]:g} s.")
