@@ -159,6 +159,7 @@ deploy:
     - <<: *default-branch
       when: manual
   script:
+    - if [ -z "${SKIP_PREFLIGHT:-}" ]; then python -m foxctl preflight --stack "$STACK"; fi
     - pulumi up --stack "$STACK" --yes --non-interactive --suppress-outputs
 
 drift:

@@ -49,6 +49,14 @@ def test_only_the_always_on_pools_have_nodes(deployed):
     assert deployed.cloud.named(POOL, "ci-training").properties["minSize"] == 0
 
 
+def test_preflight_finds_the_cluster_that_up_made_and_counts_its_nodes_once(deployed):
+    done = deployed.foxctl("preflight", "--sandbox", "--json")
+    assert done.returncode == 0, done.stderr
+    items = {(each["check"], each["subject"]): each for each in json.loads(done.stdout)["items"]}
+    assert items["health", "pool platform"]["verdict"] == "pass"
+    assert items["quota", "PRO2-XS in fr-par-2"]["message"].startswith("The quota is 4 in fr-par-2. ")
+
+
 def test_minios_pod_and_volume_land_in_the_zone(deployed):
     [pod] = deployed.get("pods", "--selector=app.kubernetes.io/name=minio")
     assert deployed.get("node", pod["spec"]["nodeName"])["metadata"]["labels"][ZONE_LABEL] == "fr-par-2"

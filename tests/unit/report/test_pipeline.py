@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import subprocess
 from importlib.resources import files
 
 import pytest
@@ -48,6 +49,14 @@ def test_the_jobs_of_every_merge_request_have_no_way_to_the_secrets(name):
     assert not job(name).keys() & {"environment", "tags", "variables"}
 
 
+@pytest.mark.parametrize(("status", "skip", "deploys"), [(0, "", True), (1, "", False), (2, "", False), (1, "1", True)])
+def test_deploying_waits_for_preflight(status, skip, deploys):
+    stand_ins = f'python() {{ [ "$3" != preflight ] || return {status}; }}; pulumi() {{ echo "pulumi $1"; }}'
+    script = "\n".join([stand_ins, f"SKIP_PREFLIGHT={skip}", *job("deploy")["script"]])
+    done = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
+    assert ("pulumi up" in done.stdout) == deploys
+
+
 def test_the_cli_is_the_one_that_the_tests_run_on():
     pins = (ROOT / "foxctl/sandbox/toolchain/pins/pulumi/go.mod").read_text()
     assert f"github.com/pulumi/pulumi/pkg/v3 v{PIPELINE['variables']['PULUMI_VERSION']}" in pins
@@ -55,10 +64,10 @@ def test_the_cli_is_the_one_that_the_tests_run_on():
 
 def test_every_foxctl_command_in_it_parses():
     lines = [line for each in PIPELINE.values() if "script" in each for line in each["script"]]
-    calls = [shlex.split(match[1]) for line in lines if (match := re.search(r"-m foxctl ([^&]*)", line))]
+    calls = [shlex.split(match[1]) for line in lines if (match := re.search(r"-m foxctl ([^&;]*)", line))]
     group, samples = typer.main.get_command(app), {"$STATUS": "0", "$NCCL_TEST_FLAGS": "-pnodes=1"}
 
-    assert {name for name, *_ in calls} == {"check", "report", "run", "drift"}
+    assert {name for name, *_ in calls} == {"check", "report", "run", "preflight", "drift"}
     for name, *arguments in calls:
         group.get_command(None, name).make_context(name, [samples.get(each, each) for each in arguments])
 
