@@ -20,6 +20,7 @@ from components.workflows.shared.settings import (
 )
 from components.workflows.train_multi_seed.settings import TrainSettings
 from foxcore.settings.base import (
+    Count,
     Model,
     PoolRef,
     Switchable,
@@ -54,6 +55,8 @@ class WorkflowSettings(Switchable):
     """The template that fills a claim from the data bucket."""
     utility_pool: PoolRef = "platform"
     """An always-on pool for the small steps, so that a bad run fails before it wakes a node."""
+    node_wait_minutes: Count = 60
+    """How long a step may wait for a node before it fails; 0 for as long as its workflow's deadline allows."""
     git: GitSettings = section()
     """Where the code is."""
     images: ImageSettings = section()

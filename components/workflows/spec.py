@@ -10,6 +10,7 @@ from components.workflows.gds.spec import describe_gds
 from components.workflows.load_data.spec import load_data
 from components.workflows.nccl.operators import KUEUE, MPI_OPERATOR
 from components.workflows.nccl.spec import describe_nccl
+from components.workflows.node_wait.spec import node_wait
 from components.workflows.nsys_test.spec import nsys_test
 from components.workflows.settings import BenchmarkSettings, WorkflowSettings
 from components.workflows.shared.locks import with_claim_locks
@@ -71,7 +72,8 @@ def describe_workflows(settings: WorkflowSettings, site: Site) -> list[Manifest]
         (settings.train_multi_seed, train_multi_seed),
         (settings.load_data, load_data),
     ]
-    return [*(describe(settings, site) for own, describe in templates if own.enabled), *engineer_access(settings, site)]
+    enabled = [describe(settings, site) for own, describe in templates if own.enabled]
+    return [*enabled, *engineer_access(settings, site), *node_wait(settings, site)]
 
 
 def lock_team_templates(settings: WorkflowSettings, site: Site, team: Sequence[Manifest]) -> list[Manifest]:

@@ -11,9 +11,9 @@ from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
 app = command_app()
 
 
-@app.command()
+@app.command(add_help_option=False)
 def run(
-    template: Annotated[str, typer.Argument(metavar="TEMPLATE", help="Such as nsys-test, or one in manifests/.")],
+    template: Annotated[str, typer.Argument(metavar="TEMPLATE", help="Such as nsys-test, or one in manifests/.")] = "",
     parameters: Annotated[
         list[str] | None, typer.Option("--parameter", "-p", metavar="NAME=VALUE", help="Set a parameter.")
     ] = None,
@@ -26,10 +26,20 @@ def run(
     sandbox: SandboxOption = False,
     stack: StackOption = "prod",
     config: ConfigOption = None,
+    explain: Annotated[bool, typer.Option("--help", help="Show this, or the parameters of TEMPLATE.")] = False,
+    *,
+    context: typer.Context,
 ) -> None:
     """Check a workflow's parameters, submit it and follow it to its end."""
+    if not template:
+        if not explain:
+            context.fail("Missing argument 'TEMPLATE'.")
+        typer.echo(context.get_help())
+        return
+
     from components.loader import load_platform
     from foxctl.runs.request import collect_values, parse_assignment, read_assignment
+    from foxctl.runs.usage import flags_for, usage
     from foxctl.runs.vetting import templates_of, unknown_template, vetted
     from foxctl.yaml_writer import dump_yaml
 
@@ -42,10 +52,13 @@ def run(
     )
     platform = load_platform(Project.locate(stack, config))
     known = templates_of(platform).get(template)
+    if known is None and (explain or dry):
+        raise InputError(unknown_template(template, platform))
+    if known and explain:
+        print(usage(known))
+        return
     request = vetted(known, values, platform) if known else None
-    if dry:
-        if request is None:
-            raise InputError(unknown_template(template, platform))
+    if request and dry:
         print(dump_yaml(request.resolved_workflow()), end="")
         return
 
@@ -55,4 +68,4 @@ def run(
 
     target = Target.of(sandbox=sandbox)
     request = request or vetted(applied_by_hand(template, platform, target), values, platform)
-    launch(request, platform, target, wait=not no_wait)
+    launch(request, platform, target, wait=not no_wait, flags=flags_for(stack, config, sandbox=sandbox))

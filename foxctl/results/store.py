@@ -41,6 +41,9 @@ class Store:
         listed = self._client.list_objects(bucket, prefix=prefix, recursive=recursive)
         return [Stored(bucket, one.object_name or "", one.size or 0) for one in listed]
 
+    def read(self, stored: Stored) -> bytes:
+        return self._client.get_object(stored.bucket, stored.key).data
+
     def download(self, stored: Stored, path: Path) -> None:
         """`path` appears, or changes, only once all of it is there."""
         partial = path.with_name(f".{path.name}.part")

@@ -10,7 +10,7 @@ from lightkube import ApiError
 
 from components.workflows.shared.template import ARGO_API
 from foxcore.errors import InputError
-from foxcore.objects.manifest import Json
+from foxcore.objects.manifest import Json, map_at
 from foxcore.placement.pool import Pool
 from foxctl.live.connection import Connection
 from foxctl.live.pending import why_pending
@@ -28,7 +28,16 @@ def workflows_path(namespace: str) -> str:
     return f"/apis/{ARGO_API}/namespaces/{namespace}/workflows"
 
 
+def pods_by_node(connection: Connection, namespace: str, run: str | None = None) -> dict[str, Json]:
+    """The pods that are left of one run, or of all, by the id of their step."""
+    selector = "workflows.argoproj.io/workflow" + (f"={run}" if run else "")
+    pods = connection.items(f"/api/v1/namespaces/{namespace}/pods", labelSelector=selector)
+    return {map_at(pod, "metadata", "annotations").get("workflows.argoproj.io/node-id", ""): pod for pod in pods}
+
+
 class Follower:
+    shows_logs = True
+
     def __init__(self, connection: Connection, namespace: str, name: str, pools: Mapping[str, Pool]) -> None:
         self.namespace, self.name = namespace, name
         self._connection, self._pools = connection, pools
@@ -62,25 +71,25 @@ class Follower:
         if body is None:
             raise InputError(f"The run {self.name} was deleted before it was seen to end.")
         run = RunStatus(body)
-        pods = self._connection.items(
-            f"/api/v1/namespaces/{self.namespace}/pods", labelSelector=f"workflows.argoproj.io/workflow={self.name}"
-        )
-        by_node = {(pod["metadata"].get("annotations") or {}).get("workflows.argoproj.io/node-id"): pod for pod in pods}
+        by_node = pods_by_node(self._connection, self.namespace, self.name)
         for node in run.steps:
             pod = by_node.get(node["id"])
             if state := self._state(node, pod):
                 self._update(node["id"], f"{run.label(node)}: {state}")
-            if pod:
+            if pod and self.shows_logs:
                 self._logs.follow(pod, run.label(node))
         self._report_locks(run)
         return run
 
     def _report_locks(self, run: RunStatus) -> None:
-        if awaited := list(run.awaited_locks()):
+        if any(run.awaited_locks()):
             unfinished = "workflows.argoproj.io/completed!=true"
-            runs = self._connection.items(workflows_path(self.namespace), labelSelector=unfinished)
-            for who, lock in awaited:
-                self._update(f"lock {who}", f"{who}: {describe_wait(lock, map(RunStatus, runs))}")
+            runs = list(
+                map(RunStatus, self._connection.items(workflows_path(self.namespace), labelSelector=unfinished))
+            )
+            # The list is newer than `run`, which may have got its lock since.
+            for who, lock in next((each for each in runs if each.name == self.name), run).awaited_locks():
+                self._update(f"lock {who}", f"{who}: {describe_wait(lock, runs, self.name)}")
 
     def _state(self, node: Json, pod: Json | None) -> str | None:
         match node["phase"]:

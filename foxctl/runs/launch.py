@@ -11,6 +11,7 @@ from foxctl.console import EXIT_NO, progress
 from foxctl.live.connection import Connection
 from foxctl.runs.following import Follower, workflows_path
 from foxctl.runs.preflight import deployed_template, require_prerequisites
+from foxctl.runs.record import STARTED_BY, whoami
 from foxctl.runs.request import RunRequest
 from foxctl.runs.status import RunStatus
 from foxctl.runs.summary import summary
@@ -21,7 +22,8 @@ _EXIT_INTERRUPTED = 130
 
 
 @also_takes_sandbox
-def launch(request: RunRequest, platform: Platform, target: Target, *, wait: bool) -> None:
+def launch(request: RunRequest, platform: Platform, target: Target, *, wait: bool, flags: str = "") -> None:
+    """`flags` make the commands that it suggests reach the same stack."""
     platform = with_template(platform, request.template)
     with target.connect() as connection:
         if changed := _deployed_if_different(request, connection):
@@ -29,16 +31,19 @@ def launch(request: RunRequest, platform: Platform, target: Target, *, wait: boo
             platform = with_template(platform, changed)
             request = vetted(changed, request.given, platform)
         require_prerequisites(request, platform, connection)
-        created = connection.request("POST", workflows_path(request.namespace), json=request.workflow()).json()
+        workflow = request.workflow()
+        workflow["metadata"]["annotations"] = {STARTED_BY: whoami()}
+        created = connection.request("POST", workflows_path(request.namespace), json=workflow).json()
         run_name = created["metadata"]["name"]
         progress(f"Submitted {run_name}")
         if wait:
-            run = follow(Follower(connection, request.namespace, run_name, platform.pools))
+            run = follow(Follower(connection, request.namespace, run_name, platform.pools), flags)
             print(*summary(run, platform.settings.workflows.buckets.binaries, simulated=target.simulated), sep="\n")
             if run.phase != "Succeeded":
                 raise typer.Exit(EXIT_NO)
         else:
-            print(run_name)
+            print(run_name, flush=True)
+            progress(_way_back(run_name, flags))
 
 
 @also_takes_sandbox
@@ -65,11 +70,14 @@ def _deployed_if_different(request: RunRequest, connection: Connection) -> Manif
     return None if deployed.body.get("spec") == request.spec else deployed
 
 
-def follow(follower: Follower) -> RunStatus:
+def follow(follower: Follower, flags: str = "") -> RunStatus:
     try:
         return follower.wait()
     except KeyboardInterrupt:
-        namespace, name = follower.namespace, follower.name
-        stop = f"""kubectl -n {namespace} patch workflow {name} --type merge -p '{{"spec":{{"shutdown":"Stop"}}}}'"""
-        progress(f"\n{name} goes on without you.\n  Its results: foxctl fetch {name}\n  To stop it:  {stop}")
+        progress(f"\n{follower.name} goes on without you.\n{_way_back(follower.name, flags)}")
         raise typer.Exit(_EXIT_INTERRUPTED) from None
+
+
+def _way_back(name: str, flags: str) -> str:
+    commands = {"Follow it:": "runs watch", "Its logs:": "runs logs", "Stop it:": "runs stop", "Its results:": "fetch"}
+    return "\n".join(f"  {purpose:<12} foxctl {command} {name}{flags}" for purpose, command in commands.items())

@@ -1,7 +1,7 @@
 """Streams the logs of a run's containers while they run."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from time import monotonic, sleep
 
@@ -15,6 +15,19 @@ _ARGOS_OWN = ("init", "wait")
 _SECONDS_TO_DRAIN = 10
 # A stream also ends with its container, which the pod's status may take this long to say.
 _SECONDS_UNTIL_REOPENED = 20
+
+
+def started_containers(pod: Json) -> Iterator[tuple[str, bool]]:
+    """The name of each but Argo's own, and whether it still runs."""
+    status = pod.get("status") or {}
+    for container in [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]:
+        name, state = container["name"], container.get("state", {}).keys()
+        if name not in _ARGOS_OWN and state & {"running", "terminated"}:
+            yield name, "running" in state
+
+
+def prefix_of(label: str, container: str) -> str:
+    return label if container == "main" else f"{label} {container}"
 
 
 @dataclass
@@ -35,16 +48,12 @@ class LogStreams:
 
     def follow(self, pod: Json, label: str) -> None:
         """Opens the log of each container that has started. Proxies cut quiet streams, so it also reopens them."""
-        status = pod.get("status") or {}
-        for container in [*status.get("initContainerStatuses", []), *status.get("containerStatuses", [])]:
-            name, state = container["name"], container.get("state", {}).keys()
-            if name in _ARGOS_OWN or not state & {"running", "terminated"}:
-                continue
+        for name, is_running in started_containers(pod):
             key = (pod["metadata"]["uid"], name)
             earlier = self._streams.get(key)
-            if earlier is None or (earlier.is_broken and "running" in state):
+            if earlier is None or (earlier.is_broken and is_running):
                 stream = self._streams[key] = _Stream(earlier.last_line_at if earlier else None)
-                prefix = label if name == "main" else f"{label} {name}"
+                prefix = prefix_of(label, name)
                 threading.Thread(target=self._read, args=(stream, pod["metadata"], name, prefix), daemon=True).start()
 
     def drain(self) -> None:

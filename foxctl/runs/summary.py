@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from components.workflows.shared.build import UNRESOLVED
+from components.workflows.shared.gpu_run import PROFILE_FILES
 from foxctl.runs.status import RunStatus
 
 _LISTED_PER_BUCKET = 4
 
 
 def summary(run: RunStatus, binaries_bucket: str, *, simulated: bool) -> Iterator[str]:
-    yield f"{run.name} succeeded" if run.phase == "Succeeded" else f"{run.name} failed: {_failed_steps(run)}"
+    if run.state == "failed":
+        yield f"{run.name} failed: {run.gave_up or _failed_steps(run)}"
+    else:
+        yield f"{run.name} {'was stopped' if run.state == 'stopped' else run.state}"
     yield from (f"{name}: {value}" for name, value in run.outputs.items() if value != UNRESOLVED)
-    results = [address for address in run.stored(logs=False) if _bucket_of(address) != binaries_bucket]
+    results = results_of(run, binaries_bucket)
     if results:
         yield "Results, if the steps wrote them, would be in:" if simulated else "Results:"
         yield from (
@@ -23,6 +27,12 @@ def summary(run: RunStatus, binaries_bucket: str, *, simulated: bool) -> Iterato
         yield "The pods were simulated: no container ran, and nothing was stored."
     elif results or run.stored(logs=True):
         yield f"Download {'them and the logs' if results else 'the logs'}: foxctl fetch {run.name}"
+
+
+def results_of(run: RunStatus, binaries_bucket: str) -> list[str]:
+    # A template cannot declare an output for only some of its runs.
+    unasked = PROFILE_FILES if run.parameters.get("profile") == "false" else ()
+    return [address for address in run.stored(logs=False, but=unasked) if _bucket_of(address) != binaries_bucket]
 
 
 def _failed_steps(run: RunStatus) -> str:

@@ -1,7 +1,8 @@
 """What can be said against a run with no cluster: its parameters, and the rules on the values given."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 import typer
@@ -28,14 +29,20 @@ def unknown_template(name: str, platform: Platform) -> str:
     return f"No template is named {name!r}. {suggest(name, templates_of(platform))}"
 
 
+@contextmanager
+def well_formed(template: Manifest) -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, KeyError, TypeError, re.error) as error:
+        raise InputError(f"{template.origin.at()}: The parameters of {template} are malformed: {error}") from error
+
+
 def vetted(template: Manifest, values: Mapping[str, str], platform: Platform) -> RunRequest:
     """Prints the findings, and ends the command if one is an error."""
     request = RunRequest(template, values, platform.default_namespace)
-    try:
+    with well_formed(template):
         request.refuse_bad_parameters()
         request = request.with_env_files_parsed()
-    except (AttributeError, KeyError, TypeError, re.error) as error:
-        raise InputError(f"{template.origin.at()}: The parameters of {template} are malformed: {error}") from error
     findings = check_submission(with_template(platform, template), request.workflow())
     for finding in findings:
         progress(str(finding))

@@ -1,16 +1,22 @@
 """`foxctl run` against Argo's real controller and the real scheduler. Scaleway and the pods are simulated."""
 
+import json
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
+from foxcore.objects.manifest import kube_object
 from foxcore.placement.pool import POOL_LABEL, ZONE_LABEL
+from foxctl.runs.status import RunStatus
 from foxctl.sandbox.simulation.argo_executor import template_of
 from foxctl.sandbox.simulation.controls import Outcome
 from tests.support.engineer import Engineer
+from tests.support.runs import begin_outputs, documented_workflow, node_wait_limit, out_of_gpus, run_node_wait
 from tests.support.sandbox import succeeded, wait_until
 
 KEPT = Outcome(parameters={"kept": "true"})
+STOP_ONLY = '{"spec": {"shutdown": "Stop"}}'
 TEAM_TEMPLATE = """
 apiVersion: argoproj.io/v1alpha1
 kind: WorkflowTemplate
@@ -55,7 +61,7 @@ def running(bench, run, template):
 
 def steps_of(bench, run, template=None):
     nodes = bench.get("workflow", run.run_name)["status"]["nodes"].values()
-    steps = [node for node in nodes if node["type"] == "Pod" and template in (None, node["templateName"])]
+    steps = [node for node in nodes if node["type"] == "Pod" and template in (None, node.get("templateName"))]
     return sorted(steps, key=lambda node: node["startedAt"])
 
 
@@ -146,6 +152,114 @@ def test_a_pending_pod_is_explained(with_argo, engineer):
     run.says("profile: pending: No node of pool ci-training can take it yet")
     with_argo.pods.set_autoscaler(on=True)
     run.ends()
+
+
+def listed(engineer):
+    return {run["name"]: run for run in json.loads(engineer.start("runs", "list", "--json").ends().stdout)}
+
+
+def submit(bench, name, spec):
+    """As `kubectl create` would, with nobody following it."""
+    bench.apply(kube_object("argoproj.io/v1alpha1", "Workflow", name, "foxhunt", spec=spec))
+    return SimpleNamespace(run_name=name)
+
+
+def status_of(bench, run):
+    return RunStatus(bench.get("workflow", run.run_name))
+
+
+def test_a_run_is_found_again_followed_and_stopped_whatever_it_waits_for(with_argo, engineer):
+    with_argo.pods.decide(Outcome(parameters={"commit": "737c2c1305"}), template="resolve")
+    with_argo.pods.decide(KEPT, template="look-up")
+    with_argo.pods.decide(Outcome(hold=True, log="epoch 1\n"), template="train")
+    training = engineer.start("run", "train-multi-seed", "--no-wait", GITLAB_USER_LOGIN="ada").ends()
+    assert f"foxctl runs watch {training.run_name}" in training.stderr
+    watching = engineer.start("runs", "watch", training.run_name).says("seed(0) train(0) | epoch 1")
+
+    pod = {"nodeSelector": {POOL_LABEL: "platform"}, "container": {"image": "example.org/a:1", "command": ["a"]}}
+    lock = {"synchronization": {"mutexes": [{"name": "claim-training-data-pvc"}]}}
+    plain = {"entrypoint": "work", "onExit": "tidy", "templates": [pod | {"name": "work"}, pod | {"name": "tidy"}]}
+    ours = {"workflowTemplateRef": {"name": "load-data"}}
+    waiting = [
+        submit(with_argo, "as-a-whole", plain | lock),
+        submit(with_argo, "at-a-step", plain | {"templates": [pod | lock | {"name": "work"}, pod | {"name": "tidy"}]}),
+        submit(with_argo, "stopped-by-hand", ours),
+        submit(with_argo, "ours", ours),
+    ]
+    last = submit(with_argo, "last-in-line", ours)
+    wait_until(lambda: all(status_of(with_argo, run).state == "queued" for run in [*waiting, last]))
+    with_argo.kubectl("patch", "workflow", "stopped-by-hand", "-nfoxhunt", "--type=merge", f"--patch={STOP_ONLY}")
+    runs = listed(engineer)
+    first = runs[training.run_name]
+    assert [first[key] for key in ("template", "commit", "startedBy")] == ["train-multi-seed", "737c2c1305", "ada"]
+    assert (first["state"], runs["ours"]["state"], runs["ours"]["costEur"]) == ("running", "queued", 0)
+    assert first["costEur"] is not None
+    assert engineer.start("runs", "logs", training.run_name, "train").ends().stdout.endswith("train(0) | epoch 1\n")
+
+    stops = [engineer.start("runs", "stop", run.run_name, "--json") for run in waiting]
+    assert [json.loads(stop.ends().stdout)["state"] for stop in stops] == ["stopped"] * len(waiting)
+    assert [step["phase"] for step in steps_of(with_argo, waiting[1], "tidy")] == ["Succeeded"]
+    assert running(with_argo, training, "train") and status_of(with_argo, last).state == "queued"
+
+    # The real executor says that it has results to store, and Argo then waits for them.
+    [trainer] = running(with_argo, training, "train")
+    begin_outputs(with_argo, trainer)
+    wait_until(
+        lambda: [step for step in steps_of(with_argo, training, "train") if step.get("taskResultSynced") is False]
+    )
+    stop = engineer.start("runs", "stop", training.run_name)
+    wait_until(lambda: "shutdown" in steps_of(with_argo, training, "train")[0].get("message", ""))
+    assert status_of(with_argo, training).state == "stopping"
+    with_argo.pods.decide(Outcome(exit_code=143), template="train")
+    assert stop.ends().stdout.startswith(f"{training.run_name} was stopped\n")
+    assert "s3://foxhunt-training-results/runs/" in stop.stdout and "profile" not in stop.stdout
+    assert "waits for the lock" not in watching.ends(1).stderr
+    wait_until(lambda: status_of(with_argo, last).state == "succeeded")
+
+
+def test_a_step_that_gets_no_node_fails_its_run_and_frees_the_lock(with_argo, engineer, tmp_path):
+    """The CronJob's own container, as a process with its account's token, and a limit of one second."""
+    with_argo.pods.decide(KEPT, template="look-up")
+    with_argo.pods.decide(Outcome(hold=True), template="load-data")
+    elsewhere = {"parameters": [{"name": "claim", "value": "test-data-pvc"}]}
+    working = submit(with_argo, "working", {"workflowTemplateRef": {"name": "load-data"}, "arguments": elsewhere})
+    with out_of_gpus(with_argo):
+        training = engineer.start("run", "train-multi-seed").says("seed(0) train(0): pending")
+        queued = submit(with_argo, "queued", {"workflowTemplateRef": {"name": "load-data"}})
+        wait_until(lambda: status_of(with_argo, queued).state == "queued" and running(with_argo, working, "load-data"))
+
+        assert run_node_wait(with_argo, tmp_path) == ""
+        assert run_node_wait(with_argo, tmp_path, LIMIT_SECONDS="1").count("got no node") == 1
+        verdict = training.ends(1).stdout.splitlines()[0]
+    assert "failed: A step got no node" in verdict and "ci-training-l40s" in verdict and "scheduler says: 0/" in verdict
+    assert {step["phase"] for step in steps_of(with_argo, training, "train")} == {"Failed"}
+    wait_until(lambda: running(with_argo, queued, "load-data"))
+    with_argo.pods.decide(Outcome(), template="load-data")
+    wait_until(lambda: {status_of(with_argo, run).state for run in (working, queued)} == {"succeeded"})
+
+
+def test_the_documented_workflow_builds_runs_and_uploads_with_our_steps(with_argo, engineer):
+    text = documented_workflow()
+    with_argo.pods.decide(Outcome(parameters={"short-commit": "737c2c1", "bundle-key": "ml/a.tgz"}), template="resolve")
+    with with_argo.edited(manifests={"evaluate.yaml": text}):
+        with_argo.kubectl("apply", "--namespace=foxhunt", "--filename=-", stdin=text)
+        run = engineer.start("run", "evaluate").ends()
+        steps = {step.get("templateName") or step["templateRef"]["template"]: step for step in steps_of(with_argo, run)}
+        assert steps.keys() == {"resolve", "look-up", "compile", "evaluate", "upload"}
+        [binary], [results] = (steps[name]["inputs"]["artifacts"] for name in ("evaluate", "upload"))
+        assert (binary["s3"]["bucket"], binary["s3"]["key"], binary["path"]) == (
+            "foxhunt-binaries",
+            "ml/a.tgz",
+            "/bundle",
+        )
+        assert results["s3"]["key"] == steps["evaluate"]["outputs"]["artifacts"][0]["s3"]["key"]
+        assert f"s3://foxhunt-training-results/runs/737c2c1/{run.run_name}/results" in run.stdout
+
+        # Its step has the label, and in a sandbox the simulator does the CronJob's work.
+        with_argo.pods.decide(KEPT, template="look-up")
+        with out_of_gpus(with_argo), node_wait_limit(with_argo, seconds=5):
+            assert "ci-training-l40s may be out of stock" in engineer.start("run", "evaluate").ends(1).stdout
+    with_argo.kubectl("delete", "workflowtemplate", "evaluate", "--namespace=foxhunt")
 
 
 def test_nothing_is_submitted_without_its_secrets_or_with_a_wrong_pool(with_argo, engineer):

@@ -1,6 +1,7 @@
 """`ensure-binary`: the steps that build a commit, and nothing after them."""
 
 from components.site import Site
+from components.workflows.ensure_binary.reusable import reusable_steps
 from components.workflows.settings import WorkflowSettings
 from components.workflows.shared.build import COMMIT_REF, FEATURES, Build
 from components.workflows.shared.gpu_pools import GpuPools
@@ -19,6 +20,6 @@ def ensure_binary(settings: WorkflowSettings, site: Site) -> Manifest:
         site,
         origin,
         build.parameters,
-        [in_order("ensure-binary", *build.calls()), *build.templates],
+        [in_order("ensure-binary", *build.calls()), *build.templates, *reusable_steps(build)],
         deadline_hours=own.deadline_hours,
     )

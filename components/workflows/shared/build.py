@@ -5,7 +5,7 @@ The binary travels as a bundle in a bucket, not on a claim, so that pods on seve
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from components.site import Site
@@ -84,12 +84,14 @@ class Build:
 
     def calls(self, *checks: Json) -> list[Json]:
         """`checks` run as soon as the parameters are known to be good, before any node is woken."""
+        return [call("resolve"), *checks, *self.compile_unless_kept(resolved)]
+
+    def compile_unless_kept(self, arguments: Callable[..., dict[str, str]]) -> list[Json]:
+        """`arguments` says where the values of `RESOLVED` with the given names are."""
         missing = f"{output_ref('look-up', 'kept')} != true"
         return [
-            call("resolve"),
-            *checks,
-            call("look-up", resolved("bundle-key")),
-            call("compile", resolved("commit", "compute-cap", "bundle-key"), when=missing),
+            call("look-up", arguments("bundle-key")),
+            call("compile", arguments("commit", "compute-cap", "bundle-key"), when=missing),
         ]
 
     @property

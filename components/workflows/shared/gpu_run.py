@@ -18,6 +18,8 @@ from foxcore.objects.quantity import parse_quantity
 from foxcore.placement.pool import GPU
 
 KERNEL_SUMMARY_SUFFIX = "_cuda_gpu_kern_sum.csv"
+PROFILE_FILES = {"profile": ".nsys-rep", "kernel-summary": KERNEL_SUMMARY_SUFFIX, "profile-facts": ".json"}
+"""The suffix of each, by the name of its artifact."""
 
 _BUNDLE_PATH = f"{WORKSPACE.path}/bundle.tar.gz"
 _MINUTES_TO_STORE = 30
@@ -77,8 +79,7 @@ class GpuRun:
 
     def profile_uploads(self, bucket: str, stem: str) -> list[Json]:
         """The files that scripts/gpu.sh leaves of a profile, stored side by side."""
-        suffixes = {"profile": ".nsys-rep", "kernel-summary": KERNEL_SUMMARY_SUFFIX, "profile-facts": ".json"}
         return [
             upload(self.site.store, name, f"{OUT.path}/profile{suffix}", bucket, stem + suffix)
-            for name, suffix in suffixes.items()
+            for name, suffix in PROFILE_FILES.items()
         ]

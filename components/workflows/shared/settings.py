@@ -23,6 +23,9 @@ from foxcore.settings.base import (
 
 GIT_KEY = "gitSshKey"
 PATH_PATTERN = r"[A-Za-z0-9_][A-Za-z0-9_.=-]*(/[A-Za-z0-9_][A-Za-z0-9_.=-]*)*"
+_PYTHON = (
+    "docker.io/library/python:3.13-alpine3.22@sha256:e81548ac35b07a3bd4805f275107592ef458b1e893c0e04d45aedaa19416cca5"
+)
 
 Line = Annotated[str, matching(r"(?!.*\{\{)[^\n\r\0]*", "one line without '{{', which Argo would substitute")]
 Command = Annotated[list[Line], Field(min_length=1)]
@@ -53,6 +56,8 @@ class ImageSettings(Model):
     """The image that compiles; by default images/builder in the stack's registry."""
     runtime: Image | None = None
     """The image that runs on GPUs, with nsys; by default images/training-runtime in the same registry."""
+    python: Image = _PYTHON
+    """An image with Python 3.11 or later, for the CronJob that enforces `nodeWaitMinutes`."""
 
 
 class BuildSettings(Model):
@@ -139,8 +144,5 @@ class BenchmarkImages(Model):
         "docker.io/alpine/k8s:1.36.2@sha256:44ef4942e171939b9c665a4a84beb80e2dcdb9a24330d4651cfdfd2e9deecc47"
     )
     """An image with bash and a kubectl within one minor version of the cluster's."""
-    python: Image = (
-        "docker.io/library/python:3.13-alpine3.22"
-        "@sha256:e81548ac35b07a3bd4805f275107592ef458b1e893c0e04d45aedaa19416cca5"
-    )
+    python: Image = _PYTHON
     """An image with Python 3.11 or later."""

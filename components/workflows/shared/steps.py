@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from components.site import SECRETS_PATH
+from components.workflows.node_wait.scripts.marks import LIMITED
 from components.workflows.shared.locks import claim_locks, mounted_claims
 from components.workflows.shared.script import script
 from foxcore.objects.manifest import Json, without_empty
@@ -105,7 +106,7 @@ def pod_step(
     template = {
         "name": name,
         "metadata": without_empty(
-            {"annotations": {**NO_SCALE_DOWN, **(annotations or {})}, "labels": dict(labels or {})}
+            {"annotations": {**NO_SCALE_DOWN, **(annotations or {})}, "labels": {**LIMITED, **(labels or {})}}
         ),
         **placement,
         "inputs": without_empty({"parameters": [{"name": key} for key in inputs], "artifacts": list(downloads)}),

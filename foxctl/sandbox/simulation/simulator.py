@@ -22,6 +22,7 @@ from foxctl.sandbox.simulation.autoscaler import Autoscaler
 from foxctl.sandbox.simulation.controls import Controls
 from foxctl.sandbox.simulation.kubelet import sync_pod
 from foxctl.sandbox.simulation.kubelet_server import serve_kubelet
+from foxctl.sandbox.simulation.node_wait import fail_overdue_steps
 from foxctl.sandbox.simulation.nodes import sync_nodes
 from foxctl.sandbox.simulation.view import WATCHED, View, create_if_missing
 from foxctl.sandbox.simulation.volumes import create_kapsule_classes, reclaim, sync_claim
@@ -70,6 +71,8 @@ class Simulator:
         for pod in view.pods.values():
             with self._carrying_on():
                 self._look_again_in(sync_pod(self._client, self._controls, view, pod, self._runtime))
+        with self._carrying_on():
+            fail_overdue_steps(self._client, view)
         for claim in view.claims.values():
             with self._carrying_on():
                 sync_claim(self._client, self._cloud, view, claim)

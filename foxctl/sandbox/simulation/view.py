@@ -1,9 +1,10 @@
 """One look at the cluster, as plain data, and the few writes that the simulator's parts share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from lightkube import ALL_NS, ApiError, Client
+from lightkube.resources.batch_v1 import CronJob
 from lightkube.resources.core_v1 import Event, Node, PersistentVolume, PersistentVolumeClaim, Pod
 from lightkube.resources.storage_v1 import StorageClass
 
@@ -16,6 +17,7 @@ WATCHED: dict[Any, str | None] = {
     PersistentVolumeClaim: ALL_NS,
     PersistentVolume: None,
     StorageClass: None,
+    CronJob: ALL_NS,
 }
 
 
@@ -28,6 +30,7 @@ class View:
     claims: dict[str, Json]
     volumes: dict[str, Json]
     classes: dict[str, Json]
+    cron_jobs: dict[str, Json] = field(default_factory=dict)
 
     @classmethod
     def of(cls, client: Client) -> Self:

@@ -80,9 +80,11 @@ dependencies:
 - foxhunt:index:Workflows$kubernetes:argoproj.io/v1alpha1:WorkflowTemplate::foxhunt/nccl-test
 - foxhunt:index:Workflows$kubernetes:argoproj.io/v1alpha1:WorkflowTemplate::foxhunt/nsys-test
 - foxhunt:index:Workflows$kubernetes:argoproj.io/v1alpha1:WorkflowTemplate::foxhunt/train-multi-seed
+- foxhunt:index:Workflows$kubernetes:batch/v1:CronJob::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:Secret::foxhunt/git-key
 - foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:kueue.x-k8s.io/v1beta2:ClusterQueue::foxhunt-gpus
 - foxhunt:index:Workflows$kubernetes:kueue.x-k8s.io/v1beta2:LocalQueue::foxhunt/foxhunt-gpus
 - foxhunt:index:Workflows$kubernetes:kueue.x-k8s.io/v1beta2:ResourceFlavor::foxhunt-gpus-ci-training
@@ -90,6 +92,8 @@ dependencies:
 - foxhunt:index:Workflows$kubernetes:kueue.x-k8s.io/v1beta2:ResourceFlavor::foxhunt-gpus-platform
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/foxctl-user
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
 inputs: {}

@@ -5,9 +5,12 @@ options:
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
 inputs:
   apiVersion: argoproj.io/v1alpha1
   kind: CronWorkflow
@@ -32,9 +35,12 @@ options:
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
 inputs:
   apiVersion: argoproj.io/v1alpha1
   kind: WorkflowTemplate
@@ -147,6 +153,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: resolve
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -229,6 +237,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: look-up
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -341,6 +351,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: compile
       nodeSelector:
         k8s.scaleway.com/pool-name: ci-compile
@@ -404,6 +416,140 @@ inputs:
         secret:
           defaultMode: 256
           secretName: argo-git-ssh-key
+    - name: build
+      outputs:
+        artifacts:
+        - from: '{{steps.keep.outputs.artifacts.binary}}'
+          name: binary
+        parameters:
+        - name: commit
+          valueFrom:
+            parameter: '{{steps.resolve.outputs.parameters.commit}}'
+        - name: short-commit
+          valueFrom:
+            parameter: '{{steps.resolve.outputs.parameters.short-commit}}'
+      steps:
+      - - name: resolve
+          template: resolve
+      - - arguments:
+            parameters:
+            - name: commit
+              value: '{{steps.resolve.outputs.parameters.commit}}'
+            - name: short-commit
+              value: '{{steps.resolve.outputs.parameters.short-commit}}'
+            - name: compute-cap
+              value: '{{steps.resolve.outputs.parameters.compute-cap}}'
+            - name: bundle-key
+              value: '{{steps.resolve.outputs.parameters.bundle-key}}'
+          name: keep
+          template: keep
+    - inputs:
+        artifacts:
+        - name: binary
+          s3:
+            accessKeySecret:
+              key: access-key
+              name: minio-credentials
+            bucket: foxhunt-binaries
+            endpoint: minio.foxhunt.svc.cluster.local:9000
+            insecure: true
+            key: '{{inputs.parameters.bundle-key}}'
+            secretKeySecret:
+              key: secret-key
+              name: minio-credentials
+        parameters:
+        - name: commit
+        - name: short-commit
+        - name: compute-cap
+        - name: bundle-key
+      name: keep
+      outputs:
+        artifacts:
+        - from: '{{inputs.artifacts.binary}}'
+          name: binary
+      steps:
+      - - arguments:
+            parameters:
+            - name: bundle-key
+              value: '{{inputs.parameters.bundle-key}}'
+          name: look-up
+          template: look-up
+      - - arguments:
+            parameters:
+            - name: commit
+              value: '{{inputs.parameters.commit}}'
+            - name: compute-cap
+              value: '{{inputs.parameters.compute-cap}}'
+            - name: bundle-key
+              value: '{{inputs.parameters.bundle-key}}'
+          name: compile
+          template: compile
+          when: '{{steps.look-up.outputs.parameters.kept}} != true'
+    - activeDeadlineSeconds: 3600
+      container:
+        args:
+        - sha256:6782001991bf73e3
+        command:
+        - sh
+        - -c
+        env:
+        - name: ADDRESS
+          value: s3://foxhunt-training-results/runs/{{inputs.parameters.commit}}/{{workflow.name}}/{{inputs.parameters.as}}
+        - name: RESULTS
+          value: /out/results
+        image: docker.io/pgsty/silo:RELEASE.2026-11-12T00-00-00Z@sha256:c20d112390b9a9ce8c11b8af95ad35bcaa62f4759663c09c936cd8d2b511f329
+        resources:
+          requests:
+            cpu: 100m
+            memory: 256Mi
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /out
+          name: out
+      inputs:
+        artifacts:
+        - name: results
+          path: /out/results
+        parameters:
+        - name: commit
+        - default: results
+          name: as
+      metadata:
+        annotations:
+          cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
+      name: upload
+      nodeSelector:
+        k8s.scaleway.com/pool-name: platform
+        topology.kubernetes.io/zone: fr-par-2
+      outputs:
+        artifacts:
+        - archive:
+            none: {}
+          name: results
+          optional: true
+          path: /out/results
+          s3:
+            accessKeySecret:
+              key: access-key
+              name: minio-credentials
+            bucket: foxhunt-training-results
+            endpoint: minio.foxhunt.svc.cluster.local:9000
+            insecure: true
+            key: runs/{{inputs.parameters.commit}}/{{workflow.name}}/{{inputs.parameters.as}}
+            secretKeySecret:
+              key: secret-key
+              name: minio-credentials
+      retryStrategy:
+        expression: 'lastRetry.message matches ''^(pod deleted|Pod was terminated in response to imminent node shutdown|Pod
+          was rejected|pod failed: neither main nor wait container|[a-z-]+: ContainerStatusUnknown|[a-z-]+: Error [(]exit
+          code 143[)])'''
+        limit: "2"
+        retryPolicy: Always
+      volumes:
+      - emptyDir: {}
+        name: out
     ttlStrategy:
       secondsAfterCompletion: 604800
 ---
@@ -413,9 +559,12 @@ options:
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
 inputs:
   apiVersion: argoproj.io/v1alpha1
   kind: WorkflowTemplate
@@ -560,6 +709,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: check
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -663,6 +814,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: benchmark
       nodeSelector:
         k8s.scaleway.com/pool-name: '{{workflow.parameters.gpu-pool}}'
@@ -875,9 +1028,12 @@ options:
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
 inputs:
   apiVersion: argoproj.io/v1alpha1
   kind: WorkflowTemplate
@@ -959,6 +1115,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: load-data
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -985,9 +1143,12 @@ options:
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
 inputs:
   apiVersion: argoproj.io/v1alpha1
   kind: WorkflowTemplate
@@ -1124,6 +1285,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: check
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -1184,6 +1347,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: follow
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -1256,6 +1421,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: one-node
       nodeSelector:
         k8s.scaleway.com/pool-name: '{{workflow.parameters.gpu-pool}}'
@@ -1361,6 +1528,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: report
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -1422,6 +1591,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: delete-job
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -1442,9 +1613,12 @@ options:
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
 inputs:
   apiVersion: argoproj.io/v1alpha1
   kind: WorkflowTemplate
@@ -1592,6 +1766,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: resolve
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -1674,6 +1850,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: look-up
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -1791,6 +1969,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: compile
       nodeSelector:
         k8s.scaleway.com/pool-name: ci-compile
@@ -1881,6 +2061,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: check-data
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -1999,6 +2181,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: profile
       nodeSelector:
         k8s.scaleway.com/pool-name: '{{workflow.parameters.gpu-pool}}'
@@ -2088,9 +2272,12 @@ options:
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
 - foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
 inputs:
   apiVersion: argoproj.io/v1alpha1
   kind: WorkflowTemplate
@@ -2252,6 +2439,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: resolve
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -2334,6 +2523,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: look-up
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -2446,6 +2637,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: compile
       nodeSelector:
         k8s.scaleway.com/pool-name: ci-compile
@@ -2536,6 +2729,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: check-data
       nodeSelector:
         k8s.scaleway.com/pool-name: platform
@@ -2724,6 +2919,8 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+        labels:
+          foxhunt.io/node-wait: limited
       name: train
       nodeSelector:
         k8s.scaleway.com/pool-name: '{{workflow.parameters.gpu-pool}}'
@@ -2835,6 +3032,192 @@ inputs:
         name: out
     ttlStrategy:
       secondsAfterCompletion: 604800
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:batch/v1:CronJob::foxhunt/node-wait
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+dependencies:
+- foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
+- foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
+inputs:
+  apiVersion: batch/v1
+  kind: CronJob
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: foxhunt
+    name: node-wait
+    namespace: foxhunt
+  spec:
+    concurrencyPolicy: Forbid
+    failedJobsHistoryLimit: 1
+    jobTemplate:
+      spec:
+        activeDeadlineSeconds: 300
+        backoffLimit: 0
+        template:
+          metadata:
+            labels:
+              app.kubernetes.io/component: node-wait
+              app.kubernetes.io/part-of: foxhunt
+          spec:
+            containers:
+            - args:
+              - |
+                """Fails each step that has waited too long for a node, and stops its run unless another step is still working.
+
+                Argo cannot: a template's `timeout` also counts the wait for a lock, cuts a running pod short, and is ignored under a
+                `retryStrategy` or a full `parallelism`. A step that waits for a lock has no pod, so this never sees it.
+                """
+
+                import json
+                import os
+                import ssl
+                from collections.abc import Callable, Iterator
+                from datetime import UTC, datetime
+                from pathlib import Path
+                from typing import Any
+                from urllib.error import HTTPError
+                from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
+
+                """What the templates, foxctl and the script beside this file agree on."""
+
+                LIMITED = {"foxhunt.io/node-wait": "limited"}
+                """The label of a pod that may wait for a node only so long."""
+                GAVE_UP = "foxhunt.io/gave-up"
+                """On a run that was stopped for want of a node: why."""
+                STOP = {"shutdown": "Stop", "activeDeadlineSeconds": 1, "suspend": None}
+                """Before Argo 4.0.10, a step that waits for a lock heeds only the deadline. The exit handler heeds neither."""
+
+                RUN = "workflows.argoproj.io/workflow"
+
+                Json = dict[str, Any]
+                Patch = Callable[[str, str, Json], bool]
+                """Merges into the status of one of the "pods", or into one of the "workflows". False if it has changed or gone."""
+
+
+                def give_up(pods: list[Json], limit_seconds: int, now: datetime, patch: Patch) -> Iterator[str]:
+                    """`pods` are of one namespace. Yields a line for each that it fails."""
+                    for pod in pods:
+                        metadata = pod["metadata"]
+                        if not _waits(pod):
+                            continue
+                        run = metadata["labels"][RUN]
+                        of_run = [each for each in pods if each["metadata"].get("labels", {}).get(RUN) == run]
+                        # While the run gets ahead on the same pool, a step only waits for its turn.
+                        alike = [each for each in of_run if each["spec"].get("nodeSelector") == pod["spec"].get("nodeSelector")]
+                        since = max(_last_progress(each) or now for each in alike)
+                        if (now - since).total_seconds() < limit_seconds:
+                            continue
+                        why = _why(pod, limit_seconds)
+                        # The version keeps a pod that has got a node this very moment.
+                        version = {"resourceVersion": metadata["resourceVersion"]}
+                        failed = {"metadata": version, "status": {"phase": "Failed", "reason": "NoNode", "message": why}}
+                        if patch("pods", metadata["name"], failed):
+                            if all(map(_last_progress, of_run)):  # Or each of a hundred seeds would wait as long, holding the lock.
+                                patch("workflows", run, {"metadata": {"annotations": {GAVE_UP: why}}, "spec": STOP})
+                            yield f"{metadata['name']}: {why}"
+
+
+                def _waits(pod: Json) -> bool:
+                    """A pod with a gate is in a queue, such as Kueue's, which is a kind of lock."""
+                    spec, labels = pod["spec"], pod["metadata"].get("labels", {})
+                    is_held = spec.get("nodeName") or spec.get("schedulingGates")
+                    return pod["status"]["phase"] == "Pending" and not is_held and RUN in labels and LIMITED.items() <= labels.items()
+
+
+                def _last_progress(pod: Json) -> datetime | None:
+                    """When it ended, or else was created. None while it works on a node."""
+                    if pod["spec"].get("nodeName") and pod["status"]["phase"] not in ("Succeeded", "Failed"):
+                        return None
+                    states = (each["state"] for each in pod["status"].get("containerStatuses", []))
+                    times = [pod["metadata"]["creationTimestamp"], *(each.get("terminated", {}).get("finishedAt") for each in states)]
+                    return max(datetime.fromisoformat(time) for time in times if time)
+
+
+                def _why(pod: Json, limit_seconds: int) -> str:
+                    why = f"A step got no node in {limit_seconds / 60:.4g} minute{'s' * (limit_seconds != 60)}."
+                    if pool := pod["spec"].get("nodeSelector", {}).get("k8s.scaleway.com/pool-name"):
+                        why += f" The pool {pool} may be out of stock, out of quota or full."
+                    for condition in pod["status"].get("conditions", []):
+                        if condition["type"] == "PodScheduled" and condition.get("message"):
+                            why += f" The scheduler says: {condition['message'].partition(' preemption: ')[0]}"
+                    return why
+
+
+                def main() -> None:
+                    account, host = Path(os.environ["ACCOUNT_DIR"]), os.environ["KUBERNETES_SERVICE_HOST"]
+                    server = f"https://{f'[{host}]' if ':' in host else host}:{os.environ['KUBERNETES_SERVICE_PORT']}"
+                    trust = ssl.create_default_context(cafile=account / "ca.crt")
+                    trust.verify_flags &= ~ssl.VERIFY_X509_STRICT  # Python 3.13 wants extensions that a cluster's CA may lack.
+                    opener = build_opener(ProxyHandler({}), HTTPSHandler(context=trust))
+                    token = (account / "token").read_text().strip()
+                    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/merge-patch+json"}
+                    namespace = os.environ["NAMESPACE"]
+                    all_pods = f"{server}/api/v1/namespaces/{namespace}/pods"
+                    workflows = f"{server}/apis/argoproj.io/v1alpha1/namespaces/{namespace}/workflows"
+
+                    def patch(kind: str, name: str, body: Json) -> bool:
+                        url = f"{all_pods}/{name}/status" if kind == "pods" else f"{workflows}/{name}"
+                        try:
+                            opener.open(Request(url, json.dumps(body).encode(), headers, method="PATCH"), timeout=30).close()
+                        except HTTPError as error:
+                            if error.code not in (404, 409):
+                                raise
+                            return False
+                        return True
+
+                    with opener.open(Request(f"{all_pods}?labelSelector={RUN}", headers=headers), timeout=30) as response:
+                        pods = json.load(response)["items"]
+                    for line in give_up(pods, int(os.environ["LIMIT_SECONDS"]), datetime.now(UTC), patch):
+                        print(line, flush=True)
+
+
+                if __name__ == "__main__":
+                    main()
+              command:
+              - python3
+              - -c
+              env:
+              - name: ACCOUNT_DIR
+                value: /var/run/secrets/kubernetes.io/serviceaccount
+              - name: LIMIT_SECONDS
+                value: "3600"
+              - name: NAMESPACE
+                value: foxhunt
+              image: docker.io/library/python:3.13-alpine3.22@sha256:e81548ac35b07a3bd4805f275107592ef458b1e893c0e04d45aedaa19416cca5
+              name: main
+              resources:
+                requests:
+                  cpu: 20m
+                  memory: 64Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities:
+                  drop:
+                  - ALL
+                readOnlyRootFilesystem: true
+              terminationMessagePolicy: FallbackToLogsOnError
+            imagePullSecrets:
+            - name: scw-registry
+            - name: gitlab-registry
+            nodeSelector:
+              k8s.scaleway.com/pool-name: platform
+              topology.kubernetes.io/zone: fr-par-2
+            restartPolicy: Never
+            securityContext:
+              runAsNonRoot: true
+              runAsUser: 65534
+              seccompProfile:
+                type: RuntimeDefault
+            serviceAccountName: node-wait
+    schedule: '*/5 * * * *'
+    successfulJobsHistoryLimit: 0
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 options:
@@ -3080,6 +3463,19 @@ inputs:
     name: nccl-test
     namespace: foxhunt
 ---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:core/v1:ServiceAccount::foxhunt/node-wait
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+dependencies: []
+inputs:
+  apiVersion: v1
+  kind: ServiceAccount
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: foxhunt
+    name: node-wait
+    namespace: foxhunt
+---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/foxctl-user
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
@@ -3206,6 +3602,38 @@ inputs:
     verbs:
     - get
 ---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/node-wait
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+dependencies: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: Role
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: foxhunt
+    name: node-wait
+    namespace: foxhunt
+  rules:
+  - apiGroups:
+    - ''
+    resources:
+    - pods
+    verbs:
+    - list
+  - apiGroups:
+    - ''
+    resources:
+    - pods/status
+    verbs:
+    - patch
+  - apiGroups:
+    - argoproj.io
+    resources:
+    - workflows
+    verbs:
+    - patch
+---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/nccl-test
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
@@ -3225,6 +3653,27 @@ inputs:
   subjects:
   - kind: ServiceAccount
     name: nccl-test
+    namespace: foxhunt
+---
+urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/node-wait
+options:
+  provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
+dependencies: []
+inputs:
+  apiVersion: rbac.authorization.k8s.io/v1
+  kind: RoleBinding
+  metadata:
+    labels:
+      app.kubernetes.io/part-of: foxhunt
+    name: node-wait
+    namespace: foxhunt
+  roleRef:
+    apiGroup: rbac.authorization.k8s.io
+    kind: Role
+    name: node-wait
+  subjects:
+  - kind: ServiceAccount
+    name: node-wait
     namespace: foxhunt
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows::workflows
