@@ -3,6 +3,7 @@
 import ast
 import inspect
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -22,14 +23,19 @@ class _Documented(GenerateJsonSchema):
 
     def model_schema(self, schema: ModelSchema) -> Json:
         generated = super().model_schema(schema)
-        for model in reversed(schema["cls"].__mro__):
-            if issubclass(model, Model):
-                for name, docstring in _field_docstrings(model):
-                    generated["properties"][to_camel(name)]["description"] = docstring
+        for key, description in descriptions(schema["cls"]).items():
+            generated["properties"][key]["description"] = description
         return generated
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+
+@cache
+def descriptions(model: type) -> dict[str, str]:
+    """Each setting's entry in the manual, by its key."""
+    models = (each for each in reversed(model.__mro__) if issubclass(each, Model))
+    return {to_camel(name): docstring for each in models for name, docstring in _field_docstrings(each)}
 
 
 def _field_docstrings(model: type) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from foxcore.cost.estimate import Cost
 from foxcore.cost.runs import RunCost
+from foxcore.rules.finding import listing
 from foxctl.tables import print_table, printable
 
 
@@ -12,6 +13,9 @@ def print_cost(cost: Cost) -> None:
     print_table(
         ["COST", "", "IDLE MONTH", "MONTH AT MAXIMUM"], [*months, ("total", "", cost.idle, cost.most)], figures=2
     )
+    for item in cost.items:
+        if item.kept_awake_by:
+            print(f"The {item.name} is kept above its `min` by {printable(listing(item.kept_awake_by))}.\n")
     print_table(["ONE RUN OF", "NODES THAT IT CAN WAKE", "DEADLINE", "AT MOST"], map(_run, cost.runs), figures=2)
     print(f"List prices before tax ({cost.prices_as_of}).")
     if cost.unknown_prices:

@@ -8,6 +8,7 @@ from foxcore.cost.rates import Rates
 from foxcore.cost.runs import RunCost, run_costs
 from foxcore.design import PricedDesign
 from foxcore.objects.manifest import Json
+from foxcore.rules.place.awake import awake_nodes
 from foxcore.rules.survey import Survey
 
 
@@ -42,6 +43,7 @@ class Cost:
                     "detail": item.detail,
                     "idleMonthlyEur": item.idle.eur,
                     "maxMonthlyEur": item.most.eur,
+                    "keptAwakeBy": list(item.kept_awake_by),
                 }
                 for item in self.items
             ],
@@ -62,8 +64,8 @@ class Cost:
 
 def estimate_cost(platform: PricedDesign, survey: Survey | None = None) -> Cost:
     """Pass the platform's survey if it has been made already."""
-    rates = Rates(platform)
-    items = list(monthly_items(platform, rates))
-    runs = sorted(run_costs(survey or Survey(platform), rates, platform.billing), key=lambda run: run.template)
+    rates, survey = Rates(platform), survey or Survey(platform)
+    items = list(monthly_items(platform, rates, awake_nodes(survey)))
+    runs = sorted(run_costs(survey, rates, platform.billing), key=lambda run: run.template)
     dates = (f"{', '.join(sorted(things))}: {date}" for date, things in rates.dates.items())
     return Cost(items, runs, "; ".join(dates))

@@ -1,7 +1,7 @@
-"""A month with every pool at its minimum, and one with every pool at its maximum."""
+"""A month with only the nodes that never go, and one with every pool at its maximum."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from foxcore.cost.amount import Amount, total
 from foxcore.cost.rates import Rates
@@ -9,6 +9,7 @@ from foxcore.design import PricedDesign
 from foxcore.objects.field import Field
 from foxcore.objects.quantity import parse_quantity
 from foxcore.placement.pool import Pool
+from foxcore.rules.place.awake import Awake
 
 HOURS_IN_A_MONTH = 730
 
@@ -19,15 +20,22 @@ class MonthlyItem:
     detail: str
     idle: Amount
     most: Amount
+    kept_awake_by: tuple[str, ...] = ()
+    """The services that hold a pool above its minimum."""
 
 
-def monthly_items(platform: PricedDesign, rates: Rates) -> Iterator[MonthlyItem]:
+def monthly_items(
+    platform: PricedDesign, rates: Rates, awake: Mapping[str, Awake] | None = None
+) -> Iterator[MonthlyItem]:
     def item(name: str, detail: str, hourly: Amount, fewest: int = 1, most: int = 1) -> MonthlyItem:
         month = hourly * HOURS_IN_A_MONTH
         return MonthlyItem(name, detail, month * fewest, month * most)
 
     for name, pool in sorted(platform.pools.items()):
-        yield item(f"pool {name}", pool_size(pool), rates.node(pool), pool.min_nodes, pool.max_nodes)
+        held = (awake or {}).get(name, Awake())
+        detail = pool_size(pool) + (f", {len(held.nodes)} awake" if held.nodes else "")
+        nodes = item(f"pool {name}", detail, rates.node(pool), len(held.nodes) or pool.min_nodes, pool.max_nodes)
+        yield replace(nodes, kept_awake_by=tuple(sorted({each.pod.name for each in held.keepers})))
 
     objects = [Field.of(manifest) for manifest in platform.objects]
     claims = [claim for body in objects for claim in _claims(body, platform)]

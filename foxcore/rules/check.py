@@ -12,6 +12,7 @@ from foxcore.rules.accept.checks import ACCEPT_CHECKS
 from foxcore.rules.admit.checks import ADMIT_CHECKS, POLICY_CHECKS
 from foxcore.rules.argo.checks import ARGO_CHECKS
 from foxcore.rules.finding import Finding
+from foxcore.rules.place.awake import costly_pools_can_empty
 from foxcore.rules.place.capacity import pools_keep_to_the_quota
 from foxcore.rules.place.checks import PLACE_CHECKS
 from foxcore.rules.reach.checks import REACH_POD_CHECKS, REACH_STACK_CHECKS
@@ -37,6 +38,7 @@ STACK_CHECKS: tuple[Check, ...] = (
     *REACH_STACK_CHECKS,
     *POLICY_CHECKS,
     pools_keep_to_the_quota,
+    costly_pools_can_empty,
     charts_are_read,
     parameters_stay_text,
     passwords_stay_out,

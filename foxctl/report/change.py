@@ -10,6 +10,10 @@ Op = Literal["create", "import", "update", "replace", "delete", "same"]
 """`same` leaves the resource as it is and changes its protection."""
 Level = Literal["refused", "destructive", "caution"]
 """Pulumi or the cluster will refuse it; it needs an acknowledgement; it is worth knowing."""
+Topic = Literal["risk", "restart", "note", "detail"]
+"""Where the report says it. A detail goes only beside its resource."""
+Effect = tuple[Level | Topic, str]
+"""Anything but a risk is a caution. The text is Markdown."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class FieldChange:
     """Holds only what may be shown."""
 
     path: str
-    what: Literal["changed", "added", "removed"] = "changed"
+    what: Literal["changed", "may have changed", "added", "removed"] = "changed"
     old: str | None = None
     new: str | None = None
     lines: tuple[str, ...] = ()
@@ -43,6 +47,15 @@ class Change:
     """For a release whose locks are known: what happens to its objects."""
     home: str = NAMESPACE
     """The stack's namespace."""
+
+    @property
+    def is_uncertain(self) -> bool:
+        """Whether it happens only if a secret that was encrypted anew has another value."""
+        return bool(self.fields) and all(field.what == "may have changed" for field in self.fields)
+
+    @property
+    def runs_again(self) -> bool:
+        return self.op == "replace" and self.kind == "Job"
 
     @property
     def type(self) -> str:

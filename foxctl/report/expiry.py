@@ -23,9 +23,17 @@ class Expiry:
     """To the stack. MinIO may have it already."""
 
 
+def is_bucket_job(change: Change) -> bool:
+    return change.kind == "Job" and change.urn.endswith(f"/{BUCKET_JOB}")
+
+
+def buckets_only_in(job: ResourceState | None, other: ResourceState | None) -> list[str]:
+    return sorted(_days_kept(job).keys() - _days_kept(other).keys())
+
+
 def earlier_expiries(change: Change) -> list[Expiry]:
     """The rules that would delete something sooner than before."""
-    if change.kind != "Job" or not change.urn.endswith(f"/{BUCKET_JOB}"):
+    if not is_bucket_job(change):
         return []
     before = _days_kept(change.old)
     return [

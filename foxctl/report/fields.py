@@ -13,7 +13,7 @@ from foxcore.objects.manifest import Json
 from foxctl.report.change import FieldChange
 from foxctl.report.privacy import is_secret_path, scrubbed
 
-Shown = Literal["values", "release", "paths"]
+Shown = Literal["values", "release", "amounts", "paths"]
 """Of a release's Helm values, which can hold a token under any key, only new amounts and switches are shown."""
 
 SECRET_START = "[secret"
@@ -25,7 +25,7 @@ _RUNNER_CONFIG = "values.runners.config"
 
 
 def field_changes(old: Json, new: Json, shown: Shown) -> tuple[FieldChange, ...]:
-    return tuple(_described(path, before, after, shown) for path, before, after in differences(old, new))
+    return tuple(described(path, before, after, shown) for path, before, after in differences(old, new))
 
 
 def differences(old: Any, new: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
@@ -37,7 +37,7 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[tuple[str, Any, 
     if isinstance(old, dict) and isinstance(new, dict):
         for key in sorted(old.keys() | new.keys()):
             if not key.startswith("__"):  # Providers keep notes of their own among the inputs.
-                yield from differences(old.get(key), new.get(key), _joined(path, key))
+                yield from differences(old.get(key), new.get(key), joined(path, key))
     elif (before := _by_name(old)) is not None and (after := _by_name(new)) is not None:
         for name in before | after:
             yield from differences(before.get(name), after.get(name), f"{path}[{name}]")
@@ -54,7 +54,7 @@ def _same(old: Any, new: Any) -> bool:
     return bool(old == new and isinstance(old, bool) == isinstance(new, bool))
 
 
-def _joined(path: str, key: str) -> str:
+def joined(path: str, key: str) -> str:
     return f"{path}.{key}".removeprefix(".") if re.fullmatch(r"[\w-]+", key) else f"{path}[{json.dumps(key)}]"
 
 
@@ -80,12 +80,12 @@ def _is_flat(value: Any) -> bool:
     return not isinstance(value, dict) and "\n" not in str(value)
 
 
-def _described(path: str, old: Any, new: Any, shown: Shown) -> FieldChange:
+def described(path: str, old: Any, new: Any, shown: Shown) -> FieldChange:
     what: Literal["changed", "added", "removed"] = "added" if old is None else "removed" if new is None else "changed"
     named = FieldChange(_short(scrubbed(path)), what)
     if shown == "paths" or is_secret_path(path) or SECRET_START in f"{old}{new}":
         return named
-    if shown == "release" and path.startswith("values"):
+    if shown == "amounts" or (shown == "release" and path.startswith("values")):
         return replace(named, new=_value(new)) if _AMOUNT.fullmatch(str(new)) else named
     if isinstance(old, str) and isinstance(new, str) and "\n" in old + new:
         return replace(named, lines=_changed_lines(scrubbed(old), scrubbed(new)))
@@ -103,7 +103,7 @@ def _value(value: Any) -> str | None:
 
 
 def _changed_lines(old: str, new: str) -> tuple[str, ...]:
-    before, after = old.splitlines(), new.splitlines()
+    before, after = old.lstrip("\n").splitlines(), new.lstrip("\n").splitlines()
     if len(before) + len(after) > _MOST_LINES_COMPARED:
         return ()
     lines = []

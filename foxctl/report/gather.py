@@ -11,6 +11,8 @@ from foxcore.errors import InputError
 from foxcore.objects.manifest import Json, value_at
 from foxcore.project import Project, project_root, stack_of, stacks_in
 from foxctl.report.change import Change
+from foxctl.report.edits import edits_between
+from foxctl.report.fields import SECRET_START, differences
 from foxctl.report.git import Repository
 from foxctl.report.live import LivePreview, Message, read_live_preview
 from foxctl.report.locks import with_objects
@@ -70,9 +72,11 @@ def live_review(preview: LivePreview, context: Review) -> Review:
     """The engine says what changes. The working tree adds the cost and the picture."""
     known = set(map(cause_of, context.findings))
     logged = [finding for finding in _scrubbed(preview.findings) if cause_of(finding) not in known]
+    expected = {change.urn: change.op for change in context.changes if change.urn in context.explained}
     return replace(
         context,
         live=True,
+        explained=frozenset(change.urn for change in preview.changes if expected.get(change.urn) == change.op),
         changes=_at_home(preview.changes, context.namespace),
         errors=preview.errors,
         warnings=preview.warnings,
@@ -89,18 +93,39 @@ def review_of(stack: str, head: Snapshot, base: Base | None) -> Review:
         picture=head.picture,
         namespace=head.namespace,
         caches=_caches(base.snapshot if base else head),
+        files={each["urn"]: each["file"] for each in head.resources if each.get("file")},
     )
     if base is None:
         return review
+    # An error stops the program before its first resource, so nothing at all would change.
+    changes = [] if head.errors else _at_home(compare(base.snapshot.resources, head.resources), head.namespace)
+    old, new = base.snapshot.stack_file, head.stack_file
+    edits = edits_between(old, new) if old and new else []
+    theirs = {each["urn"] for each in (*base.snapshot.resources, *head.resources) if each.get("file")}
+    ours = frozenset(change.urn for change in changes) - theirs
+    if any(edit.noun == "secret" for edit in edits):
+        changes = [_in_doubt(change) if change.urn in ours else change for change in changes]
     return replace(
         review,
         base_commit=base.commit,
-        # An error stops the program before its first resource, so nothing at all would change.
-        changes=[] if head.errors else _at_home(compare(base.snapshot.resources, head.resources), head.namespace),
+        changes=changes,
+        edits=edits,
+        changed_code=base.changed_code,
+        explained=ours if edits and not base.changed_code else frozenset(),
         base_findings=_scrubbed(base.snapshot.findings),
         base_cost=base.snapshot.cost,
         caveats=base.caveats,
     )
+
+
+def _in_doubt(change: Change) -> Change:
+    """Offline, a secret is known by its ciphertext, which differs each time that the same value is set."""
+    if not (change.old and change.new):
+        return change
+    found = differences(change.old.inputs, change.new.inputs)
+    secret = {path for path, *sides in found if all(str(side).startswith(SECRET_START) for side in sides)}
+    fields = (replace(each, what="may have changed") if each.path in secret else each for each in change.fields)
+    return replace(change, fields=tuple(fields))
 
 
 def _at_home(changes: list[Change], namespace: str) -> list[Change]:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from foxcore.objects.manifest import Json
 from foxcore.project import NAMESPACE
 from foxctl.report.change import Change
+from foxctl.report.edits import Edit
 from foxctl.report.live import Message
 from foxctl.report.risks import Risk, risks_of
 
@@ -38,10 +39,20 @@ class Review:
     caches: frozenset[str] = frozenset()
     """The claims that hold no data, as NAMESPACE/NAME."""
     namespace: str = NAMESPACE
+    edits: list[Edit] = field(default_factory=list)
+    changed_code: list[str] = field(default_factory=list)
+    files: Mapping[str, str] = field(default_factory=dict)
+    """By URN, the file of each of the team's objects."""
+    explained: frozenset[str] = frozenset()
+    """The URNs of the resources that change only because of the edits."""
 
     @cached_property
     def risks(self) -> list[Risk]:
         return risks_of(self.changes, self.errors, self.caches)
+
+    @cached_property
+    def details(self) -> dict[str, str]:
+        return {risk.change.urn: risk.text for risk in self.risks if risk.topic == "detail"}
 
     @cached_property
     def refused(self) -> list[Risk]:
@@ -81,6 +92,7 @@ class Review:
     def to_json(self) -> Json:
         return {
             "passes": self.passes,
+            "settings": [edit.to_json() for edit in self.edits],
             "changes": [
                 {"urn": change.urn, "name": change.name, "op": change.op, "fields": [f.path for f in change.fields]}
                 for change in self.changes
@@ -90,6 +102,7 @@ class Review:
                     "urn": risk.change.urn,
                     "name": risk.change.name,
                     "level": risk.level,
+                    "topic": risk.topic,
                     "message": risk.text,
                     "acknowledged": risk.level == "destructive" and self.is_acknowledged(risk),
                 }

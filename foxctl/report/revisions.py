@@ -15,21 +15,24 @@ from foxcore.errors import InputError
 from foxcore.objects.manifest import Json
 from foxcore.project import NAMESPACE, Project
 from foxctl.console import EXIT_BAD_INPUT
+from foxctl.report.edits import StackFile
 from foxctl.report.git import Repository
 from foxctl.report.privacy import scrubbed
 
 MOST_COMMITS_TRIED = 5
+_NO_PROGRAM = ("tests", "foxctl", "tools", "benchmarks")
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """What `foxctl.report.snapshot` prints."""
+    """What `foxctl.report.snapshot` prints, and the stack file that it read."""
 
     resources: list[Json] = field(default_factory=list)
     findings: list[Json] = field(default_factory=list)
     cost: Json | None = None
     picture: str = ""
     namespace: str = NAMESPACE
+    stack_file: StackFile | None = None
 
     @property
     def errors(self) -> list[Json]:
@@ -41,6 +44,7 @@ class Base:
     commit: str
     snapshot: Snapshot
     caveats: list[str]
+    changed_code: list[str] = field(default_factory=list)
 
 
 def take_snapshot(project: Project, *flags: str) -> Snapshot:
@@ -64,7 +68,8 @@ def take_snapshot(project: Project, *flags: str) -> Snapshot:
             message = f"The program crashed ({last_line}). `foxctl preview` shows where."
         raise InputError(message)
     printed = json.loads(done.stdout.splitlines()[-1])
-    return Snapshot(**{each.name: printed[each.name] for each in fields(Snapshot) if each.name in printed})
+    known = {each.name: printed[each.name] for each in fields(Snapshot) if each.name in printed}
+    return Snapshot(**known, stack_file=StackFile.read(project.stack_file))
 
 
 def take_base(project: Project, ref: str) -> Base:
@@ -84,9 +89,10 @@ def take_base(project: Project, ref: str) -> Base:
         except InputError as error:
             raise InputError(f"{ref} cannot be previewed, nor can the commits just before it: {error}") from None
         caveats = [*base.caveats, *_package_caveats(project_at(base.commit), project)]
+        changed_code = _changed_code(project_at(base.commit).root, project.root)
     if repository.is_ahead_of_head(wanted):
         caveats.append("The base has commits that this branch lacks. Their changes show here as being undone.")
-    return replace(base, caveats=caveats)
+    return replace(base, caveats=caveats, changed_code=changed_code)
 
 
 def _last_deployable(commits: list[str], project_at: Callable[[str], Project]) -> Base:
@@ -107,6 +113,18 @@ def _last_deployable(commits: list[str], project_at: Callable[[str], Project]) -
             raise
         return Base(commit, Snapshot(), ["That commit has no file for this stack, so everything shows as new."])
     return Base(wanted, as_written, ["The base has errors, so it may never have been deployed as it is written."])
+
+
+def _changed_code(old: Path, new: Path) -> list[str]:
+    """Of the base's files. A new one changes nothing until one of those uses it."""
+    names = (file.relative_to(old) for file in sorted(old.rglob("*")) if file.is_file())
+    return [
+        name.as_posix()
+        for name in names
+        if name.parts[0] in ("components", "foxcore")
+        or (name.suffix in (".py", ".sh") and name.parts[0] not in _NO_PROGRAM)
+        if not (new / name).is_file() or (new / name).read_bytes() != (old / name).read_bytes()
+    ]
 
 
 def _package_caveats(old: Project, new: Project) -> list[str]:

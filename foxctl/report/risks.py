@@ -3,16 +3,19 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, get_args
+from itertools import groupby
+from typing import Any, cast, get_args
 
 from components.storage.spec import CONTENT_LABEL
 from foxcore.objects.manifest import value_at
 from foxcore.objects.quantity import parse_quantity
+from foxcore.rules.finding import listing
 from foxctl.replacement import ACL, CLUSTER, POOL
-from foxctl.report.change import Change, Level, ResourceState
+from foxctl.report.change import Change, Effect, Level, ResourceState, Topic
 from foxctl.report.disks import lost_disks
-from foxctl.report.expiry import Expiry, earlier_expiries
+from foxctl.report.expiry import Expiry, buckets_only_in, earlier_expiries, is_bucket_job
 from foxctl.report.live import Message
+from foxctl.report.restarts import restarts_of
 from foxctl.report.text import code, counted
 from foxctl.report.upgrades import effects_of
 
@@ -25,6 +28,8 @@ _PROTECTED = {
 }
 _STILL_IMPORTED = "Pulumi refuses to replace what it is told to import. Remove its import id first."
 _LOCKED_OUT = "Addresses that are not on the list lose the Kubernetes API. Keep that of the runner that deploys."
+_NOW_A_CACHE = "Its data now counts as a cache: no backup covers it, and a move to another zone starts it empty."
+_ORDER = (*get_args(Level), *get_args(Topic))
 _DISK_STAYS = "If its class retains disks, the old disk stays at Scaleway and is billed."
 _LOSSES = {
     "Cluster": "The cluster is destroyed, with every node and everything that runs on it.",
@@ -40,6 +45,7 @@ _LOSSES = {
     "StorageClass": "Claims of this class cannot be provisioned or grown while it is gone.",
     "CustomResourceDefinition": "Every object of this kind is deleted.",
     "Release": "The release is uninstalled, and its pods are stopped.",
+    "CronJob": "It no longer runs.",
     "Service": "Its address stops answering.",
     "Secret": "Pods that need it cannot start while it is gone.",
     "ConfigMap": "Pods that need it cannot start while it is gone.",
@@ -53,6 +59,7 @@ class Risk:
     change: Change
     level: Level
     text: str
+    topic: Topic = "risk"
 
 
 def risks_of(changes: Iterable[Change], errors: Iterable[Message], caches: Collection[str] = ()) -> list[Risk]:
@@ -62,45 +69,67 @@ def risks_of(changes: Iterable[Change], errors: Iterable[Message], caches: Colle
     return sorted(found, key=lambda risk: get_args(Level).index(risk.level))
 
 
-def _all_risks(change: Change, is_unbound: bool, caches: Collection[str]) -> list[Risk]:
-    """A release is acknowledged as a whole, so it has one risk, whatever happens inside it."""
-    risks = list(_risks(change, is_unbound, caches))
-    if not (effects := effects_of(change, caches)):
-        return risks
-    ranked = sorted([*((each.level, each.text) for each in risks), *effects], key=lambda e: get_args(Level).index(e[0]))
-    return [Risk(change, ranked[0][0], " ".join(text for _, text in ranked))]
+def _all_risks(change: Change, is_unbound: bool, caches: Collection[str]) -> Iterator[Risk]:
+    """A resource is acknowledged as a whole, so it has one serious risk at most, which tells all that happens to it."""
+    effects = [*_effects(change, is_unbound, caches), *effects_of(change, caches), *restarts_of(change)]
+    effects.sort(key=lambda effect: _ORDER.index(effect[0]))
+    if effects and (level := effects[0][0]) in ("refused", "destructive"):
+        yield Risk(change, cast(Level, level), " ".join(text for kind, text in effects if kind != "detail"))
+        return
+    for kind, alike in groupby(effects, key=lambda effect: effect[0]):
+        topic = cast(Topic, "risk" if kind == "caution" else kind)
+        yield Risk(change, "caution", " ".join(text for _, text in alike), topic)
 
 
-def _risks(change: Change, is_unbound: bool, caches: Collection[str]) -> Iterator[Risk]:
-    old, new = change.old, change.new
-    if (expiries := earlier_expiries(change)) and not _refusal(change):
-        level: Level = "caution" if all(expiry.bucket_is_new for expiry in expiries) else "destructive"
-        yield Risk(change, level, " ".join(map(_expired, expiries)))
-    elif change.op == "replace" and change.kind == "Job" and not _refusal(change):
-        yield Risk(change, "caution", "The Job runs again.")
+def _effects(change: Change, is_unbound: bool, caches: Collection[str]) -> Iterator[Effect]:
+    old, new, refusal = change.old, change.new, _refusal(change)
+    if is_bucket_job(change) and new and not refusal:
+        yield from _buckets(change)
+    elif change.runs_again and not refusal:
+        yield "restart", "The Job runs again."
     elif change.type == ACL and change.op in ("create", "update"):
-        yield Risk(change, "caution", _LOCKED_OUT)
+        yield "caution", _LOCKED_OUT
     elif change.op in ("delete", "replace"):
-        refusal = _refusal(change)
         text = " ".join([_loss(change), *lost_disks(change, caches), refusal]).strip()
-        yield Risk(change, "refused" if refusal else "destructive", text)
+        yield "refused" if refusal else "destructive", text
     elif old and new:
         if lost := lost_disks(change, caches):
-            yield Risk(change, "destructive", " ".join(["Data at risk.", *lost]))
+            yield "destructive", " ".join(["Data at risk.", *lost])
+        if change.kind == CLAIM and _content(old) == "data" and _content(new) == "cache":
+            yield "destructive", _NOW_A_CACHE
         if change.kind == CLAIM and (before := _size(old)) and (after := _size(new)) and before != after:
             if after < before or is_unbound:
-                yield Risk(change, "refused", CANNOT_SHRINK if after < before else CANNOT_GROW_YET)
+                yield "refused", CANNOT_SHRINK if after < before else CANNOT_GROW_YET
             else:
-                yield Risk(change, "caution", "A claim cannot grow before its first use, and can never shrink back.")
-        yield from (Risk(change, "caution", text) for text in _cautions(change, old, new))
+                yield "detail", "A claim cannot grow before its first use, and can never shrink back."
+        yield from (("caution", text) for text in _cautions(change, old, new))
+
+
+def _buckets(job: Change) -> Iterator[Effect]:
+    for expiry in earlier_expiries(job):
+        yield "note" if expiry.bucket_is_new else "destructive", _expired(expiry)
+    for name in buckets_only_in(job.old, job.new):
+        yield (
+            "caution",
+            f"The bucket {code(name)} keeps its objects, but no scoped key or backup reaches them any more.",
+        )
+    if job.old and (new := buckets_only_in(job.new, job.old)):
+        yield "detail", f"It makes the bucket {listing(map(code, new))}."
+    elif job.runs_again:
+        yield "detail", "The Job runs again."
+
+
+def _content(claim: ResourceState | None) -> Any:
+    return _at(claim, "metadata", "labels", CONTENT_LABEL)
 
 
 def _loss(change: Change) -> str:
-    labels = _at(change.old, "metadata", "labels")
-    if change.kind == CLAIM and isinstance(labels, dict) and labels.get(CONTENT_LABEL) == "cache":
+    if change.kind == CLAIM and _content(change.old) == "cache":
         return f"This claim's data is lost; it is marked as a cache. {_DISK_STAYS}"
     if change.type == ACL and change.op == "replace":
         return "The allow-list is made anew."
+    if change.name in ("Bucket/backup", "Project/backup"):
+        return "The stack lets go of it. What it holds stays at Scaleway, and is billed."
     return _LOSSES.get(change.kind, "It is deleted." if change.op == "delete" else "It is deleted and made anew.")
 
 
@@ -124,10 +153,14 @@ def _cautions(change: Change, old: ResourceState, new: ResourceState) -> Iterato
         yield "It is no longer protected, so a later change can delete it."
     if change.type == CLUSTER and "name" in changed:
         yield "Renaming redeploys the control plane, which can disturb workloads for two hours."
-    if change.type in (CLUSTER, POOL) and "version" in changed:
-        yield "An upgrade drains each node in turn, and cannot be undone."
+    if change.type == POOL and _evicting_taints(new) - _evicting_taints(old):
+        yield "Pods that do not tolerate its new NoExecute taint are evicted."
     if change.type == POOL and (_at(new, "maxSize") or 0) < (_at(old, "maxSize") or 0):
         yield "Nodes above the new maximum may be removed, and the pods on them stopped."
+
+
+def _evicting_taints(pool: ResourceState) -> set[str]:
+    return {str(taint) for taint in _at(pool, "taints") or () if value_at(taint, "effect") == "NoExecute"}
 
 
 def _size(state: ResourceState) -> Fraction | None:

@@ -22,6 +22,7 @@ from foxcore.settings.bag import read_stack_file
 from foxctl.console import EXIT_BAD_INPUT
 from foxctl.preview.offline import offline_preview
 from foxctl.preview.recorder import SECRET, UNKNOWN, Resource, plain
+from foxctl.report.change import kind_of
 from foxctl.report.fields import SECRET_START
 from foxctl.report.picture import picture
 
@@ -29,8 +30,15 @@ from foxctl.report.picture import picture
 def snapshot(project: Project, *, despite_errors: bool = False) -> Json:
     secrets = _stand_in_secrets(project.stack_file)
     preview = offline_preview(project, secrets, despite_errors=despite_errors)
+    stack_file = preview.platform.stack_file.file
+    files = {(each.kind, each.logical_name): each.origin for each in preview.platform.manifests}
+    theirs = {key: origin.file for key, origin in files.items() if origin.lines and origin.file != stack_file}
     return {
-        "resources": [_comparable(resource) for resource in preview.resources if resource.custom],
+        "resources": [
+            _comparable(resource) | {"file": theirs.get((kind_of(resource.urn), resource.name))}
+            for resource in preview.resources
+            if resource.custom
+        ],
         "findings": [finding.to_json() for finding in preview.findings],
         "cost": estimate_cost(preview.platform, preview.survey).to_json(),
         "namespace": preview.platform.default_namespace,

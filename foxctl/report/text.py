@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_ROOM_FOR_A_NOTICE = 120
+_ROOM_FOR_A_NOTICE = 130
+"""With the markup of a fold."""
 
 
 def code(text: object) -> str:
@@ -25,6 +26,7 @@ class Section:
     """Each is kept or dropped whole."""
     rank: int
     """Sections of a lower rank get their room first."""
+    folded: bool = False
 
 
 def fitted(sections: Sequence[Section], most_bytes: int) -> str:
@@ -39,8 +41,13 @@ def fitted(sections: Sequence[Section], most_bytes: int) -> str:
                 room -= _size(entry)
         if dropped := len(section.entries) - len(kept[position]):
             kept[position].append(f"\n*Cut to fit GitLab's limit: {dropped} more. The job's report.md has all.*")
-    parts = ([section.heading, "\n".join(kept[position])] for position, section in enumerate(sections))
-    return "\n\n".join(text for part in parts for text in part if text) + "\n"
+    return "\n\n".join(_text(section, "\n".join(kept[position])) for position, section in enumerate(sections)) + "\n"
+
+
+def _text(section: Section, body: str) -> str:
+    if section.folded:
+        return f"<details><summary>{section.heading}</summary>\n\n{body}\n\n</details>"
+    return f"{section.heading}\n\n{body}".lstrip()
 
 
 def _size(text: str) -> int:

@@ -8,13 +8,12 @@ from foxcore.objects.guards import claim_templates
 from foxcore.objects.manifest import Json, value_at
 from foxcore.objects.quantity import parse_quantity
 from foxcore.rules.finding import listing
-from foxctl.report.change import Change, Level
+from foxctl.report.change import Change, Effect
 from foxctl.report.disks import lost_disks
 from foxctl.report.locks import is_locked
+from foxctl.report.restarts import SERVICES
 from foxctl.report.text import code
 
-Effect = tuple[Level, str]
-_SERVICES = ("Deployment", "StatefulSet", "DaemonSet")
 _LOSSES = {
     "PersistentVolumeClaim": "and its data is lost",
     "PersistentVolume": "and the claim that is bound to it loses its data",
@@ -32,10 +31,10 @@ def effects_of(release: Change, caches: Collection[str] = ()) -> list[Effect]:
         return [("destructive" if release.old.protect else "caution", _UNKNOWN)]
     effects = [effect for each in release.inside if each.old for effect in _effects(each, each.old.inputs, caches)]
     updated = [each for each in release.inside if each.op == "update"]
-    if restarted := [code(each.name) for each in updated if each.kind in _SERVICES and _differs(each, "template")]:
-        effects.append(("caution", f"The pods of {listing(restarted, most=12)} restart."))
+    if restarted := [code(each.name) for each in updated if each.kind in SERVICES and _differs(each, "template")]:
+        effects.append(("restart", f"The pods of {listing(restarted, most=12)} restart."))
     if read := [code(each.name) for each in updated if each.kind == "ConfigMap" and _differs(each, within="data")]:
-        effects.append(("caution", f"Pods that read {listing(read)} may restart."))
+        effects.append(("restart", f"Pods that read {listing(read)} may restart."))
     return effects
 
 
@@ -51,7 +50,7 @@ def _effects(change: Change, old: Json, caches: Collection[str]) -> Iterator[Eff
         if after < before:
             yield "refused", f"{name} cannot shrink. Put the size back."
         else:
-            yield "caution", f"{name} grows, and can never shrink back."
+            yield "note", f"{name} grows, and can never shrink back."
     if fixed := [code(path) for path in change.replaced_by if path != "spec.revisionHistoryLimit"]:
         cost = {
             "PersistentVolumeClaim": ", which loses its data",
@@ -75,8 +74,8 @@ def _dropped(kind: str, name: str, old: Json) -> Iterator[Effect]:
     elif claim_templates(old):
         fate = "Its claims stay, and no pod has their data" if kind == "StatefulSet" else "Its claims may go with it"
         yield "destructive", f"{name} is deleted. {fate}."
-    elif kind in _SERVICES:
-        yield "caution", f"The pods of {name} are stopped."
+    elif kind in SERVICES:
+        yield "restart", f"The pods of {name} are stopped."
 
 
 def _differs(change: Change, *path: str, within: str = "spec") -> bool:

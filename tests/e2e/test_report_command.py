@@ -46,7 +46,21 @@ def test_each_side_runs_its_own_code_and_the_checkout_is_left_alone(tmp_path):
 
     assert done.returncode == 0 and done.stdout.startswith("## Ready: nothing is destroyed\n")
     assert "`maxHistory`: `5` → `6`" in done.stdout and "`timeout`: `601` → `600`" in done.stdout
+    assert "The program's code: `components/declare.py`" in done.stdout.partition("<details>")[0]
     assert files(tmp_path) == before
+
+
+def test_the_stack_files_are_compared_setting_by_setting_and_a_comment_is_no_change(tmp_path):
+    project = write_project(tmp_path)
+    commit_all(tmp_path)
+    project.stack_file.write_text(f"# A comment.\n{project.stack_file.read_text()}")
+    assert report(tmp_path, "--base", "HEAD").stdout.startswith("**No change**")
+
+    write_project(tmp_path, {"minio.memory": "8Gi"})
+    found = json.loads(report(tmp_path, "--base", "HEAD", "--json").stdout)
+
+    assert found["settings"] == [{"path": "minio.memory", "what": "changed", "old": "4Gi", "new": "8Gi", "risk": ""}]
+    assert [(risk["name"], risk["topic"]) for risk in found["risks"]] == [("Deployment/minio", "restart")]
 
 
 def test_a_project_in_a_subfolder_is_compared_with_the_last_commit_that_could_be_deployed(tmp_path):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+from foxctl.report.edits import StackFile
 from foxctl.report.gather import review_of
 from foxctl.report.revisions import Base, Snapshot
 from foxctl.report.snapshot import snapshot
@@ -27,7 +28,7 @@ def commit_all(folder):
 
 def snapshot_of(project):
     """In this process, which is quicker than the command's way and enough while the code stays the same."""
-    return Snapshot(**snapshot(project))
+    return Snapshot(**snapshot(project), stack_file=StackFile.read(project.stack_file))
 
 
 def review_between(before, after):

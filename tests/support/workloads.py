@@ -26,7 +26,8 @@ GPU_TOLERATION = {"key": GPU, "operator": "Exists"}
 
 
 def findings(*documents, **settings):
-    return check(small_platform(*documents, **settings))
+    """Without `pinned-pool`, which every service on one of the empty pools here would get."""
+    return [each for each in check(small_platform(*documents, **settings)) if each.rule != "pinned-pool"]
 
 
 def rules_broken(*documents, **settings):

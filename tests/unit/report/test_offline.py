@@ -6,33 +6,11 @@ import pytest
 from foxctl.report.artifacts import write_artifacts
 from foxctl.report.markdown import markdown
 from foxctl.report.review import acknowledged_names
-from tests.support.repository import review_between, snapshot_of
-from tests.support.stacks import prod_config, write_project
+from tests.support.repository import review_between
+from tests.support.stacks import prod_config
+from tests.unit.report.conftest import SECRET
 
 CACHE = {"size": "10Gi", "disposable": True}
-SECRET = "{apiVersion: v1, kind: Secret, metadata: {name: team}, stringData: {url: %s}}"
-BASE_FILES = {"secret.yaml": SECRET % "first-planted-value"}
-
-
-@pytest.fixture(scope="module")
-def take(tmp_path_factory):
-    def take(changes=None, manifests=None):
-        project = write_project(tmp_path_factory.mktemp("project"), changes, BASE_FILES | (manifests or {}))
-        with pytest.MonkeyPatch.context() as patch:
-            patch.chdir(project.root)
-            return snapshot_of(project)
-
-    return take
-
-
-@pytest.fixture(scope="module")
-def base(take):
-    return take()
-
-
-@pytest.fixture
-def review(base, take):
-    return lambda *edits: review_between(base, take(*edits))
 
 
 def ops(review):
@@ -55,11 +33,12 @@ def test_the_report_goes_from_verdict_to_picture(review):
 
     parts = [
         "## Blocked: 1 destructive change to acknowledge\n",
+        "`pools.ci-compile.max`: `2` → `3`",
         "**Replace** `Pool/gitlab`, because of `nodeType`. This pool loses all its nodes",
         "`Acknowledge: Pool/gitlab`",
-        "**Update** `Pool/ci-compile`\n  - `maxSize`: `2` → `3`",
         f"- `pool ci-compile`: +€0.00 idle, +€{(0.8512 + 0.0118 + 0.004) * 730:.2f} at maximum",
         "<details><summary>",
+        "**Update** `Pool/ci-compile`\n  - `maxSize`: `2` → `3`",
         "```mermaid",
     ]
     positions = [report.index(part) for part in parts]
@@ -169,7 +148,7 @@ def test_of_helm_values_only_new_amounts_are_shown(review):
     report = markdown(review({"runners.rl.memory.limit": "40Gi", "runners.rl.extraValues": {"auth": "planted"}}))
 
     assert "kubernetes.memory_limit` changed to `40Gi`" in report and "`values.auth` added" in report
-    assert "48Gi" not in report and "planted" not in report
+    assert "48Gi" not in report.partition("<details>")[2] and "planted" not in report
 
 
 def test_an_error_blocks_and_goes_on_its_line(review, tmp_path):

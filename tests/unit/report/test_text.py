@@ -6,6 +6,7 @@ from markdown_it import MarkdownIt
 
 from foxcore.rules.landings import PoolUse, WorkloadLanding
 from foxctl.report.change import Change, FieldChange, ResourceState
+from foxctl.report.edits import Edit
 from foxctl.report.live import Message
 from foxctl.report.markdown import markdown
 from foxctl.report.picture import picture
@@ -48,11 +49,18 @@ def review_holding(text):
             Change(urn, "replace", ResourceState({}), ResourceState({}), fields, (text,)),
             Change(f"{urn}2", "update", ResourceState({}), ResourceState({}), fields),
         ],
+        edits=[Edit(field) for field in fields] + [Edit(FieldChange(text, "added"), "", "pool", text, fields)],
+        changed_code=[text],
+        files={urn: f"manifests/{text}"},
         findings=[finding],
         errors=[Message(urn, text)],
         warnings=[Message(None, text)],
         base_cost=cost,
-        cost=cost | {"items": [{"name": text, **month}], "runs": [{"name": text, "maxEur": 1, "hourlyEur": 1}]},
+        cost=cost
+        | {
+            "items": [{"name": text, "keptAwakeBy": [text], **month}],
+            "runs": [{"name": text, "maxEur": 1, "hourlyEur": 1}],
+        },
     )
 
 
@@ -86,4 +94,6 @@ def test_when_the_risks_alone_are_too_long_the_verdict_still_counts_them_all():
     report = markdown(Review("prod", changes=deletions, picture="flowchart LR"), 5000)
 
     assert len(report.encode()) <= 5000 and report.startswith("## Blocked: 500 destructive changes")
-    assert report.count("**Delete**") + int(re.search(r"limit: (\d+) more", report)[1]) == 500
+    assert "`ConfigMap/8` and 491 more" in report
+    diffs = report.partition("Resource diffs")[2]
+    assert diffs.count("**Delete**") + int(re.search(r"limit: (\d+) more", diffs)[1]) == 500

@@ -154,7 +154,7 @@ def test_the_gpu_quota_counts_every_pool_of_the_type():
 
 
 def test_every_rule_has_a_case():
-    assert {*CASES, "gpu-quota", "log-quota", "shared-name", "unknown-version"} == set(BY_NAME)
+    assert {*CASES, "gpu-quota", "log-quota", "pinned-pool", "shared-name", "unknown-version"} == set(BY_NAME)
 
 
 @pytest.mark.parametrize("rule", [rule for rule in CASES if rule != "unused-waiver"])
