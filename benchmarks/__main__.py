@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import against_bare, against_checkov, restore, scaling
+from benchmarks import against_bare, against_checkov, compare, restore, scaling
 from benchmarks.measure import Row
 from foxctl.tables import print_table
 
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "scale": scaling.growth,
     "faults": against_checkov.planted_faults,
     "restore": restore.speed,
+    "compare": compare.speed,
 }
 
 

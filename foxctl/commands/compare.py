@@ -1,6 +1,6 @@
 """foxctl compare"""
 
-import json
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -11,7 +11,7 @@ from foxctl.options import ConfigOption, JsonOption, SandboxOption, StackOption,
 
 app = command_app()
 
-_PROFILE = "A cuda_gpu_kern_sum CSV, an SQLite export or an .nsys-rep; or a commit, a run or s3://bucket/key."
+_PROFILE = "nsys stats as CSV or in a log, an SQLite export or an .nsys-rep; or a commit, a run or s3://bucket/key."
 
 
 @app.command()
@@ -29,18 +29,26 @@ def compare(
     sandbox: SandboxOption = False,
     stack: StackOption = "prod",
     config: ConfigOption = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the kernels that changed most: .png, .svg or .pdf.")
+    ] = None,
 ) -> None:
     """Compare the kernel time per epoch of two nsys profiles."""
     from foxctl.profiles import comparison, presentation
+    from foxctl.profiles.plot import check_plot_file, draw
     from foxctl.profiles.sources import load_profiles
     from foxctl.target import Target
 
     counts = None if epochs is None else comparison.parse_epochs(epochs)
     limit = comparison.parse_threshold(threshold)
+    if plot:
+        check_plot_file(plot)
     old, new = load_profiles([before, after], lambda: Project.locate(stack, config), Target.of(sandbox=sandbox))
     result = comparison.compare(old, new, counts, limit)
+    if plot:
+        draw(result, top, plot)
     if as_json or form == "json":
-        print(json.dumps(presentation.as_json(result), indent=2))
+        print(presentation.json_text(result))
     elif markdown or form == "markdown":
         print(presentation.as_markdown(result, top))
     else:

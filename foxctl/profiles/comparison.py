@@ -1,12 +1,18 @@
 """Kernel time per epoch, before and after, and which kernels account for the change."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, overload
 
 from foxcore.errors import InputError
+from foxctl.profiles.blind_spots import blind_spots
+from foxctl.profiles.cut_names import match_cut_names
 from foxctl.profiles.profile import KernelTime, Profile
+
+Status = Literal["both", "new", "vanished"]
+_ABSENT = KernelTime()
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Side:
         return self.profile.nanoseconds / self.epochs
 
     def kernel(self, name: str) -> KernelTime:
-        return self.profile.kernels.get(name, KernelTime())
+        return self.profile.kernels.get(name, _ABSENT)
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class KernelChange:
     """Times are nanoseconds per epoch."""
 
     name: str
-    status: Literal["both", "new", "vanished"]
+    status: Status
     before: Fraction
     after: Fraction
     launches_before: Fraction
@@ -43,13 +49,48 @@ class KernelChange:
         return self.difference * 100 / self.before if self.before else None
 
 
+class Changes(Sequence[KernelChange]):
+    """Those that moved the total most come first. Each is worked out when it is asked for, since few ever are."""
+
+    def __init__(self, old: Side, new: Side) -> None:
+        self._old, self._new = old, new
+        left = dict(old.profile.kernels)
+        moved = [
+            (-abs(kernel.nanoseconds * old.epochs - left.pop(name, _ABSENT).nanoseconds * new.epochs), name)
+            for name, kernel in new.profile.kernels.items()
+        ]
+        moved += [(-kernel.nanoseconds * new.epochs, name) for name, kernel in left.items()]
+        self.vanished = left
+        self.names = [name for _, name in sorted(moved)]
+
+    def status(self, name: str) -> Status:
+        if name not in self._old.profile.kernels:
+            return "new"
+        return "both" if name in self._new.profile.kernels else "vanished"
+
+    def of(self, name: str) -> KernelChange:
+        sides = (self._old, self._new)
+        before, after = (Fraction(side.kernel(name).nanoseconds, side.epochs) for side in sides)
+        launches = (Fraction(side.kernel(name).launches, side.epochs) for side in sides)
+        return KernelChange(name, self.status(name), before, after, *launches)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @overload
+    def __getitem__(self, index: int) -> KernelChange: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[KernelChange]: ...
+    def __getitem__(self, index: int | slice) -> KernelChange | list[KernelChange]:
+        return list(map(self.of, self.names[index])) if isinstance(index, slice) else self.of(self.names[index])
+
+
 @dataclass(frozen=True)
 class Comparison:
     before: Side
     after: Side
     threshold: Fraction
-    kernels: list[KernelChange]
-    """Those that moved the total most come first."""
+    kernels: Changes
     notes: list[str]
 
     @property
@@ -57,8 +98,18 @@ class Comparison:
         return self.share_of_total(self.after.per_epoch - self.before.per_epoch)
 
     @property
+    def percent_with_memory(self) -> Fraction | None:
+        """Of kernels, copies and memsets together, if both profiles show them."""
+        old, new = self.before, self.after
+        if old.profile.memory is None or new.profile.memory is None:
+            return None
+        before = old.per_epoch + old.profile.memory / old.epochs
+        return (new.per_epoch + new.profile.memory / new.epochs) * 100 / before - 100
+
+    @property
     def regressed(self) -> bool:
-        return self.percent > self.threshold
+        """By either figure, so that copies can neither hide time nor dilute a slower kernel."""
+        return max(self.percent, self.percent_with_memory or 0) > self.threshold
 
     def share_of_total(self, difference: Fraction) -> Fraction:
         """In percentage points. Those of all the kernels add up to `percent`."""
@@ -80,13 +131,14 @@ def parse_threshold(text: str) -> Fraction:
 
 
 def compare(before: Profile, after: Profile, epochs: tuple[int, int] | None, threshold: Fraction) -> Comparison:
-    old, new = _sides(before, after, epochs)
-    changes = [_change(name, old, new) for name in before.kernels.keys() | after.kernels.keys()]
-    changes.sort(key=lambda change: (-abs(change.difference), change.name))
-    notes = [*_epoch_notes(old, new), *_rounding_notes(old, new, threshold)]
-    if before.kernels.keys().isdisjoint(after.kernels):
-        notes.append("The profiles have no kernel name in common. Are they of the same work, named the same way?")
-    return Comparison(old, new, threshold, changes, notes)
+    old, new = _sides(*match_cut_names(before, after), epochs)
+    changes = Changes(old, new)
+    notes = [
+        *_epoch_notes(old, new),
+        *_rounding_notes(old, new, threshold),
+        *blind_spots(old.profile, new.profile, changes.vanished, Fraction(old.epochs, new.epochs), threshold),
+    ]
+    return Comparison(old, new, threshold, changes, list(dict.fromkeys(notes)))
 
 
 def _sides(before: Profile, after: Profile, epochs: tuple[int, int] | None) -> tuple[Side, Side]:
@@ -101,17 +153,6 @@ def _sides(before: Profile, after: Profile, epochs: tuple[int, int] | None) -> t
                 f"and {other.source} marks none. Give it with --epochs N or --epochs N,M."
             )
     return Side(before, 1, "assumed"), Side(after, 1, "assumed")
-
-
-def _change(name: str, old: Side, new: Side) -> KernelChange:
-    return KernelChange(
-        name,
-        "new" if name not in old.profile.kernels else "vanished" if name not in new.profile.kernels else "both",
-        old.kernel(name).nanoseconds / old.epochs,
-        new.kernel(name).nanoseconds / new.epochs,
-        Fraction(old.kernel(name).launches, old.epochs),
-        Fraction(new.kernel(name).launches, new.epochs),
-    )
 
 
 def _epoch_notes(old: Side, new: Side) -> list[str]:

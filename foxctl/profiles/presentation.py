@@ -1,7 +1,10 @@
 """A comparison as a table for the terminal, as Markdown, and as JSON."""
 
+import json
 import re
+from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 
 import typer
 
@@ -24,7 +27,7 @@ def print_comparison(comparison: Comparison, top: int) -> None:
     print_table(titles, body)
     for note in comparison.notes:
         print(f"note: {printable(note)}")
-    typer.secho(_verdict(comparison), bold=True, fg="red" if comparison.regressed else "green")
+    typer.secho(verdict(comparison), bold=True, fg="red" if comparison.regressed else "green")
 
 
 def as_markdown(comparison: Comparison, top: int) -> str:
@@ -32,7 +35,7 @@ def as_markdown(comparison: Comparison, top: int) -> str:
     quoted = [[*row[:-1], _code(row[-1]).replace("|", r"\|")] for row in rows]
     table = [_TITLES, ["---:"] * (len(_TITLES) - 1) + ["---"], *quoted, *rest]
     blocks = [
-        f"**{_verdict(comparison)}**",
+        f"**{verdict(comparison)}**",
         "\n".join(
             f"- {label}: {_summary(side)}: {_code(side.profile.source)}" for label, side in _labelled(comparison)
         ),
@@ -50,74 +53,97 @@ def as_json(comparison: Comparison) -> Json:
             "epochs": side.epochs,
             "epochsFrom": side.epochs_from,
             "nsPerEpoch": float(side.per_epoch),
+            "memoryNsPerEpoch": None if side.profile.memory is None else float(side.profile.memory / side.epochs),
         }
         for label, side in _labelled(comparison)
     }
-    kernels = [
-        {
-            "name": kernel.name,
-            "status": kernel.status,
-            "beforeNsPerEpoch": float(kernel.before),
-            "afterNsPerEpoch": float(kernel.after),
-            "beforeLaunchesPerEpoch": float(kernel.launches_before),
-            "afterLaunchesPerEpoch": float(kernel.launches_after),
-            "changePercent": None if kernel.percent is None else float(kernel.percent),
-            "percentOfTotal": float(comparison.share_of_total(kernel.difference)),
-        }
-        for kernel in comparison.kernels
-    ]
+    with_memory = comparison.percent_with_memory
     return {
         "regression": comparison.regressed,
         "changePercent": float(comparison.percent),
+        "changePercentWithMemory": None if with_memory is None else float(with_memory),
         "thresholdPercent": float(comparison.threshold),
         **sides,
-        "kernels": kernels,
+        "kernels": list(_kernels_as_json(comparison)),
         "notes": comparison.notes,
     }
+
+
+def json_text(comparison: Comparison) -> str:
+    """A line for each field and each kernel. Python's own indenting is several times slower."""
+    fields = as_json(comparison)
+    kernels = ",\n    ".join(map(json.dumps, fields.pop("kernels")))
+    lines = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in fields.items())
+    return f'{{\n{lines}  "kernels": [\n    {kernels}\n  ]\n}}'
+
+
+def _kernels_as_json(comparison: Comparison) -> Iterator[Json]:
+    """In whole numbers up to the last division, which is as exact as `KernelChange` and much quicker."""
+    old, new = comparison.before, comparison.after
+    total, parts = (old.profile.nanoseconds * new.epochs).as_integer_ratio()
+    for name in comparison.kernels.names:
+        before, after = old.kernel(name), new.kernel(name)
+        base = before.nanoseconds * new.epochs
+        moved = (after.nanoseconds * old.epochs - base) * 100
+        yield {
+            "name": name,
+            "status": comparison.kernels.status(name),
+            "beforeNsPerEpoch": float(before.nanoseconds / old.epochs),
+            "afterNsPerEpoch": float(after.nanoseconds / new.epochs),
+            "beforeLaunchesPerEpoch": before.launches / old.epochs,
+            "afterLaunchesPerEpoch": after.launches / new.epochs,
+            "changePercent": float(moved / base) if base else None,
+            "percentOfTotal": float(moved * parts / total),
+        }
 
 
 def _labelled(comparison: Comparison) -> list[tuple[str, Side]]:
     return [("Before", comparison.before), ("After", comparison.after)]
 
 
-def _verdict(comparison: Comparison) -> str:
-    verdict, relation = ("Regression", "above") if comparison.regressed else ("OK", "within")
-    change = f"kernel time per epoch changed by {_percent(comparison.percent)}"
-    return f"{verdict}: {change}, {relation} the threshold of {float(comparison.threshold):g}%."
+def verdict(comparison: Comparison) -> str:
+    word, relation = ("Regression", "above") if comparison.regressed else ("OK", "within")
+    change = f"kernel time per epoch changed by {percent(comparison.percent)}"
+    with_memory = comparison.percent_with_memory
+    if with_memory is not None and with_memory > comparison.threshold >= comparison.percent:
+        change += f", and by {percent(with_memory)} with copies and memsets"
+    return f"{word}: {change}, {relation} the threshold of {float(comparison.threshold):g}%."
 
 
 def _summary(side: Side) -> str:
     epochs = f"{side.epochs} epoch{'s' * (side.epochs > 1)}, {_EPOCHS_FROM[side.epochs_from]}"
-    return f"{_duration(side.per_epoch)} per epoch ({epochs})"
+    memory = f" and {duration(side.profile.memory / side.epochs)} of copies and memsets" if side.profile.memory else ""
+    return f"{duration(side.per_epoch)}{memory} per epoch ({epochs})"
 
 
 def _rows(comparison: Comparison, top: int) -> tuple[list[list[str]], list[list[str]]]:
     """The `top` changes and as many more new or vanished kernels; and a row for all the rest, if any are left."""
-    shown, lesser = comparison.kernels[:top], comparison.kernels[top:]
-    shown += [kernel for kernel in lesser if kernel.status != "both"][:top]
-    names = {kernel.name for kernel in shown}
-    rest = [kernel for kernel in lesser if kernel.name not in names]
-    before, after = (sum(times, Fraction(0)) for times in ([k.before for k in rest], [k.after for k in rest]))
-    others = KernelChange(f"({len(rest)} more)", "both", before, after, Fraction(0), Fraction(0))
+    kernels = comparison.kernels
+    one_sided = (name for name in kernels.names[top:] if kernels.status(name) != "both")
+    shown = [*kernels[:top], *map(kernels.of, islice(one_sided, min(top, len(kernels))))]
+    rest = len(kernels) - len(shown)
+    before = comparison.before.per_epoch - sum(kernel.before for kernel in shown)
+    after = comparison.after.per_epoch - sum(kernel.after for kernel in shown)
+    others = KernelChange(f"({rest} more)", "both", before, after, Fraction(0), Fraction(0))
     return [_row(comparison, kernel) for kernel in shown], [_row(comparison, others)] if rest else []
 
 
 def _row(comparison: Comparison, kernel: KernelChange) -> list[str]:
-    own_change = "-" if kernel.percent is None else _percent(kernel.percent)
+    own_change = "-" if kernel.percent is None else percent(kernel.percent)
     return [
-        _percent(comparison.share_of_total(kernel.difference)),
-        "-" if kernel.status == "new" else _duration(kernel.before),
-        "-" if kernel.status == "vanished" else _duration(kernel.after),
+        percent(comparison.share_of_total(kernel.difference)),
+        "-" if kernel.status == "new" else duration(kernel.before),
+        "-" if kernel.status == "vanished" else duration(kernel.after),
         own_change if kernel.status == "both" else kernel.status,
         kernel.name if len(kernel.name) <= _NAME_LENGTH else f"{kernel.name[:_NAME_LENGTH]}...",
     ]
 
 
-def _percent(value: Fraction) -> str:
+def percent(value: Fraction) -> str:
     return f"{float(value):+.2f}%"
 
 
-def _duration(nanoseconds: Fraction) -> str:
+def duration(nanoseconds: Fraction) -> str:
     for unit, size in (("s", 10**9), ("ms", 10**6), ("us", 10**3)):
         if nanoseconds >= size:
             return f"{float(nanoseconds / size):.3f} {unit}"

@@ -1,13 +1,21 @@
 """What a comparison needs of a profile, whichever file it came from."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
+
+from foxcore.errors import InputError
+
+GRAPH_FLAG = "--cuda-graph-trace=node"
+GRAPH_LAUNCH = re.compile(r"cu(da)?GraphLaunch")
+_KERNEL_LAUNCH = re.compile(r"cu(da)?Launch(Cooperative)?Kernel")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class KernelTime:
-    nanoseconds: Fraction = Fraction(0)
+    nanoseconds: Fraction | int = 0
     launches: int = 0
 
 
@@ -19,17 +27,45 @@ class Profile:
     """The number of per-epoch NVTX ranges, if there are any."""
     rounding: Fraction = Fraction(0)
     """How many nanoseconds the total may be off, because the file holds rounded figures."""
+    memory: Fraction | None = None
+    """The nanoseconds of copies and memsets, if the file shows them."""
+    may_hide_graphs: bool = False
+    devices: Mapping[int, int] = field(default_factory=dict)
+    """The nanoseconds of kernels on each GPU, if the file tells GPUs apart."""
+    notes: Sequence[str] = ()
 
-    @property
+    @cached_property
     def nanoseconds(self) -> Fraction:
-        return sum((kernel.nanoseconds for kernel in self.kernels.values()), Fraction(0))
+        return Fraction(sum(kernel.nanoseconds for kernel in self.kernels.values()))
+
+    @cached_property
+    def launches(self) -> int:
+        return sum(kernel.launches for kernel in self.kernels.values())
 
 
-def by_name(rows: Iterable[tuple[str, Fraction, int]]) -> dict[str, KernelTime]:
+def by_name(rows: Iterable[tuple[str, Fraction | int, int]]) -> dict[str, KernelTime]:
     """Adds up rows of name, nanoseconds and launches. Some reports have a row for each launch shape."""
     kernels: dict[str, KernelTime] = {}
     for written, nanoseconds, launches in rows:
-        name = " ".join(written.split())
-        so_far = kernels.get(name, KernelTime())
-        kernels[name] = KernelTime(so_far.nanoseconds + nanoseconds, so_far.launches + launches)
+        tidy = written.isascii() and "\t" not in written and "  " not in written
+        name = written.strip() if tidy else " ".join(written.split())
+        if so_far := kernels.get(name):
+            kernels[name] = KernelTime(so_far.nanoseconds + nanoseconds, so_far.launches + launches)
+        else:
+            kernels[name] = KernelTime(nanoseconds, launches)
     return kernels
+
+
+def refuse_unseen_graphs(calls: Mapping[str, int], kernel_launches: int, source: str) -> None:
+    """`calls` counts those of the CUDA API. Traced graphs add kernels that no call launched.
+
+    That is at least one for each launch of a graph, less the calls that only captured it.
+    """
+    graphs, direct = (
+        sum(count for name, count in calls.items() if call.match(name)) for call in (GRAPH_LAUNCH, _KERNEL_LAUNCH)
+    )
+    if graphs and kernel_launches - direct < graphs / 2:
+        raise InputError(
+            f"{source} has launches of CUDA graphs ({graphs}), and too few kernels to include theirs. "
+            f"Profile with {GRAPH_FLAG}. If you did, compare the whole .nsys-rep files."
+        )

@@ -4,22 +4,32 @@ import re
 import shutil
 import sqlite3
 import subprocess
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from foxcore.errors import InputError
-from foxctl.profiles.profile import Profile, by_name
+from foxctl.profiles.profile import GRAPH_FLAG, Profile, by_name, refuse_unseen_graphs
 
 _EPOCH = re.compile(r"epoch([\s_:#=/-]*\d+(\s*(/|of)\s*\d+)?)?", re.IGNORECASE)
-_KERNELS = """
-    SELECT coalesce(names.value, '(unnamed)'), totals.nanoseconds, totals.launches
+_GRAPHS = "[CUDA graphs]"
+_KERNEL, _GRAPH, _API = (f"CUPTI_ACTIVITY_KIND_{kind}" for kind in ("KERNEL", "GRAPH_TRACE", "RUNTIME"))
+_MEMORY = ("CUPTI_ACTIVITY_KIND_MEMCPY", "CUPTI_ACTIVITY_KIND_MEMSET")
+_DROPPED = re.compile(r"CUPTI dropped [1-9]\d* records")
+_MAYBE_DROPPED = re.compile(r"Not all CUDA events might have been collected|incomplete CUPTI events dropped: [1-9]\d*")
+_MOST_UNTIMED = Fraction(1, 100)
+_TOTALS = """
+    SELECT coalesce(names.value, '(unnamed)'), device, nanoseconds, launches, launches - timed
     FROM (
-        SELECT demangledName, sum("end" - start) AS nanoseconds, count(*) AS launches
-        FROM CUPTI_ACTIVITY_KIND_KERNEL GROUP BY demangledName
+        SELECT {name} AS name, {device} AS device, coalesce(sum(max("end" - start, 0)), 0) AS nanoseconds,
+            count(*) AS launches, count(CASE WHEN "end" > start THEN 1 END) AS timed
+        FROM {table} GROUP BY 1, 2
     ) AS totals
-    LEFT JOIN StringIds AS names ON names.id = totals.demangledName
+    LEFT JOIN StringIds AS names ON names.id = totals.name
 """
 _RANGES_LIKE_EPOCHS = """
     SELECT coalesce(events.text, names.value) AS label, events.start, events."end"
@@ -27,6 +37,34 @@ _RANGES_LIKE_EPOCHS = """
     WHERE events."end" IS NOT NULL AND label LIKE 'epoch%'
     ORDER BY events.start
 """
+
+
+class _Total(NamedTuple):
+    name: str
+    device: int | None
+    nanoseconds: int
+    launches: int
+    untimed: int
+
+
+class _Export:
+    """nsys leaves out tables that have no rows, and the columns differ between its versions."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+
+    def columns(self, table: str) -> set[str]:
+        return {name for [name] in self.database.execute("SELECT name FROM pragma_table_info(?)", [table])}
+
+    def totals(self, table: str, name: str = "NULL") -> list[_Total]:
+        columns = self.columns(table)
+        query = _TOTALS.format(table=table, name=name, device="deviceId" if "deviceId" in columns else "NULL")
+        return [_Total(*row) for row in self.database.execute(query)] if columns else []
+
+    def values(self, table: str, column: str) -> Iterator[str]:
+        if column in self.columns(table):
+            rows = self.database.execute(f"SELECT {column} FROM {table} WHERE {column} NOTNULL")
+            yield from (str(value) for [value] in rows)
 
 
 def find_nsys() -> str | None:
@@ -52,21 +90,54 @@ def read_report(path: Path, source: str) -> Profile:
 def read_export(path: Path, source: str) -> Profile:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-            tables = {name for [name] in database.execute("SELECT name FROM sqlite_master")}
             [pages], [page_size] = (database.execute(f"PRAGMA {key}").fetchone() for key in ("page_count", "page_size"))
             if path.stat().st_size < pages * page_size:
                 raise InputError(f"{source} is cut off: its last page is incomplete.")
-            if "StringIds" not in tables:
-                raise InputError(f"{source} is an SQLite database, but not an export of nsys.")
-            # nsys leaves out tables that have no rows.
-            rows = database.execute(_KERNELS).fetchall() if "CUPTI_ACTIVITY_KIND_KERNEL" in tables else []
-            ranges = database.execute(_RANGES_LIKE_EPOCHS).fetchall() if "NVTX_EVENTS" in tables else []
+            return _read(_Export(database), source)
     except sqlite3.Error as error:
         raise InputError(f"{source} is cut off or damaged: {error}.") from None
-    if not rows:
+
+
+def _read(export: _Export, source: str) -> Profile:
+    if not export.columns("StringIds"):
+        raise InputError(f"{source} is an SQLite database, but not an export of nsys.")
+    # nsys traces a graph either as a whole or node by node, so nothing is counted twice.
+    graphs = [total._replace(name=_GRAPHS) for total in export.totals(_GRAPH)]
+    totals = export.totals(_KERNEL, "demangledName") + graphs
+    launches = sum(total.launches for total in totals)
+    if not graphs and not any(any(export.values(table, "graphNodeId")) for table in (_KERNEL, *_MEMORY)):
+        calls = {call.name: call.launches for call in export.totals(_API, "nameId")}
+        maybe_of_graphs = 0 if "graphNodeId" in export.columns(_KERNEL) else launches
+        refuse_unseen_graphs(calls, maybe_of_graphs, source)
+    if not totals:
         raise InputError(f"{source} has no kernels: none ran, or CUDA was not traced.")
-    kernels = by_name((name, Fraction(nanoseconds or 0), launches) for name, nanoseconds, launches in rows)
-    return Profile(source, kernels, epochs=_count_epochs(ranges) or None)
+
+    notes = _lost_events(export, sum(total.untimed for total in totals), launches, source)
+    if graphs:
+        notes.append(f"{source} has CUDA graphs, each timed as a whole. {GRAPH_FLAG} lists their kernels.")
+    devices: Counter[int] = Counter()
+    for total in totals:
+        if total.device is not None:
+            devices[total.device] += total.nanoseconds
+    ranges = export.database.execute(_RANGES_LIKE_EPOCHS).fetchall() if export.columns("NVTX_EVENTS") else []
+    return Profile(
+        source,
+        by_name((total.name, total.nanoseconds, total.launches) for total in totals),
+        epochs=_count_epochs(ranges) or None,
+        memory=Fraction(sum(total.nanoseconds for table in _MEMORY for total in export.totals(table))),
+        devices=devices,
+        notes=notes,
+    )
+
+
+def _lost_events(export: _Export, untimed: int, launches: int, source: str) -> list[str]:
+    """Raises if the loss is certain and may be large. nsys warns of a possible one in many a whole profile."""
+    said = "\n".join(export.values("DIAGNOSTIC_EVENT", "text"))
+    no_time = f"{untimed} of its {launches} launches have no time"
+    if (dropped := _DROPPED.search(said)) or untimed > launches * _MOST_UNTIMED:
+        raise InputError(f"{source} has lost GPU time: {dropped[0] if dropped else no_time}. Take a shorter profile.")
+    doubts = [*_MAYBE_DROPPED.findall(said)[:1], *([no_time] if untimed else [])]
+    return [f"{source} may have lost GPU time: {doubt}." for doubt in doubts]
 
 
 def _count_epochs(ranges: list[tuple[str, int, int]]) -> int:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sqlite3
 from contextlib import closing
 
@@ -27,6 +28,37 @@ def as_csv(rows, **dialect):
     text = io.StringIO()
     csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows(rows)
     return text.getvalue()
+
+
+def printed(rows):
+    """In columns, with digits grouped as in English."""
+
+    def grouped(cell):
+        return re.sub(r"^\d+(?=\.|$)", lambda whole: f"{int(whole[0]):,}", str(cell))
+
+    header, *body = ([*map(grouped, row[:-1]), row[-1]] for row in rows)
+    widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
+    lines = [map(str.center, header, widths), ("-" * width for width in widths)]
+    lines += [[*map(str.rjust, row[:-1], widths), row[-1].ljust(widths[-1])] for row in body]
+    return "".join(f" {'  '.join(line)}\n" for line in lines)
+
+
+def stats_log(kernels=KERNELS, calls=None, copies=100):
+    """What `nsys profile --stats=true` prints. `calls` counts those of the CUDA API, and `copies` is nanoseconds."""
+    calls = calls or {"cudaLaunchKernel": 1200 * len(kernels)}
+    first = ["Time (%)", "Total Time (ns)"]
+    api = [[f"{100 / len(calls):.1f}", 9000, count, name] for name, count in calls.items()]
+    memory = [[*first, "Count", "Operation"], ["100.0", copies, 1, "[CUDA memcpy Host-to-Device]"]]
+    reports = {
+        "osrt_sum": printed([[*first, "Num Calls", "Name"], ["100.0", 7000, 3, "poll"]]),
+        "cuda_api_sum": printed([[*first, "Num Calls", "Name"], *api]),
+        "cuda_gpu_kern_sum": printed(summary_rows(kernels)),
+        "cuda_gpu_mem_time_sum": printed(memory) if copies else "SKIPPED: a.sqlite does not contain GPU memory data.\n",
+    }
+    steps = (
+        f"[{n}/8] Executing '{name}' stats report\n\n{text}\n" for n, (name, text) in enumerate(reports.items(), 4)
+    )
+    return f"Total time: 3 s\n\r[1/8] [=50%  ] a.nsys-rep\r[1/8] [==100%] a.nsys-rep\n{''.join(steps)}Generated:\n"
 
 
 def write_export(path, kernels, ranges=()):

@@ -12,11 +12,13 @@ from foxcore.errors import InputError
 from foxcore.project import Project
 from foxcore.rules.survey import Survey
 from foxcore.rules.verdict import Verdict
+from tests.support.cli import foxctl
 from tests.support.stacks import ROOT
 
 FOLDER = ROOT / "tests/cases"
 UNREADABLE = ("false-helm-guess", "false-kind-identity")
-CASES = json.loads((FOLDER / "cases.json").read_text())
+LISTED = json.loads((FOLDER / "cases.json").read_text())
+CASES = [case for case in LISTED if "profiles" not in case]
 
 
 def verdict_on(case):
@@ -38,6 +40,11 @@ def test_case(case):
         return
     assert errors or (case["expect"] == "finding" and {each.rule for each in verdict.findings} - {*case["besides"]})
     assert not verdict.proof.covers_every_pod
+
+
+@pytest.mark.parametrize("case", [case for case in LISTED if "profiles" in case], ids=lambda case: case["profiles"][1])
+def test_case_of_two_profiles(case):
+    assert foxctl("compare", *case["profiles"], cwd=FOLDER).status == {"pass": 0, "error": 1}[case["expect"]]
 
 
 def test_an_artifact_in_a_missing_bucket_and_one_in_a_read_only_bucket_are_both_found():
