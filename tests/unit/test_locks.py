@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from importlib.metadata import requires
+from itertools import chain
 
 import pytest
 from packaging.requirements import Requirement
@@ -45,7 +46,7 @@ def with_their_dependencies(ranges):
 
 @pytest.mark.parametrize(
     ("lock", "ranges"),
-    [("requirements.txt", RUNTIME), ("requirements-dev.txt", [*RUNTIME, *EXTRAS["sandbox"], *EXTRAS["dev"]])],
+    [("requirements.txt", RUNTIME), ("requirements-dev.txt", [*RUNTIME, *chain(*EXTRAS.values())])],
 )
 def test_a_lock_pins_all_that_the_ranges_bring_and_no_more(lock, ranges):
     pins, needed = pins_of(lock), with_their_dependencies(ranges)
