@@ -2,12 +2,14 @@
 
 import json
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
 
 from tests.support.cli import foxctl
 from tests.support.kernel_summaries import as_csv, stats_log, summary_rows, write_export
+from tests.support.stacks import ROOT
 
 FLAG = "--cuda-graph-trace=node"
 KERNELS = {"gemm": 600, "scan": 400}
@@ -130,3 +132,10 @@ def test_names_that_nsys_cut_match_whole_ones(compare):
         ("gemv", 0),
     ]
     assert any("cut long names short" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize(("given", "used"), [("--sample=none", FLAG), ("--cuda-graph-trace=graph",) * 2])
+def test_the_workflows_trace_the_nodes_of_graphs_unless_told_otherwise(given, used):
+    script = f'nsys() {{ :; }}; . components/workflows/shared/scripts/gpu.sh; use_nsys {given}; echo "${{profiler[@]}}"'
+    words = subprocess.check_output(["bash", "-c", script], cwd=ROOT, text=True).split()
+    assert [word for word in words if "graph" in word] == [used]

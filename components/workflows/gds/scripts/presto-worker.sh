@@ -50,7 +50,8 @@ if [[ $PROFILE == true && $SERVER == "worker-$NSYS_WORKER_ID" ]]; then
   nsys=$(command -v nsys) || give_up "profile is true, but the image has no nsys."
   session=presto-$BASHPID
   mkdir -p "$OUT/profiles"
-  serve answer_requests env "${variables[@]}" "$nsys" launch --session-new="$session" --trace=cuda,nvtx --
+  serve answer_requests env "${variables[@]}" "$nsys" launch --session-new="$session" --trace=cuda,nvtx \
+    --cuda-graph-trace=node --
   nsys shutdown --session="$session" --kill=sigterm
 else
   serve true env "${variables[@]}"

@@ -37,6 +37,8 @@ require_success() {
 # Sets `profiler` to the words that put a command under nsys.
 use_nsys() {
   nsys_version=$(nsys --version) || fail "nsys is not in this image."
+  # Without this, the summary leaves out the kernels of CUDA graphs. nsys refuses an option that is given twice.
+  [[ $* == *--cuda-graph-trace=* ]] || set -- --cuda-graph-trace=node "$@"
   # shellcheck disable=SC2034
   profiler=(nsys profile --output="$report" --force-overwrite=true --wait=primary "$@" --)
 }

@@ -925,7 +925,7 @@ inputs:
           name: data
           readOnly: true
       - args:
-        - sha256:18ddb8e18b8a6cb2
+        - sha256:716c37fd2924963c
         command:
         - bash
         - -c
@@ -2083,7 +2083,7 @@ inputs:
     - activeDeadlineSeconds: 5400
       container:
         args:
-        - sha256:a537535f0e478208
+        - sha256:c9b6bcaa40063710
         command:
         - bash
         - -c
@@ -2806,7 +2806,7 @@ inputs:
     - activeDeadlineSeconds: 45000
       container:
         args:
-        - sha256:671d407781f51a97
+        - sha256:1e142af05e0d69ed
         command:
         - bash
         - -c
