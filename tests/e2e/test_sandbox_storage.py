@@ -1,15 +1,22 @@
-"""MinIO and the stack's own Jobs as real processes in the sandbox, and the team's pods as none."""
+"""MinIO, the stack's own Jobs and the smoke test's as real processes in the sandbox, and the team's pods as none."""
 
 import json
+import signal
+import subprocess
+from contextlib import contextmanager
 from random import Random
 
 import pytest
 
 from foxcore.objects.manifest import kube_object
+from foxcore.placement.pool import CSI_ZONE_LABEL
+from foxctl.replacement import POOL, VOLUME
 from foxctl.sandbox.runtime.runtime import ROLE, pod_folder
+from foxctl.sandbox.simulation.controls import Outcome
 from foxctl.sandbox.simulation.kubelet_server import LOG_LABEL
+from foxctl.smoke.jobs import RUN_LABEL
 from tests.support.rehearsal import Operator
-from tests.support.sandbox import succeeded, wait_until
+from tests.support.sandbox import FOXCTL, succeeded, wait_until
 from tests.support.storage import MINIO_CLAIM, files_of, minio_of, only_storage
 
 MODEL = Random(0).randbytes(3 * 2**20)
@@ -19,6 +26,7 @@ MIRROR = {"endpoint": "https://s3.example.org", "bucket": "mirror", "secret": "m
 @pytest.fixture(scope="module")
 def bench(sandbox):
     sandbox.edit(only_storage)
+    sandbox.edit({f"pools.{name}": {"nodeType": "L40S-1-48G", "min": 0, "max": 1} for name in ("gpu", "deaf")})
     sandbox.edit(
         {"minio.backup": MIRROR, "external.secrets": [{"name": "mirror", "keys": ["access-key", "secret-key"]}]}
     )
@@ -90,6 +98,85 @@ def test_losing_what_is_not_there_is_refused_and_loses_nothing(bench, words, err
     done = bench.foxctl("sandbox", "lose", *words)
     assert done.returncode == 2 and error in done.stderr, done.stderr
     assert minio_of(bench).read("foxhunt-models", "model.bin") == MODEL
+
+
+def verdicts(stdout):
+    return {(item["check"], item["subject"]): item for item in json.loads(stdout)["items"]}
+
+
+def all_that_smoke_could_leave(bench):
+    objects = bench.get("jobs,pods,pvc,sc", f"--selector={RUN_LABEL}") + bench.get("pv")
+    disks = {disk.name for disk in bench.cloud.stored.read().all(VOLUME)}
+    return {each["metadata"]["name"] for each in objects}, disks, minio_of(bench).names("argo-logs")
+
+
+@contextmanager
+def smoke_with_a_disk(bench):
+    """Its pods never start, so it waits."""
+    bench.pods.decide(Outcome(start=False), name="foxctl-smoke-*")
+    command = [*FOXCTL, "smoke", "--sandbox", "--yes", "--json", "--pool=platform"]
+    with subprocess.Popen(command, cwd=bench.project.root, env=bench.environment, stdout=subprocess.PIPE) as process:
+        try:
+            wait_until(lambda: any(each["spec"].get("volumeName") for each in bench.get("pvc", "-l", RUN_LABEL)))
+            yield process
+        finally:
+            process.kill()
+            bench.pods.reset()
+
+
+def test_smoke_says_the_cost_and_makes_nothing_unless_it_is_accepted(bench):
+    before = all_that_smoke_could_leave(bench)
+    done = subprocess.run(
+        [*FOXCTL, "smoke", "--sandbox"],
+        cwd=bench.project.root,
+        env=bench.environment,
+        input=b"y\n",
+        capture_output=True,
+    )
+    assert done.returncode == 2 and b"Wakes gpu: one L40S-1-48G" in done.stderr and b"--yes" in done.stderr
+    assert all_that_smoke_could_leave(bench) == before
+
+
+def test_smoke_removes_what_a_killed_run_left_wakes_a_pool_and_leaves_nothing(bench):
+    before = all_that_smoke_could_leave(bench)
+    with smoke_with_a_disk(bench) as killed:
+        killed.kill()
+    assert all_that_smoke_could_leave(bench) != before
+    done = bench.foxctl("smoke", "--sandbox", "--yes", "--json", "--pool=gpu", "--timeout=5")
+    assert done.returncode == 0, done.stdout + done.stderr
+    items = verdicts(done.stdout)
+    assert [key for key, item in items.items() if item["verdict"] == "pass"] == [
+        *((check, "gpu") for check in ("wake", "pod", "minio")),
+        ("cleanup", "earlier runs"),
+        ("cleanup", "this run"),
+    ]
+    assert items["gpu", "gpu"]["verdict"] == items["allocatable", "L40S-1-48G"]["verdict"] == "not checked"
+    assert all_that_smoke_could_leave(bench) == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_smoke_cleans_up_when_it_is_stopped(bench, number):
+    before, handler = all_that_smoke_could_leave(bench), signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:  # In the background, a shell starts the suite with SIGINT ignored, and a child would inherit that.
+        with smoke_with_a_disk(bench) as process:
+            process.send_signal(number)
+            stdout, _ = process.communicate()
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert process.returncode == 128 + number
+    assert verdicts(stdout)["pod", "platform"]["verdict"] == "not checked"
+    assert all_that_smoke_could_leave(bench) == before
+
+
+def test_smoke_says_why_a_pool_did_not_wake(bench):
+    with bench.cloud.edit() as account:
+        [pool] = [each for each in account.all(POOL) if each.name == "deaf"]
+        del pool.properties["labels"][CSI_ZONE_LABEL]
+    done = bench.foxctl("smoke", "--sandbox", "--yes", "--json", "--pool=deaf", "--timeout=0.2")
+    items = verdicts(done.stdout)
+    assert (done.returncode, items["wake", "deaf"]["verdict"]) == (1, "fail")
+    assert "The autoscaler says: (simulated) pod didn't trigger scale-up" in items["wake", "deaf"]["message"]
+    assert items["pod", "deaf"]["verdict"] == items["minio", "deaf"]["verdict"] == "not checked"
 
 
 def test_a_server_that_dies_is_started_again_on_its_data(bench):

@@ -43,8 +43,9 @@ class Room:
         if required := affinity.get("requiredDuringSchedulingIgnoredDuringExecution"):
             yield required["nodeSelectorTerms"]
         for mount in spec.get("volumes", []):
-            if source := mount.get("persistentVolumeClaim"):
-                yield self._claim_terms(self._view.claims.get(f"{pod['metadata']['namespace']}/{source['claimName']}"))
+            own = f"{pod['metadata']['name']}-{mount['name']}" if "ephemeral" in mount else None
+            if claim := mount.get("persistentVolumeClaim", {}).get("claimName", own):
+                yield self._claim_terms(self._view.claims.get(f"{pod['metadata']['namespace']}/{claim}"))
 
     def _claim_terms(self, claim: Json | None) -> list[Json]:
         if claim is None:
