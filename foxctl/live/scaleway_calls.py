@@ -19,7 +19,7 @@ from foxcore.objects.manifest import Json
 from foxctl.console import progress
 
 TIMEOUT_SECONDS = 10
-WAITS = (1.0, 2.0, 4.0)
+WAITS: tuple[float, ...] = (1.0, 2.0, 4.0)
 """The seconds before each retry. A call that got no answer at all has only the first."""
 _INSTANCE_PAGE = 50
 _PERMISSION_SETS = {

@@ -19,8 +19,8 @@ from foxctl.preflight.inquiry import Inquiry, Outcome
 
 _OF_NODE_TYPES = {
     "node-type": nodes.offered,
+    "quota": quota.quota,  # Before the stock, whose search of other zones can use up the deadline.
     "stock": nodes.stock,
-    "quota": quota.quota,
     "size": nodes.size,
     "price": nodes.price,
 }

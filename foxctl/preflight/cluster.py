@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from foxcore.rules.finding import listing
+from foxctl.checklist import Verdict
 from foxctl.preflight.inquiry import Inquiry, Outcome
 
 NEAR_END_OF_LIFE = timedelta(days=90)
@@ -34,7 +35,7 @@ def version(inquiry: Inquiry) -> Iterator[Outcome]:
         yield Outcome("warn", f"The cluster is at {cluster.version} already, and cannot go back.", fix)
     elif not (listed or is_running):
         yield Outcome("fail", f"Scaleway does not offer it in {inquiry.region}.", fix)
-    elif not cluster and listed.deprecated_at and listed.deprecated_at <= now:
+    elif not cluster and listed and listed.deprecated_at and listed.deprecated_at <= now:
         yield Outcome("fail", f"Scaleway has made no new cluster of it since {listed.deprecated_at:%Y-%m-%d}.", fix)
     elif not minor:
         yield Outcome("warn", "The cluster runs it, but Scaleway no longer lists it, and can force an upgrade.", fix)
@@ -55,7 +56,7 @@ def _options(inquiry: Inquiry, listed: Any, *, is_new: bool) -> Iterator[Outcome
     known = listed.available_kubelet_args
     for name, pool in inquiry.settings.pools.items():
         if known and (unknown := [each for each in pool.kubelet_args if each not in known]):
-            verdict = "fail" if inquiry.is_new(inquiry.platform.pools[name]) else "warn"
+            verdict: Verdict = "fail" if inquiry.is_new(inquiry.platform.pools[name]) else "warn"
             fix = f"Keep pools.{name}.kubeletArgs to {listing(known, most=30)}."
             yield Outcome(verdict, f"It does not offer the kubelet argument {listing(unknown, 'or')}.", fix)
 

@@ -8,6 +8,7 @@ from foxcore.catalog.node_types import canonical, catalog, region_of
 from foxcore.objects.manifest import Json
 from foxcore.placement.pool import Pool
 from foxcore.rules.finding import listing
+from foxctl.checklist import Verdict
 from foxctl.live.scaleway import node_type_from
 from foxctl.live.scaleway_calls import ApiError
 from foxctl.preflight.inquiry import Inquiry, Outcome
@@ -23,7 +24,7 @@ def offered(inquiry: Inquiry, pools: Sequence[Pool]) -> Iterator[Outcome]:
     name, zone = pools[0].node_type.name, pools[0].zone
     listed, names = inquiry.node_types(zone).get(name), listing(pool.name for pool in pools)
     if listed is None:
-        verdict = "fail" if any(map(inquiry.is_new, pools)) else "warn"
+        verdict: Verdict = "fail" if any(map(inquiry.is_new, pools)) else "warn"
         fix = f"Give {names} another nodeType or zone. {_elsewhere(inquiry, pools[0])}"
         yield Outcome(verdict, f"{zone} does not offer it, so {names} can get no new node.", fix)
     elif listed.end_of_service:

@@ -176,6 +176,14 @@ def test_a_cluster_with_a_longer_name_is_not_the_stacks_unless_it_is_adopted(sca
     assert scaleway.says("health", changes={"cluster.importId": f"fr-par/{uuid4()}"})[0].verdict == "fail"
 
 
+def test_a_node_that_never_got_a_server_hides_no_other_server(scaleway, monkeypatch):
+    scaleway.has_cluster(platform={"size": 1})
+    scaleway.has(quota=limit(2), other_servers={ZONE: {SMALL: 1}})
+    nodes = api._nodes
+    monkeypatch.setattr(api, "_nodes", lambda *of: [*nodes(*of), nodes(*of)[0] | {"status": "creation_error"}])
+    assert "other servers use 1" in scaleway.says("quota", SMALL)[0].message
+
+
 def test_a_new_pool_is_told_that_its_sibling_holds_the_quota(scaleway):
     scaleway.has_cluster(platform={"size": 2})
     scaleway.has(quota=limit(2))
