@@ -32,7 +32,7 @@ class Jobs:
     def scratch_class(self, zone: str, stacks_class: Json) -> Json:
         """The stack's class retains its disks. This copy deletes them, so no volume's policy is ever changed."""
         same = ("provisioner", "parameters", "volumeBindingMode", "allowedTopologies", "mountOptions")
-        fields = {key: stacks_class[key] for key in same if key in stacks_class} | {"reclaimPolicy": "Delete"}
+        fields: Json = {key: stacks_class[key] for key in same if key in stacks_class} | {"reclaimPolicy": "Delete"}
         return kube_object("storage.k8s.io/v1", "StorageClass", self._name(zone), None, labels=self._labels, **fields)
 
     def node(self, number: int, pool: Pool, *, with_gpu: bool) -> Json:
@@ -49,7 +49,7 @@ class Jobs:
         container = {
             "image": NODE_IMAGE,
             "command": _script("node.sh"),
-            "env": _variables({"SCRATCH": f"/{SCRATCH}", **gpu}),
+            "env": _variables({"SCRATCH": f"/{SCRATCH}", "CONTENT": self.run, **gpu}),
             "volumeMounts": [{"name": SCRATCH, "mountPath": f"/{SCRATCH}"}],
             "resources": _resources({GPU: "1"} if with_gpu else {}),
         }
@@ -63,7 +63,7 @@ class Jobs:
             "image": store.image,
             "command": _script("minio.sh"),
             "env": [
-                *_variables(plain),
+                *_variables(plain | {"CONTENT": self.run}),
                 from_secret("ACCESS_KEY", store.workflows_key.access_key_ref),
                 from_secret("SECRET_KEY", store.workflows_key.secret_key_ref),
             ],

@@ -172,7 +172,10 @@ def test_smoke_says_why_a_pool_did_not_wake(bench):
     with bench.cloud.edit() as account:
         [pool] = [each for each in account.all(POOL) if each.name == "deaf"]
         del pool.properties["labels"][CSI_ZONE_LABEL]
-    done = bench.foxctl("smoke", "--sandbox", "--yes", "--json", "--pool=deaf", "--timeout=0.2")
+    for minutes in (0.1, 1):  # On a busy machine the autoscaler may not have answered in the shorter time.
+        done = bench.foxctl("smoke", "--sandbox", "--yes", "--json", "--pool=deaf", f"--timeout={minutes}")
+        if "The autoscaler says" in done.stdout:
+            break
     items = verdicts(done.stdout)
     assert (done.returncode, items["wake", "deaf"]["verdict"]) == (1, "fail")
     assert "The autoscaler says: (simulated) pod didn't trigger scale-up" in items["wake", "deaf"]["message"]

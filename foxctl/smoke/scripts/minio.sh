@@ -12,12 +12,12 @@ client() {
 }
 
 printf '%s\n%s\n' "$ACCESS_KEY" "$SECRET_KEY" | client alias set --api s3v4 store "$MINIO_URL" >/dev/null
-echo "$HOSTNAME" >"$HOME/smoke"
+echo "$CONTENT" >"$HOME/smoke"
 trap 'client rm "store/$OBJECT" >/dev/null' EXIT
 trap 'exit 143' TERM
 client cp --quiet "$HOME/smoke" "store/$OBJECT" >/dev/null
 found=$(client cat "store/$OBJECT")
-if [ "$found" != "$HOSTNAME" ]; then
+if [ "$found" != "$CONTENT" ]; then
   echo "What was read is not what was written." >&2
   exit 1
 fi

@@ -7,8 +7,8 @@ if [ -n "${WITH_GPU:-}" ]; then
   shown=$(nvidia-smi 2>&1) || printf 'nvidia-smi failed: '
   echo "$shown" | head -n 4
 fi
-echo "$HOSTNAME" >"$SCRATCH/smoke"
+echo "$CONTENT" >"$SCRATCH/smoke"
 sync "$SCRATCH/smoke"
 read -r found <"$SCRATCH/smoke"
-[ "$found" = "$HOSTNAME" ]
+[ "$found" = "$CONTENT" ]
 echo "written and read"

@@ -179,7 +179,7 @@ def test_the_nodes_script_needs_only_coreutils(tmp_path, script, verdict):
         (tmp_path / "nvidia-smi").chmod(0o700)
     job = Jobs(prod().site, "test", 60).node(0, prod().pools["ci-training"], with_gpu=True)
     [container] = job["spec"]["template"]["spec"]["containers"]
-    here = {"PATH": tmp_path, "SCRATCH": tmp_path, "REPORT": tmp_path / "report", "HOSTNAME": "probe"}
+    here = {"PATH": tmp_path, "SCRATCH": tmp_path, "REPORT": tmp_path / "report"}
     variables = {each["name"]: each["value"] for each in container["env"]} | here
     subprocess.run(container["command"], env={name: os.fspath(each) for name, each in variables.items()}, check=True)
     items = judged(ended((tmp_path / "report").read_text()))
