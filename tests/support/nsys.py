@@ -17,19 +17,23 @@ def nsys():
     return program
 
 
+def insert(database, kind, **values):
+    """Adds an event of the GPU to an export, with 0 in the columns that are not given."""
+    table = f"CUPTI_ACTIVITY_KIND_{kind}"
+    row = {column[1]: 0 for column in database.execute(f"PRAGMA table_info({table})")} | values
+    database.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", list(row.values()))
+
+
 def export_with_kernels(program, report, export, kernels):
     """`kernels` maps each name to the nanoseconds of its launches."""
     command = [program, "export", "--type=sqlite", "--lazy=false", f"--output={export}", report]
     subprocess.run(command, check=True, capture_output=True)
     with closing(sqlite3.connect(export)) as database, database:
-        columns = [row[1] for row in database.execute("PRAGMA table_info(CUPTI_ACTIVITY_KIND_KERNEL)")]
         for name, launches in kernels.items():
             name_id = database.execute("INSERT INTO StringIds (value) VALUES (?)", [name]).lastrowid
             for nanoseconds in launches:
-                row = dict.fromkeys(columns, 0) | {"start": 1000, "end": 1000 + nanoseconds}
-                row |= dict.fromkeys(["demangledName", "shortName", "mangledName"], name_id)
-                marks = ",".join("?" * len(row))
-                database.execute(f"INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES ({marks})", list(row.values()))
+                names = dict.fromkeys(["demangledName", "shortName", "mangledName"], name_id)
+                insert(database, "KERNEL", start=1000, end=1000 + nanoseconds, **names)
 
 
 def install_stand_in_gpu(folder):
