@@ -58,9 +58,8 @@ class StackBackup:
         held = {snapshot.source for snapshot in self.repository().snapshots() if snapshot.source.startswith(prefix)}
         covered = {source for source in self.sources if source.startswith(prefix)}
         for source in sorted(covered ^ held):
-            progress(
-                f"Passing over {source}: {'the stack no longer has it' if source in held else 'it has no snapshot'}."
-            )
+            why = "the stack no longer has it" if source in held else "it has no snapshot"
+            progress(f"Passing over {source}: {why}.")
         if not held & covered:
             raise InputError("There is nothing to restore. `foxctl backup list` shows what the backup holds.")
         return sorted(held & covered)
