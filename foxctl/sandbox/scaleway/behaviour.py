@@ -71,12 +71,21 @@ def _cluster(account: Account, cluster: Resource, before: Json | None) -> None:
         _require(re.fullmatch(r"\d+\.\d+", version), f"with auto upgrade the version must be x.y, not {version}")
     else:
         _require(re.fullmatch(r"\d+\.\d+\.\d+", version), f"without auto upgrade the version must be x.y.z: {version}")
-    _require(_numbers(version) >= _OLDEST_VERSION, f"version {version} is no longer offered")
-    if before and version != before["version"]:
+    is_kept = before and version == before["version"]
+    _require(is_kept or _numbers(version) >= _OLDEST_VERSION, f"version {version} is no longer offered")
+    if before and not is_kept:
         _require(_numbers(version)[:2] >= _numbers(before["version"])[:2], "a cluster cannot be downgraded")
         if fields.get("upgradePools", True):
             for pool in account.all(types.POOL):
-                pool.properties["version"] = version
+                upgrade_pool(account, pool, account.exact_version(cluster))
+
+
+def upgrade_pool(account: Account, pool: Resource, version: str) -> None:
+    """What Scaleway does for a pool that has the version already is not known. This takes the worst case: it drains."""
+    exact = account.exact_version(account.get(types.CLUSTER, pool.properties["clusterId"]))
+    _require(version == exact, f"a pool can be upgraded only to the cluster's version, {exact}, and not to {version}")
+    pool.properties["version"] = version
+    pool.upgrades += 1
 
 
 def _numbers(version: str) -> tuple[int, ...]:
@@ -86,7 +95,6 @@ def _numbers(version: str) -> tuple[int, ...]:
 def _pool(account: Account, pool: Resource, before: Json | None) -> None:
     fields = pool.properties
     cluster = account.get(types.CLUSTER, fields["clusterId"])
-    fields.setdefault("version", cluster.properties["version"])
     for taint in fields.get("taints") or []:
         _require(
             taint.get("key") and "value" in taint and taint.get("effect") in _TAINT_EFFECTS,
@@ -119,6 +127,7 @@ def _new_pool(account: Account, pool: Resource, cluster: Resource) -> None:
         fields["size"] or any(other.nodes for other in others),
         "a pool of size 0 needs another pool of the cluster to have a node",
     )
+    fields["version"] = account.exact_version(cluster)  # Whatever was asked for.
     fields["nodeType"] = canonical(fields["nodeType"]).lower().replace("-", "_")
     # The provider takes a minimum of 0 for unset, unless the size is 0 too.
     fields["minSize"] = fields.get("minSize") or min(fields["size"], 1)

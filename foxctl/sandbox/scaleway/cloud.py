@@ -9,7 +9,7 @@ from uuid import uuid4
 from foxcore.objects.manifest import Json
 from foxctl import replacement as types
 from foxctl.sandbox.scaleway import disks
-from foxctl.sandbox.scaleway.behaviour import DEFAULTS, settle
+from foxctl.sandbox.scaleway.behaviour import DEFAULTS, settle, upgrade_pool
 from foxctl.sandbox.scaleway.model import Account, NotFoundError, RefusalError, Resource, SimulatedNode, uuid_of
 from foxctl.sandbox.stored import Stored
 
@@ -78,6 +78,14 @@ class Cloud:
     def folder_of(self, disk_id: str) -> Path:
         """Where the files of a disk or a snapshot are."""
         return disks.disk_folder(self._folder, disk_id)
+
+    def release_patch(self) -> None:
+        """The maintenance window after a patch release, for a cluster that upgrades itself."""
+        with self.edit() as account:
+            account.newest_patch += 1
+            for cluster in account.all(types.CLUSTER):
+                for pool in account.all(types.POOL) if cluster.properties.get("autoUpgrade", {}).get("enable") else ():
+                    upgrade_pool(account, pool, account.exact_version(cluster))
 
     def add_node(self, pool_id: str) -> None:
         with self.edit() as account:

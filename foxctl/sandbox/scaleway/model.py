@@ -35,6 +35,8 @@ class Resource(BaseModel):
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     nodes: list[SimulatedNode] = []
     """A pool's nodes."""
+    upgrades: int = 0
+    """How often a pool's nodes have been drained for an upgrade."""
     csi_plugin_ready: bool = True
     """False stands for a pool on whose nodes the CSI plugin has not registered, so it has not labelled them."""
 
@@ -55,6 +57,14 @@ class Account(BaseModel):
     node_types: dict[str, NodeType] = {}
     """Additions and corrections to the catalog, from the stack file."""
     lost_zones: list[str] = []
+    security_groups: dict[str, str] = {}
+    """Their names, by id."""
+    newest_patch: int = 0
+    """What a cluster at x.y runs."""
+
+    def exact_version(self, cluster: Resource) -> str:
+        version = str(cluster.properties["version"])
+        return version if version.count(".") == 2 else f"{version}.{self.newest_patch}"
 
     def node_type(self, name: str) -> NodeType:
         if node_type := self.node_types.get(canonical(name)) or catalog().node_types.get(canonical(name)):

@@ -19,7 +19,7 @@ from pulumi.runtime.proto import provider_pb2 as pb
 from foxcore.objects.manifest import Json
 from foxctl import replacement as types
 from foxctl.sandbox.control_plane import LOOPBACK
-from foxctl.sandbox.scaleway.behaviour import DEFAULTS
+from foxctl.sandbox.scaleway.behaviour import DEFAULTS, upgrade_pool
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.scaleway.model import PROJECT_ID, NotFoundError, RefusalError, Resource, secret_key_of, uuid_of
 
@@ -27,7 +27,8 @@ _UNNAMED = (types.ACL, types.IAM_API_KEY, types.BUCKET_POLICY)
 _GENERATED = "__defaults"
 """Lists the inputs that the provider, not the program, chose."""
 _OUTPUTS = (
-    "status createdAt organizationId apiserverUrl kubeconfigs currentSize nodes endpoint accessKey secretKey".split()  # noqa: SIM905
+    *("status", "errorMessage", "createdAt", "organizationId", "apiserverUrl", "kubeconfigs"),
+    *("currentSize", "nodes", "endpoint", "accessKey", "secretKey"),
 )
 _PROVIDER_ONLY = ("deleteAdditionalResources", "waitForPoolReady", "upgradePools")
 """Inputs that only steer the provider. The API does not hold them, so an import cannot read them."""
@@ -51,6 +52,8 @@ def changed_fields(type_token: str, old: Json, new: Json) -> Json:
     """What an update must set, with None for what it must unset."""
     left_to_scaleway = {*DEFAULTS.get(type_token, {}), *_OUTPUTS}
     keys = {*new, *(old.keys() - left_to_scaleway)} - {_GENERATED}
+    # Terraform's SDK sees no change in empty text for a field that Scaleway fills in.
+    keys -= {key for key in left_to_scaleway if new.get(key) == ""}
     return {key: new.get(key) for key in sorted(keys) if not _same(key, old.get(key), new.get(key))}
 
 
@@ -99,6 +102,8 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
         if "name" not in inputs and request.type not in _UNNAMED:
             inputs["name"] = _plain(request.olds).get("name") or f"{request.name}-{secrets.token_hex(4)[:7]}"
             inputs[_GENERATED] = ["name"]
+        if request.type == types.POOL:
+            inputs.setdefault("waitForPoolReady", True)
         return pb.CheckResponse(inputs=_struct(inputs))
 
     def Diff(self, request: Any, context: Any) -> Any:
@@ -147,14 +152,30 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
         return pb.ReadResponse(id=resource.id, properties=_struct(outputs), inputs=_struct(inputs))
 
     def Update(self, request: Any, context: Any) -> Any:
-        old = _plain(request.olds)
-        changes = changed_fields(request.type, old, _plain(request.news))
+        old, new = _plain(request.olds), _plain(request.news)
+        changes = changed_fields(request.type, old, new)
         changes = {key: value for key, value in changes.items() if key not in request.ignoreChanges}
         if request.preview:
             return pb.UpdateResponse(properties=_struct({**old, **changes}))
         with _refusals(context):
-            resource = self._cloud.update(request.type, request.id, changes)
+            if request.type == types.POOL:
+                resource = self._update_pool(request.id, old, new, changes)
+            else:
+                resource = self._cloud.update(request.type, request.id, changes)
         return pb.UpdateResponse(properties=_struct(self._outputs(resource)))
+
+    def _update_pool(self, pool_id: str, old: Json, new: Json, changes: Json) -> Resource:
+        pool = self._cloud.update(types.POOL, pool_id, {key: changes[key] for key in changes.keys() - {"version"}})
+        if new.get("waitForPoolReady", True) and (status := pool.properties.get("status", "ready")) != "ready":
+            raise RefusalError(f"pool {pool.name} has state {status}, wants ready")
+        with self._cloud.edit() as account:
+            pool = account.get(types.POOL, pool_id)
+            exact = account.exact_version(account.get(types.CLUSTER, pool.properties["clusterId"]))
+            if "version" in changes:
+                upgrade_pool(account, pool, changes["version"])
+            elif "version" not in new and old.get("version") != exact:  # By the state, which may be stale.
+                upgrade_pool(account, pool, exact)
+        return pool
 
     def Delete(self, request: Any, context: Any) -> Any:
         with _refusals(context), suppress(NotFoundError):
@@ -169,7 +190,7 @@ class Provider(provider_pb2_grpc.ResourceProviderServicer):
                 outputs |= {"status": "ready", "apiserverUrl": access["host"], "kubeconfigs": [access]}
             case types.POOL:
                 nodes = [{"name": resource.node_name(node), "status": "ready"} for node in resource.nodes]
-                outputs |= {"status": "ready", "currentSize": len(nodes), "nodes": nodes}
+                outputs |= {"status": outputs.get("status", "ready"), "currentSize": len(nodes), "nodes": nodes}
             case types.REGISTRY:
                 outputs["endpoint"] = f"rg.{outputs['region']}.scw.cloud/{resource.name}"
             case types.IAM_API_KEY:
