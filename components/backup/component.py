@@ -74,7 +74,13 @@ class Backup(pulumi.ComponentResource):
             opts=child,
         )
         once_confined = pulumi.ResourceOptions(parent=self, depends_on=[permissions, policy])
-        return iam.ApiKey("backup", application_id=jobs.id, default_project_id=project, opts=once_confined)
+        return iam.ApiKey(
+            "backup",
+            application_id=jobs.id,
+            default_project_id=project,
+            expires_at=settings.key_expires,
+            opts=once_confined,
+        )
 
     def _deployer(self) -> pulumi.Output[str]:
         """A bucket policy shuts out whoever it does not name."""

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from foxcore.settings.base import Count, Image, Model, ObjectName, PoolRef, Positive, Schedule, Switchable, matching
-from foxcore.settings.resource import UUID, Protected, Uuid
+from foxcore.settings.resource import UUID, Day, Protected, Uuid
 
 BACKUP_PASSWORD = "backupPassword"
 ACCESS_KEY, SECRET_KEY = "backupAccessKey", "backupSecretKey"
@@ -64,6 +64,8 @@ class OffSiteBackupSettings(Switchable, Protected):
     """The Scaleway project of the stack's own bucket, in place of a new one. The Jobs' key reaches all its buckets."""
     import_id: Annotated[str, matching(rf"[a-z]+-[a-z]+/{_BUCKET}", "an id of the form REGION/BUCKET")] | None = None
     """REGION/BUCKET, to take the stack's own bucket back after the state was lost. It needs projectId."""
+    key_expires: Day | None = None
+    """When the key to that bucket expires, if the organization caps the life of keys. Another day makes another."""
     restic_image: Image = RESTIC_IMAGE
     """Has restic 0.17 or later, a POSIX shell and jq."""
     rclone_image: Image = RCLONE_IMAGE

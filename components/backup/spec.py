@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import urlsplit
 
 from components.backup.destination import SECRET, SECRET_FIELDS, Destination, destination_of
@@ -15,10 +16,11 @@ from foxcore.errors import suggest
 from foxcore.objects.manifest import Json, Manifest, SecretRef, kube_object
 from foxcore.parts.bundle import OffSiteData, Part
 from foxcore.rules.finding import listing
+from foxcore.rules.key_expiry import key_lasts
 from foxcore.settings.mistakes import Mistake
 
 _READS_A_MONTH = 1.25 * 52 / 12  # Each weekly drill restores everything, and reads a quarter of the packs.
-_OWN_BUCKET_SETTINGS = ("keep_versions_days", "admins", "project_id", "import_id", "protect")
+_OWN_BUCKET_SETTINGS = ("keep_versions_days", "admins", "project_id", "import_id", "key_expires", "protect")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +50,7 @@ class BackupConcept(Concept):
             notes=(*_single_copies(settings, site, coverage), *_idle_exclusions(settings, coverage)),
             outputs={"repository": destination.repository},
             off_site=(off_site,) if settings.enabled else (),
+            checks=(partial(key_lasts, "backup", settings.key_expires),) if settings.enabled else (),
             settings=settings,
             destination=destination,
             coverage=coverage,

@@ -27,7 +27,13 @@ class Registry(pulumi.ComponentResource):
             permission_set_names=["ContainerRegistryReadOnly"], project_ids=[namespace.project_id]
         )
         iam.Policy("puller", name=puller.name, application_id=puller.id, rules=[read_only], opts=child)
-        key = iam.ApiKey("puller", application_id=puller.id, default_project_id=namespace.project_id, opts=child)
+        key = iam.ApiKey(
+            "puller",
+            application_id=puller.id,
+            default_project_id=namespace.project_id,
+            expires_at=spec.settings.key_expires,
+            opts=child,
+        )
 
         login = key.secret_key.apply(partial(docker_config, spec.address.partition("/")[0], "nologin"))
         declare_bundle(spec.pull_secret, Secrets({DOCKER_CONFIG: login}), parent=self)

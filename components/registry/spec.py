@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from components.concept import Concept
 from components.registry.settings import RegistrySettings
@@ -12,6 +13,7 @@ from foxcore.objects.manifest import Json, Manifest, SecretRef
 from foxcore.objects.pull_secret import pull_secret
 from foxcore.parts.bundle import Bundle, Part
 from foxcore.project import NAMESPACE
+from foxcore.rules.key_expiry import key_lasts
 from foxcore.settings.mistakes import Mistake, outside_the_region
 
 DOCKER_CONFIG = "registryDockerConfig"
@@ -37,7 +39,8 @@ class RegistryConcept(Concept):
         if self.registry.enabled:
             secret = describe_pull_secret(self.registry, site.stack_file.of("registry"), site.namespace)
             line = 'Registry("registry", platform.registry, cluster.after(namespace))'
-            yield Part(secret.manifests, name="registry", type=self.component, line=line)
+            check = partial(key_lasts, "registry", self.registry.key_expires)
+            yield Part(secret.manifests, name="registry", type=self.component, line=line, checks=(check,))
 
     def conflicts(self, site: Site) -> Iterator[Mistake]:
         return outside_the_region(region_of(site.zone), [(("registry", "importId"), self.registry.import_id)])

@@ -1,8 +1,9 @@
 """Settings that several kinds of resource have in common."""
 
+from datetime import date
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from foxcore.objects.manifest import Json, Lifecycle
 from foxcore.parts.bundle import Chart
@@ -19,6 +20,12 @@ LabelKey = Annotated[
     str, matching(r"([a-z0-9.-]{1,253}/)?[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?", "a key such as example.org/name")
 ]
 LabelValue = Annotated[str, matching(LABEL_VALUE, "a value of at most 63 letters, digits, '-', '_' or '.'")]
+Day = Annotated[
+    str,
+    matching(r"\d{4}-\d\d-\d\d(T00:00:00Z)?", "a day such as 2027-06-30"),
+    AfterValidator(lambda day: f"{date.fromisoformat(day[:10])}T00:00:00Z"),
+]
+"""Pulumi adds the time to a day that is not quoted, and Scaleway wants it."""
 Labels = dict[LabelKey, LabelValue]
 ChartVersion = Annotated[str, matching(r"v?\d+\.\d+\.\d+[\w.+-]*", "an exact version such as 1.0.18")]
 ReleaseName = Annotated[Name, matching(r".{1,53}", "a name that Helm takes: it allows 53 characters")]
