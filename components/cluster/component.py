@@ -24,7 +24,7 @@ from components.run import as_run_error, calling_line, this_run
 from components.site import Site
 from foxcore.documents.origin import Origin
 from foxcore.errors import InputError, suggest
-from foxcore.placement.pool import Pool
+from foxcore.placement.pool import CSI_ZONE_LABEL, Pool
 from foxcore.settings.base import Declared
 from foxcore.settings.mistakes import SettingsError
 from foxcore.settings.zones import NodeTypeSettings, declared_zones
@@ -39,6 +39,11 @@ _POOL_FIELDS_LEFT_ALONE = [
     *("containerRuntime", "placementGroupId", "privateNetworkId", "userData"),
     *("securityGroupId", "startupTaints", "upgradePolicy"),
 ]
+# Given no version, the provider ends each update of a pool with an upgrade, which drains it and which no preview shows,
+# if the state has an older version than the cluster. Empty text counts as given, and never as a change.
+_NO_UPGRADE = ""
+# An upgrade waits for every node of every pool, and by default the provider gives that 15 minutes.
+_CLUSTER_TIMEOUTS = pulumi.CustomTimeouts(update="2h")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +84,10 @@ class Cluster(pulumi.ComponentResource):
         allow_list = [self._allow_list(spec.settings.allowed_ips)] if spec.settings.allowed_ips else []
 
         # Kapsule refuses an empty pool, and serves no API, until some pool has a node.
-        always_on = [self._pool(pool, after=[]) for pool in spec.pools if pool.pool.min_nodes]
+        # Nothing says that it takes two first pools at once, so those come in turn.
+        always_on: list[kapsule.Pool] = []
+        for pool in (each for each in spec.pools if each.pool.min_nodes):
+            always_on.append(self._pool(pool, after=always_on[-1:]))
         on_demand = [self._pool(pool, after=always_on[:1]) for pool in spec.pools if not pool.pool.min_nodes]
         self.pools = [*always_on, *on_demand]
 
@@ -122,6 +130,7 @@ class Cluster(pulumi.ComponentResource):
 
     def _cluster(self) -> kapsule.Cluster:
         settings = self._spec.settings
+        options = self._options(settings.protect, settings.import_id, _CLUSTER_FIELDS_LEFT_ALONE)
         return kapsule.Cluster(
             "cluster",
             name=settings.name,
@@ -141,7 +150,7 @@ class Cluster(pulumi.ComponentResource):
             ),
             autoscaler_config=kapsule.ClusterAutoscalerConfigArgs(**settings.autoscaler.model_dump()),
             tags=settings.tags or None,
-            opts=self._options(settings.protect, settings.import_id, _CLUSTER_FIELDS_LEFT_ALONE),
+            opts=options.merge(pulumi.ResourceOptions(custom_timeouts=_CLUSTER_TIMEOUTS)),
         )
 
     def _allow_list(self, ranges: list[str]) -> kapsule.Acl:
@@ -158,7 +167,10 @@ class Cluster(pulumi.ComponentResource):
 
     def _pool(self, spec: PoolSpec, after: list[kapsule.Pool]) -> kapsule.Pool:
         pool, settings = spec.pool, spec.settings
-        options = self._options(settings.protect, settings.import_id, _ignored_fields(spec))
+        # Taking a label off a pool takes it off its nodes, and volumes need this one. A pool that has it keeps it.
+        keeps_label = self._spec.settings.csi_zone_label and CSI_ZONE_LABEL not in spec.labels
+        kept = [f'labels["{CSI_ZONE_LABEL}"]'] if keeps_label else []
+        options = self._options(settings.protect, settings.import_id, [*_ignored_fields(spec), *kept])
         return kapsule.Pool(
             pool.name,
             # Pods select the pool by name, so it must not get Pulumi's random suffix.
@@ -167,7 +179,8 @@ class Cluster(pulumi.ComponentResource):
             region=self._spec.region,
             zone=pool.zone,
             node_type=pool.node_type.name,
-            version=settings.version,
+            version=settings.exact_version or _NO_UPGRADE,
+            wait_for_pool_ready=None if _is_awaited(spec) else False,
             size=pool.min_nodes,
             min_size=settings.min,
             max_size=settings.max,
@@ -177,7 +190,7 @@ class Cluster(pulumi.ComponentResource):
             root_volume_size_in_gb=pool.root_volume_gb,
             public_ip_disabled=None if settings.public_ip else True,
             kubelet_args=settings.kubelet_args or None,
-            labels=dict(pool.labels) or None,
+            labels=dict(spec.labels) if spec.labels or keeps_label else None,
             taints=[kapsule.PoolTaintArgs(key=t.key, value=t.value, effect=t.effect) for t in pool.taints] or None,
             tags=settings.tags or None,
             opts=options.merge(pulumi.ResourceOptions(depends_on=after)),
@@ -207,11 +220,18 @@ class Namespace(KubernetesComponent):
         return self.part.manifests[0].name
 
 
+def _is_awaited(spec: PoolSpec) -> bool:
+    """The provider fails an update of a pool with a failed node. An adopted pool may have one, or one out of stock."""
+    return bool(spec.pool.min_nodes) and not spec.settings.import_id
+
+
 def _ignored_fields(spec: PoolSpec) -> list[str]:
+    # Otherwise removing an importId would update the pool, and wait for it after all.
+    ignored = [*_POOL_FIELDS_LEFT_ALONE, *(["waitForPoolReady"] if _is_awaited(spec) else [])]
     if not spec.pool.max_nodes:
-        return [*_POOL_FIELDS_LEFT_ALONE, "maxSize"]  # Scaleway pins it to the size, and the provider refuses a 0.
+        return [*ignored, "maxSize"]  # Scaleway pins it to the size, and the provider refuses a 0.
     # The autoscaler owns the size once the pool exists. An import does not read it, though, and it is a required input.
-    return [*_POOL_FIELDS_LEFT_ALONE, *(["size"] if spec.autoscaling and not spec.settings.import_id else [])]
+    return [*ignored, *(["size"] if spec.autoscaling and not spec.settings.import_id else [])]
 
 
 def _only_kubeconfig(kubeconfigs: "Sequence[kapsule.outputs.ClusterKubeconfig] | None") -> str:

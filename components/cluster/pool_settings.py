@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from foxcore.catalog.node_types import catalog
-from foxcore.placement.pool import is_scaleway_label
+from foxcore.placement.pool import is_scaleway_label, labels_from_tags
 from foxcore.settings.base import Count, Positive, matching
 from foxcore.settings.resource import LABEL_VALUE, LabelKey, Labels, Protected, RegionalId
 from foxcore.settings.zones import NodeTypeName, Zone
@@ -32,6 +32,8 @@ class PoolSettings(Protected):
     """Taints, as `key: value` or `key: value:Effect`. The effect defaults to NoSchedule."""
     gpu_taint: bool = True
     """Whether a GPU type gets the nvidia.com/gpu taint, which keeps other pods off its costly nodes."""
+    tags: list[str] = Field(default_factory=list)
+    """Scaleway tags. Until 2027-02-28, `KEY=VALUE` also gives a label: list that under `labels` too."""
     labels: Labels = Field(default_factory=dict)
     """Labels for the nodes."""
     root_volume_gb: Annotated[int, Field(ge=20, le=10_000)] | None = None
@@ -47,11 +49,14 @@ class PoolSettings(Protected):
     kubelet_args: dict[str, str] = Field(default_factory=dict)
     """Kubelet arguments, from those that Kapsule offers for the version."""
     version: Annotated[str, matching(r"1\.\d+(\.\d+)?", 'a Kubernetes version such as "1.36.5"')] | None = None
-    """Holds the nodes at this Kubernetes version. Without it they follow the cluster."""
-    tags: list[str] = Field(default_factory=list)
-    """Scaleway tags."""
+    """Keeps every pool out of an upgrade of the cluster. Set it to the cluster's x.y.z to upgrade this one."""
     import_id: RegionalId | None = None
     """REGION/UUID of an existing pool to adopt."""
+
+    @property
+    def exact_version(self) -> str | None:
+        """Scaleway reports x.y.z, and upgrades only to that."""
+        return self.version if self.version and self.version.count(".") == 2 else None
 
     @field_validator("node_type")
     @classmethod
@@ -79,7 +84,8 @@ class PoolSettings(Protected):
 
     @field_validator("labels")
     @classmethod
-    def _leaves_scaleways_labels_alone(cls, labels: dict[str, str]) -> dict[str, str]:
-        if taken := sorted(filter(is_scaleway_label, labels)):
+    def _leaves_scaleways_labels_alone(cls, labels: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        tagged = labels_from_tags(info.data.get("tags", ()))
+        if taken := sorted(key for key in labels if is_scaleway_label(key) and tagged.get(key) != labels[key]):
             raise ValueError(f"Scaleway sets {', '.join(taken)} itself, and would overwrite or strip yours.")
         return labels

@@ -4,7 +4,7 @@ import re
 from ipaddress import ip_network
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from foxcore.project import NAMESPACE
 from foxcore.settings.base import Count, Model, Name, matching, section
@@ -17,6 +17,14 @@ DEFAULT_VERSION = "1.36"
 
 Duration = Annotated[str, matching(r"(\d+[hms])+", "a duration such as 10m")]
 Weekday = Literal["any", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+
+
+def minor_of(version: str) -> int:
+    return int(version.split(".")[1])
+
+
+def is_supported(version: str) -> bool:
+    return minor_of(version) >= OLDEST_SUPPORTED_MINOR
 
 
 def _seconds(duration: str) -> int:
@@ -70,6 +78,8 @@ class AutoscalerSettings(Model):
 class ClusterSettings(Protected):
     name: Annotated[str, matching(r".+", "a name")] = "foxhunt"
     """The cluster's name. Renaming redeploys the control plane, which can disturb workloads for two hours."""
+    import_id: RegionalId | None = None
+    """REGION/UUID of an existing cluster to adopt."""
     version: Annotated[str, matching(r"1\.\d+(\.\d+)?", 'a Kubernetes version such as "1.36"')] = DEFAULT_VERSION
     """With x.y, Scaleway applies patch releases in the maintenance window. With x.y.z it applies none."""
     maintenance_day: Weekday = "sunday"
@@ -85,15 +95,13 @@ class ClusterSettings(Protected):
     allow_scaleway_ranges: bool = True
     """Adds Scaleway's own ranges to allowedIps, for nodes and runners whose address is not fixed."""
     csi_zone_label: bool = True
-    """Puts the CSI zone label on each pool, so that an empty one can wake for a bound volume. Untried on Scaleway."""
+    """Puts the CSI zone label on each pool with min 0, so that it can wake for a bound volume. Untried on Scaleway."""
     autoscaler: AutoscalerSettings = section()
     """The cluster autoscaler."""
     network: NetworkSettings = section()
     """The private network."""
     tags: list[str] = Field(default_factory=list)
     """Scaleway tags."""
-    import_id: RegionalId | None = None
-    """REGION/UUID of an existing cluster to adopt."""
 
     @property
     def auto_upgrade(self) -> bool:
@@ -101,8 +109,9 @@ class ClusterSettings(Protected):
 
     @field_validator("version")
     @classmethod
-    def _supported(cls, version: str) -> str:
-        if int(version.split(".")[1]) < OLDEST_SUPPORTED_MINOR:
+    def _supported(cls, version: str, info: ValidationInfo) -> str:
+        """A cluster can run for a month past the end of its support, and must be adoptable meanwhile."""
+        if not is_supported(version) and not info.data.get("import_id"):
             raise ValueError(f'Scaleway no longer supports {version}. Use "1.{OLDEST_SUPPORTED_MINOR}" or later.')
         return version
 

@@ -1,12 +1,14 @@
 """The private network, the Kapsule cluster, its pools and the namespace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from components.cluster.pool_settings import PoolSettings
 from components.cluster.quota import quota_notes
-from components.cluster.settings import NEWEST_KNOWN_MINOR, ClusterSettings, NamespaceSettings
+from components.cluster.rules import version_is_supported
+from components.cluster.settings import NEWEST_KNOWN_MINOR, ClusterSettings, NamespaceSettings, minor_of
 from components.concept import Concept
 from components.site import Site
 from foxcore.catalog.allocatable import estimate_allocatable
@@ -15,7 +17,7 @@ from foxcore.documents.origin import Origin
 from foxcore.objects.manifest import Json, Lifecycle, Manifest, kube_object, map_at
 from foxcore.objects.quantity import parse_quantity
 from foxcore.parts.bundle import Bundle, Part
-from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, Pool, Taint
+from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, Pool, Taint, labels_from_tags
 from foxcore.project import NAMESPACE
 from foxcore.settings.base import Name, section
 from foxcore.settings.mistakes import Mistake, outside_the_region, repeated
@@ -35,6 +37,12 @@ class PoolSpec:
     def autoscaling(self) -> bool:
         chosen = self.settings.autoscaling
         return self.pool.min_nodes < self.pool.max_nodes if chosen is None else chosen
+
+    @property
+    def labels(self) -> Mapping[str, str]:
+        """Those that Scaleway is told of: all but what only a tag gives."""
+        only_tagged = labels_from_tags(self.settings.tags).keys() - self.settings.labels.keys() - {CSI_ZONE_LABEL}
+        return {key: value for key, value in self.pool.labels.items() if key not in only_tagged}
 
 
 @dataclass(frozen=True)
@@ -57,7 +65,8 @@ class ClusterConcept(Concept):
     def parts(self, site: Site) -> Iterator[Part]:
         """It holds no Kubernetes object: the component is built from `describe_cluster`."""
         notes = (*cluster_notes(describe_cluster(self)), *quota_notes(site, is_adopted=bool(self.cluster.import_id)))
-        yield Part(name="cluster", type=self.component, notes=notes)
+        check = partial(version_is_supported, self.cluster.version)
+        yield Part(name="cluster", type=self.component, notes=notes, checks=(check,))
 
     def conflicts(self, site: Site) -> Iterator[Mistake]:
         pools = [(("pools", name, "importId"), pool.import_id) for name, pool in self.pools.items()]
@@ -67,7 +76,7 @@ class ClusterConcept(Concept):
         yield from outside_the_region(region_of(self.zone), [cluster, network, *pools])
         version = self.cluster.version
         for name, pool in self.pools.items():
-            if pool.version and int(pool.version.split(".")[1]) > int(version.split(".")[1]):
+            if pool.version and minor_of(pool.version) > minor_of(version):
                 problem = f"Nodes cannot be newer than the cluster, which is at {version}. Raise cluster.version first."
                 yield Mistake(("pools", name, "version"), problem)
 
@@ -105,14 +114,18 @@ def describe_namespace(settings: NamespaceSettings, origin: Origin, name: str = 
 
 def cluster_notes(spec: ClusterSpec) -> Iterator[str]:
     """What Scaleway may refuse at `up`. None is an error, since each can be right for what exists already."""
-    if int(spec.settings.version.split(".")[1]) > NEWEST_KNOWN_MINOR:
+    if minor_of(spec.settings.version) > NEWEST_KNOWN_MINOR:
         yield f"Kubernetes {spec.settings.version} is newer than foxhunt knows: see `scw k8s version list`."
     for each in spec.pools:
         name, settings = each.pool.name, each.settings
+        if settings.version and not settings.exact_version:
+            yield f"The pool {name} stays at the version that it has. Only an x.y.z, the cluster's, upgrades it."
         if settings.import_id:
             continue
         if (zone := each.pool.zone) not in each.pool.node_type.hourly_eur:
             yield f"The catalog does not know whether {zone} offers {settings.node_type}. `foxctl preflight` asks."
+        if settings.version and minor_of(settings.version) < minor_of(spec.settings.version):
+            yield f"Scaleway makes a new pool at the cluster's version. Unless {name} exists already, remove its own."
         if settings.root_volume_type == "b_ssd":
             yield f"Scaleway makes no new pool on b_ssd. Unless {name} exists already, use sbs_5k."
         if settings.root_volume_type == "l_ssd":
@@ -133,6 +146,8 @@ def _pool(name: str, pool: PoolSettings, stack: ClusterConcept) -> Pool:
     if measured and measured.allocatable_memory:
         allocatable = replace(allocatable, memory_bytes=int(parse_quantity(measured.allocatable_memory)))
 
+    # The autoscaler copies a live node where there is one, and that has the label from the CSI plugin.
+    csi_label = {CSI_ZONE_LABEL: zone} if stack.cluster.csi_zone_label and not pool.min else {}
     taints = ({GPU: "true"} if node_type.gpus and pool.gpu_taint else {}) | pool.taints
     return Pool(
         name=name,
@@ -143,7 +158,7 @@ def _pool(name: str, pool: PoolSettings, stack: ClusterConcept) -> Pool:
         root_volume_gb=root_volume_gb,
         allocatable=allocatable,
         taints=tuple(Taint(key, *value.split(":")) for key, value in sorted(taints.items())),
-        labels=pool.labels | ({CSI_ZONE_LABEL: zone} if stack.cluster.csi_zone_label else {}),
+        labels=labels_from_tags(pool.tags) | pool.labels | csi_label,
         root_volume_type=pool.root_volume_type,
         public_ip=pool.public_ip,
         has_own_zone=bool(pool.zone),

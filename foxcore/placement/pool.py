@@ -1,6 +1,6 @@
 """A node pool, and the only place that spells a pool selector, a zone selector or a toleration."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from foxcore.catalog.allocatable import Allocatable
@@ -16,10 +16,21 @@ BLOCK_PROVISIONER = "csi.scaleway.com"
 GPU = "nvidia.com/gpu"
 NO_SCALE_DOWN = {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false"}
 """The pod annotation that keeps the autoscaler from removing the pod's node."""
+_SCALEWAY_PREFIX = "k8s.scaleway.com/"
 
 
 def is_scaleway_label(key: str) -> bool:
-    return key.startswith("k8s.scaleway.com/") or key in (ZONE_LABEL, REGION_LABEL, CSI_ZONE_LABEL)
+    return key.startswith(_SCALEWAY_PREFIX) or key in (ZONE_LABEL, REGION_LABEL, CSI_ZONE_LABEL)
+
+
+def tag_pair(tag: str) -> tuple[str, str]:
+    """The key and the value that a pool's tag `[noprefix=]KEY=VALUE` gives its nodes."""
+    key, _, value = tag.removeprefix("noprefix=").partition("=")
+    return key if tag.startswith("noprefix=") else _SCALEWAY_PREFIX + key, value
+
+
+def labels_from_tags(tags: Iterable[str]) -> dict[str, str]:
+    return dict(tag_pair(tag) for tag in tags if "=" in tag and not tag.startswith(("taint=", "startup-taint=")))
 
 
 def required_zone(zone: str, label: str = ZONE_LABEL) -> Json:

@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
+from foxcore.placement.pool import CSI_ZONE_LABEL
 from foxctl.replacement import CLUSTER, POOL, PRIVATE_NETWORK
 from tests.support.released import COMMIT, released_project
 from tests.support.sandbox import succeeded
@@ -55,6 +56,11 @@ def identities(bench):
     return cloud | objects
 
 
+def nodes_of_pools(bench):
+    """Which nodes each pool has, how often they were drained for an upgrade, and their labels."""
+    return {each.name: (each.nodes, each.upgrades, each.properties["labels"]) for each in bench.cloud.all(POOL)}
+
+
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
     """The released project with the release's own packages in it, which come first on the path."""
@@ -77,7 +83,9 @@ def test_todays_code_takes_over_the_released_stack_and_replaces_no_claim_pool_or
     assert Counter(type_ for type_, step in kept_steps(first) if step.op == "create") == KEPT
     # A bound claim has a volumeName that no program wrote. One is protected, and one is a cache, which is not.
     sandbox.bind("training-data-pvc", "bin-cache")
-    before = identities(sandbox)
+    sandbox.cloud.release_patch()  # From here on the state has an older version than the pools.
+    before, nodes = identities(sandbox), nodes_of_pools(sandbox)
+    assert all(CSI_ZONE_LABEL in labels for _, _, labels in nodes.values())
 
     old_program = recording(released_project(tmp_path / "old-program", from_init=True))
     new_program = released_project(tmp_path / "new-program")
@@ -92,3 +100,9 @@ def test_todays_code_takes_over_the_released_stack_and_replaces_no_claim_pool_or
             assert [str(step) for _, step in steps if step.op not in ("same", "update")] == [], which
             assert Counter(type_ for type_, _ in steps) == KEPT, which
             assert identities(sandbox).items() >= before.items(), which
+            assert nodes_of_pools(sandbox) == nodes, which
+
+    sandbox.project = new_program
+    sandbox.edit({"pools.platform.max": 3})
+    assert list(map(str, succeeded(sandbox.up()).changes)) == ["update Pool platform"]
+    assert nodes_of_pools(sandbox) == nodes

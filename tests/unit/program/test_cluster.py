@@ -1,11 +1,13 @@
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from foxcore.documents.yaml_reader import read_yaml
 from foxcore.documents.yaml_scalars import PULUMI
 from foxcore.errors import InputError
-from tests.support.stacks import ROOT
+from foxcore.rules.check import check
+from tests.support.stacks import ROOT, prod_platform
 from tests.support.workloads import as_yaml, kube
 
 UUID = "11111111-2222-3333-4444-555555555555"
@@ -31,7 +33,10 @@ def test_taints_and_labels_are_native(prod):
         "ci-training": gpu,
         "ci-training-l40s": gpu,
     }
-    assert all(pool.inputs["labels"] == {"topology.csi.scaleway.com/zone": "fr-par-2"} for pool in pools.values())
+    for pool in pools.values():
+        assert pool.inputs["labels"] == (
+            {} if pool.inputs["minSize"] else {"topology.csi.scaleway.com/zone": "fr-par-2"}
+        )
 
 
 def test_the_csi_zone_label_can_be_turned_off(declare):
@@ -164,3 +169,52 @@ def test_a_team_object_that_replaces_ours_inherits_its_import_and_protection(dec
         "foxhunt/sccache-main": (None, False),
         "foxhunt/minio": ("foxhunt/minio", False),
     }
+
+
+def test_the_first_pools_come_in_turn_and_an_upgrade_has_time_for_every_node(declare):
+    declared = declare({"pools.third": {"nodeType": "PRO2-S", "min": 1, "max": 1}})
+    always_on = [pool for pool in declared.all("Pool").values() if pool.inputs["size"]]
+    urns = {pool.urn for pool in always_on}
+    assert sorted(len(urns & declared.waits_for(pool)) for pool in always_on) == [0, 1, 2]
+    assert declared.all("Cluster")["cluster"].request.customTimeouts.update == "2h"
+
+
+def test_a_tag_gives_the_rules_a_label_and_scaleway_gets_only_those_that_are_declared():
+    pool = {"pools.gitlab.tags": ["a=b", "noprefix=team=ml", "plain", "taint=c=d:NoSchedule"]}
+    platform = prod_platform(pool | {"pools.gitlab.labels": {"k8s.scaleway.com/a": "b"}})
+    [spec] = [each for each in platform.cluster.pools if each.pool.name == "gitlab"]
+    assert spec.pool.labels == {"k8s.scaleway.com/a": "b", "team": "ml"}
+    assert spec.labels == {"k8s.scaleway.com/a": "b"}
+    with pytest.raises(InputError, match=r"Scaleway sets k8s\.scaleway\.com/a itself"):
+        prod_platform(pool | {"pools.gitlab.labels": {"k8s.scaleway.com/a": "other"}})
+
+
+@pytest.mark.parametrize(("version", "words"), [("1.36", "Only an x.y.z"), ("1.35.9", "a new pool at the cluster's")])
+def test_a_pools_version_that_scaleway_would_not_honour_has_a_note(prod, version, words):
+    assert words in str(prod_platform({"pools.gitlab.version": version}).notes)
+    assert words not in str(prod.platform.notes)
+
+
+def test_only_an_adopted_cluster_may_be_past_its_support_and_it_gets_a_warning():
+    [finding] = check(prod_platform({"cluster.version": "1.34", "cluster.importId": f"fr-par/{UUID}"}))
+    assert (finding.rule, finding.severity) == ("unsupported-version", "warning")
+    with pytest.raises(InputError, match=r"no longer supports 1\.34"):
+        prod_platform({"cluster.version": "1.34"})
+
+
+def test_each_key_that_the_stack_makes_can_expire(declare):
+    keys = declare({name: {"enabled": True, "keyExpires": "2999-06-30"} for name in ("registry", "backup")})
+    assert [key.inputs["expiresAt"] for key in keys.all("ApiKey").values()] == ["2999-06-30T00:00:00Z"] * 2
+
+
+@pytest.mark.parametrize("section", ["registry", "backup"])
+@pytest.mark.parametrize(("days", "severities"), [(-1, ["error"]), (10, ["warning"]), (40, [])])
+def test_a_key_near_its_end_is_a_warning_and_one_past_it_an_error(section, days, severities):
+    day = f"{datetime.now(UTC) + timedelta(days):%Y-%m-%d}"
+    found = check(prod_platform({section: {"enabled": True, "keyExpires": day}}))
+    assert [each.severity for each in found if each.rule == "key-expiry"] == severities
+
+
+def test_a_day_that_does_not_exist_is_refused():
+    with pytest.raises(InputError, match="keyExpires"):
+        prod_platform({"registry": {"enabled": True, "keyExpires": "2999-02-30"}})

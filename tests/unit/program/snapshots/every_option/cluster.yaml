@@ -43,6 +43,8 @@ options:
   - spec:
       type: scaleway:index/kubernetesCluster:KubernetesCluster
       parentUrn: ''
+  customTimeouts:
+    update: 2h
 dependencies:
 - foxhunt:index:Cluster$scaleway:network/privateNetwork:PrivateNetwork::network
 inputs:
@@ -105,6 +107,8 @@ inputs:
   rootVolumeSizeInGb: 100
   rootVolumeType: sbs_5k
   size: 0
+  version: ''
+  waitForPoolReady: false
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::ci-training
@@ -140,6 +144,8 @@ inputs:
   rootVolumeSizeInGb: 200
   rootVolumeType: sbs_5k
   size: 0
+  version: ''
+  waitForPoolReady: false
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::ci-training-l40s
@@ -179,6 +185,8 @@ inputs:
   - effect: NoSchedule
     key: nvidia.com/gpu
     value: 'true'
+  version: ''
+  waitForPoolReady: false
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::gitlab
@@ -191,6 +199,8 @@ options:
   - securityGroupId
   - startupTaints
   - upgradePolicy
+  - waitForPoolReady
+  - labels["topology.csi.scaleway.com/zone"]
   aliases:
   - spec:
       type: scaleway:index/kubernetesNodePool:KubernetesNodePool
@@ -205,7 +215,6 @@ inputs:
     maxPods: "60"
   labels:
     team: ci
-    topology.csi.scaleway.com/zone: fr-par-2
   maxSize: 1
   minSize: 1
   name: gitlab
@@ -257,6 +266,8 @@ inputs:
   rootVolumeSizeInGb: 100
   rootVolumeType: sbs_5k
   size: 0
+  version: ''
+  waitForPoolReady: false
   zone: fr-par-1
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::platform
@@ -271,18 +282,19 @@ options:
   - securityGroupId
   - startupTaints
   - upgradePolicy
+  - labels["topology.csi.scaleway.com/zone"]
   aliases:
   - spec:
       type: scaleway:index/kubernetesNodePool:KubernetesNodePool
       parentUrn: ''
 dependencies:
 - foxhunt:index:Cluster$scaleway:kubernetes/cluster:Cluster::cluster
+- foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::gitlab
 inputs:
   autohealing: true
   autoscaling: true
   clusterId: '[known after up]'
-  labels:
-    topology.csi.scaleway.com/zone: fr-par-2
+  labels: {}
   maxSize: 2
   minSize: 1
   name: platform
@@ -291,6 +303,8 @@ inputs:
   rootVolumeSizeInGb: 100
   rootVolumeType: sbs_5k
   size: 1
+  version: ''
+  waitForPoolReady: false
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:network/privateNetwork:PrivateNetwork::network

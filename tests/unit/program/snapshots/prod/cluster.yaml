@@ -31,6 +31,8 @@ options:
   - spec:
       type: scaleway:index/kubernetesCluster:KubernetesCluster
       parentUrn: ''
+  customTimeouts:
+    update: 2h
 dependencies:
 - foxhunt:index:Cluster$scaleway:network/privateNetwork:PrivateNetwork::network
 inputs:
@@ -90,6 +92,8 @@ inputs:
   rootVolumeSizeInGb: 100
   rootVolumeType: sbs_5k
   size: 0
+  version: ''
+  waitForPoolReady: false
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::ci-compile-hm
@@ -125,6 +129,8 @@ inputs:
   rootVolumeSizeInGb: 100
   rootVolumeType: sbs_5k
   size: 0
+  version: ''
+  waitForPoolReady: false
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::ci-training
@@ -164,6 +170,8 @@ inputs:
   - effect: NoSchedule
     key: nvidia.com/gpu
     value: 'true'
+  version: ''
+  waitForPoolReady: false
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::ci-training-l40s
@@ -203,6 +211,8 @@ inputs:
   - effect: NoSchedule
     key: nvidia.com/gpu
     value: 'true'
+  version: ''
+  waitForPoolReady: false
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::gitlab
@@ -216,6 +226,8 @@ options:
   - securityGroupId
   - startupTaints
   - upgradePolicy
+  - waitForPoolReady
+  - labels["topology.csi.scaleway.com/zone"]
   aliases:
   - spec:
       type: scaleway:index/kubernetesNodePool:KubernetesNodePool
@@ -226,8 +238,7 @@ inputs:
   autohealing: true
   autoscaling: false
   clusterId: '[known after up]'
-  labels:
-    topology.csi.scaleway.com/zone: fr-par-2
+  labels: {}
   maxSize: 1
   minSize: 1
   name: gitlab
@@ -240,6 +251,7 @@ inputs:
   - effect: NoSchedule
     key: gitlab
     value: 'true'
+  version: ''
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::platform
@@ -253,19 +265,21 @@ options:
   - securityGroupId
   - startupTaints
   - upgradePolicy
+  - waitForPoolReady
   - size
+  - labels["topology.csi.scaleway.com/zone"]
   aliases:
   - spec:
       type: scaleway:index/kubernetesNodePool:KubernetesNodePool
       parentUrn: ''
 dependencies:
 - foxhunt:index:Cluster$scaleway:kubernetes/cluster:Cluster::cluster
+- foxhunt:index:Cluster$scaleway:kubernetes/pool:Pool::gitlab
 inputs:
   autohealing: true
   autoscaling: true
   clusterId: '[known after up]'
-  labels:
-    topology.csi.scaleway.com/zone: fr-par-2
+  labels: {}
   maxSize: 2
   minSize: 1
   name: platform
@@ -274,6 +288,7 @@ inputs:
   rootVolumeSizeInGb: 100
   rootVolumeType: sbs_5k
   size: 1
+  version: ''
   zone: fr-par-2
 ---
 urn: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$scaleway:network/privateNetwork:PrivateNetwork::network
