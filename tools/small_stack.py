@@ -50,6 +50,8 @@ def small_platform(*documents: Json | str, **settings: Any) -> Platform:
     """Each document is an object or YAML text. They are read as the one file team.yaml."""
     settings["external"] = settings.get("external", {}).copy()
     settings["external"]["secrets"] = [*_STACK["external"]["secrets"], *settings["external"].get("secrets", [])]
+    if (minio := (_STACK | settings)["minio"]).get("enabled", True) and not minio.get("adopted"):
+        settings["external"]["secrets"].remove("minio-credentials")  # The stack declares it.
     config = _config(json.dumps(_STACK | settings))
     return describe(config.settings, bundle_of(parse_yaml(as_yaml(*documents), "team.yaml"), "foxhunt"), config.origin)
 

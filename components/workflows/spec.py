@@ -16,7 +16,7 @@ from components.workflows.settings import BenchmarkSettings, WorkflowSettings
 from components.workflows.shared.locks import with_claim_locks
 from components.workflows.shared.settings import GIT_KEY
 from components.workflows.train_multi_seed.spec import fan_out, train_multi_seed
-from foxcore.objects.manifest import Json, Manifest, SecretRef, kube_object
+from foxcore.objects.manifest import Json, Lifecycle, Manifest, SecretRef, kube_object
 from foxcore.objects.stages import is_argo
 from foxcore.parts.bundle import Part
 from foxcore.rules.finding import listing
@@ -119,7 +119,7 @@ def benchmark_notes(settings: BenchmarkSettings, workflows: WorkflowSettings, si
 def _git_key(settings: WorkflowSettings, site: Site) -> Manifest:
     data = {"ssh-privatekey": SecretRef(GIT_KEY)}
     body = kube_object("v1", "Secret", settings.git.key_secret, site.namespace, type="Opaque", stringData=data)
-    return Manifest(body, site.stack_file.of(GIT_KEY))
+    return Manifest(body, site.stack_file.of(GIT_KEY), Lifecycle(is_listed_by_default=True))
 
 
 def _architectures(workflows: WorkflowSettings, site: Site) -> Iterator[Mistake]:

@@ -39,6 +39,8 @@ class Lifecycle:
     ignore_changes: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     """The types of the other components that may have declared it. Without them, a move is a delete and a create."""
+    is_listed_by_default: bool = False
+    """Whether the shipped stack file has it under `external`, so that an entry there does not prove that it exists."""
 
 
 @dataclass(frozen=True)

@@ -29,4 +29,4 @@ config:
 
   foxhunt:external:
     secrets:
-      - {name: argo-git-ssh-key, keys: [ssh-privatekey]} # Or set the secret gitSshKey, and the stack creates it.
+      - {name: argo-git-ssh-key, keys: [ssh-privatekey]} # Or set the secret gitSshKey, and remove this line.

@@ -3,6 +3,11 @@
 from tests.support.workloads import container, kube, pod
 
 CASES = {
+    "already-exists": (
+        kube("ConfigMap", "theirs"),
+        kube("ConfigMap", "ours"),
+        {"external": {"configMaps": ["theirs"]}},
+    ),
     "unknown-field": (pod(container(colour="red")), pod(container(tty=True)), {}),
     "unknown-api": (*(kube("ConfigMap", api_version=version) for version in ("v2", "v1")), {}),
     "sourceless-volume": (*(pod(volumes=[{"name": "v", **source}]) for source in ({}, {"emptyDir": {}})), {}),

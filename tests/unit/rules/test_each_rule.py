@@ -154,7 +154,8 @@ def test_the_gpu_quota_counts_every_pool_of_the_type():
 
 
 def test_every_rule_has_a_case():
-    assert {*CASES, "gpu-quota", "log-quota", "pinned-pool", "shared-name", "unknown-version"} == set(BY_NAME)
+    elsewhere = "gpu-quota key-expiry log-quota pinned-pool shared-name unknown-version unsupported-version"
+    assert {*CASES, *elsewhere.split()} == set(BY_NAME)
 
 
 @pytest.mark.parametrize("rule", [rule for rule in CASES if rule != "unused-waiver"])
