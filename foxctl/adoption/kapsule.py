@@ -2,7 +2,7 @@
 
 import re
 
-from components.cluster.settings import AutoscalerSettings
+from components.cluster.settings import AutoscalerSettings, is_supported
 from foxcore.catalog.node_types import catalog
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json, without_empty
@@ -23,7 +23,11 @@ def adopt_kapsule(plan: Plan, account: Account) -> None:
     csi_label = any(CSI_ZONE_LABEL in pool.labels for pool in account.pools.values())
     own = {"network": without_empty(cluster["network"]), "autoscaler": autoscaler, "csiZoneLabel": csi_label}
     plan.settings |= {"projectId": account.project_id, "cluster": without_empty(cluster | own), "pools": {}}
+    if not is_supported(cluster["version"]):
+        plan.notes.append(f"Scaleway no longer supports {cluster['version']}. Upgrade once the cluster is adopted.")
     for name, pool in sorted(account.pools.items()):
+        if pool.trouble:
+            plan.notes.append(f"{pool.trouble} The import does not wait for it, and does not fix it.")
         if problem := why_not_declarable(pool):
             plan.unmanaged[f"Pool {name}"] = problem
             continue
@@ -61,7 +65,7 @@ def pool_settings(pool: KapsulePool, stack_zone: str) -> Json:
             "autohealing": None if pool.autohealing else False,
             "gpuTaint": False if pool.node_type.gpus and not usual_taint else None,
             "taints": {taint.key: taint_setting(taint) for taint in taints},
-            "labels": {key: value for key, value in pool.labels.items() if not is_scaleway_label(key)},
+            "labels": {key: value for key, value in pool.labels.items() if is_declarable(key, value, pool)},
             "rootVolumeGb": pool.root_volume_gb,
             "rootVolumeType": pool.root_volume_type,
             "publicIp": None if pool.public_ip else False,
@@ -71,6 +75,10 @@ def pool_settings(pool: KapsulePool, stack_zone: str) -> Json:
             "importId": pool.id,
         }
     )
+
+
+def is_declarable(label: str, value: str, pool: KapsulePool) -> bool:
+    return not is_scaleway_label(label) or pool.tag_labels.get(label) == value
 
 
 def taint_setting(taint: Taint) -> str:

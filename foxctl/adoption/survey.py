@@ -153,4 +153,18 @@ def _list_the_rest(plan: Plan, cluster: Inventory) -> None:
             is_argo = any("workflow-controller" in image for image in workload.pod.images)
             why = "Argo was installed without Helm" if is_argo else "the stack has no such workload"
             plan.unmanaged.setdefault(str(workload), why)
+    for policy in _network_policies(cluster):
+        if str(policy) not in plan.adopted:
+            why = "no rule has read it. See that it admits the stack's pods, whose labels may differ from today's"
+            plan.unmanaged.setdefault(str(policy), why)
     plan.unmanaged["Secrets, ConfigMaps, accounts and roles"] = "those that the stack's pods use are under `external`"
+
+
+def _network_policies(cluster: Inventory) -> list[Live]:
+    """Of every namespace: one beside GitLab can shut out the runners."""
+    kinds = [
+        ("networking.k8s.io/v1", "networkpolicies"),
+        ("cilium.io/v2", "ciliumnetworkpolicies"),
+        ("cilium.io/v2", "ciliumclusterwidenetworkpolicies"),
+    ]
+    return [policy for kind in kinds for policy in cluster.all(Live, *kind)]

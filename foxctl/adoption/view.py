@@ -1,5 +1,6 @@
 """What `foxctl adopt` tells the operator."""
 
+import sys
 from pathlib import Path
 
 from foxctl.adoption.plan import Plan
@@ -12,10 +13,14 @@ def print_adoption(plan: Plan, folder: Path, written: list[Path], preamble: list
     print(f"The stack {plan.stack} belongs in {settings['zone']}, and has {counts}.")
     # `up` deletes whatever a stack holds and the file lacks. Unlike `select`, `init` refuses one that exists.
     opening = ["select", "--create"] if is_known_empty else ["init"]
+    # Otherwise Pulumi builds it with whichever Python it finds, and takes one that failed halfway for finished.
+    venv = [command(sys.executable, "-m", "venv", ".venv"), ".venv/bin/pip install --requirement requirements.txt"]
+    needs_venv = not (preamble or (folder / ".venv").exists())  # The sandbox runs the program in foxctl's own.
     next_steps = [
         *preamble,
         *plan.safety_commands,
         command("cd", folder),
+        *(venv if needs_venv else []),
         command("pulumi", "stack", *opening, plan.stack),
         *plan.secret_commands,
         command("pulumi", "up", stack),

@@ -69,6 +69,7 @@ def _groundwork(case: Case, move: pool_move.Move | None) -> list[Finding]:
         *stack_file.not_adopted(case),
         *stack_file.misstated_zones(case),
         *pools.stale_versions(case),
+        *stack_file.external_entries(case),
         *interruption.recovery(case),
         *pools.undeclared_pools(case),
         *stack_file.import_ids(case),
@@ -79,7 +80,9 @@ def _groundwork(case: Case, move: pool_move.Move | None) -> list[Finding]:
 def _repairs(case: Case, move: pool_move.Move | None) -> list[Finding]:
     return [
         *stack_file.lifted_protection(case, move),
+        *pools.unhealthy_pools(case),
         *pools.differing_taints(case),
+        *pools.labels_that_only_tags_give(case),
         *pools.unlabelled_pools(case),
         *minio.adopted_minio(case),
         *minio.uncompared_counts(case),
@@ -125,4 +128,7 @@ def _pending_pods(case: Case) -> Iterator[Finding]:
             commands = [kubectl("get", "pods", on_the_node, namespace="kube-system")]
             message += " If it does not, see whether csi-node runs there."
         severity = _CLEARS_BY_ITSELF.get(reason.cause, "error")
+        awaited = case.account.pools.get(reason.where) if case.account and reason.cause == Cause.WAITING else None
+        if awaited and awaited.trouble:
+            severity, message = "warning", f"{pod} is Pending, and its node may never come. {awaited.trouble}"
         yield Finding(f"pending:{reason.cause}", severity, pod.key, message, commands if severity != "note" else [])

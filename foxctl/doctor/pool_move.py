@@ -13,10 +13,12 @@ from foxcore.documents.origin import KeyPath
 from foxcore.errors import InputError, suggest
 from foxcore.objects.manifest import Json
 from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Pool
+from foxcore.rules.finding import listing
 from foxctl.doctor.case import ADOPT_FIRST, Case
 from foxctl.doctor.draft import Changes, refusal
 from foxctl.doctor.drain import Drain, retargeted, selecting
 from foxctl.doctor.finding import BlockedError, Finding, require
+from foxctl.live.account import OWN_NETWORK
 from foxctl.live.objects import Workload
 from foxctl.shell import compact, kubectl
 
@@ -92,6 +94,7 @@ def _replace(name: str, case: Case) -> tuple[str, list[str]]:
     draft, spare = case.draft, spare_for(name)
     require(*([] if case.is_adopted else [ADOPT_FIRST]))
     require(*([] if name in draft.settings["pools"] else [_UNDECLARED]))
+    losses = _what_a_successor_lacks(name, case)
     settings = draft.settings["pools"][name]
     dropped = sorted(settings.keys() - _for_a_new_pool(settings).keys())
     replacing: Changes = {
@@ -113,8 +116,7 @@ def _replace(name: str, case: Case) -> tuple[str, list[str]]:
     if drain.waiting:
         names = ", ".join(pod.key for pod in drain.waiting)
         how += f" These select it by name, and are down for the minutes until it has a node: {names}. {_WORKSTATION}"
-    if case.account and (extras := case.account.pools[name].extras):
-        how += f" It has {' and '.join(extras)}, which the new pool will lack."
+    how += losses
     bridge = [*draft.deploy(adding), *_wait_for_node(spare)] if adding else []
     if spare in case.platform.pools:
         bridge = _wait_for_node(spare)
@@ -122,16 +124,30 @@ def _replace(name: str, case: Case) -> tuple[str, list[str]]:
     return how, [*bridge, *drain.commands, *draft.deploy(replacing), *after]
 
 
+def _what_a_successor_lacks(name: str, case: Case) -> str:
+    """A new pool is made from the settings alone."""
+    extras = case.account.pools[name].extras if case.account and name in case.account.pools else ()
+    if OWN_NETWORK in extras:
+        raise BlockedError(
+            [
+                f"It has {OWN_NETWORK}, and the stack would make the new pool on the cluster's. Make that pool with "
+                f"scw, declare it as doctor then says, and run: foxctl doctor --move {name} --to NEW"
+            ]
+        )
+    return f" It has {listing(extras)}, which the new pool will lack." if extras else ""
+
+
 def _next_stage(move: Move, case: Case) -> tuple[str, list[str]]:
     draft = case.draft
     require(*([] if case.is_adopted else [ADOPT_FIRST]))
     if move.to not in case.platform.pools:
+        how = f"Stage 1 of 3: add the new pool.{_what_a_successor_lacks(move.pool, case)}"
         settings = _for_a_new_pool(draft.settings["pools"][move.pool]) | (
             {"nodeType": move.node_type} if move.node_type else {}
         )
         added = draft.describe({("pools", move.to): settings}).pools[move.to]
         wait = _wait_for_node(move.to) if added.min_nodes else []
-        return "Stage 1 of 3: add the new pool.", [*draft.deploy({("pools", move.to): settings}), *wait]
+        return how, [*draft.deploy({("pools", move.to): settings}), *wait]
     require(*([] if move.to in case.pools else [f"Scaleway has no pool {move.to} yet."]))
 
     target = case.pools[move.to]

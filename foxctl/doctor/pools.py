@@ -1,12 +1,15 @@
 """Where the live pools differ from the stack's."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
+from foxcore.errors import InputError
 from foxcore.placement.pool import CSI_ZONE_LABEL, Taint
 from foxctl.adoption.kapsule import node_type_settings, pool_settings, taint_setting, why_not_declarable
 from foxctl.doctor.case import ADOPT_FIRST, Case
 from foxctl.doctor.draft import Changes, refusal
 from foxctl.doctor.finding import Finding, Severity
+from foxctl.shell import command
 
 
 def undeclared_pools(case: Case) -> Iterator[Finding]:
@@ -40,6 +43,18 @@ def missing_pools(case: Case) -> Iterator[Finding]:
         yield Finding("missing-pool", "error", ", ".join(missing), message, commands)
 
 
+def unhealthy_pools(case: Case) -> Iterator[Finding]:
+    """It gives no step: what follows may be the fix, such as a move to a zone that has stock."""
+    account = case.account
+    for name, pool in account.pools.items() if account else ():
+        if account and pool.trouble:
+            cluster_id, pool_id = (each.partition("/")[2] for each in (account.id, pool.id))
+            where = [f"cluster-id={cluster_id}", f"pool-id={pool_id}", f"region={account.region}"]
+            nodes = command("scw", "k8s", "node", "list", *where)
+            message = f"{pool.trouble} Pods may get no node, and `up` may fail to edit it. Its nodes say more: {nodes}"
+            yield Finding("pool-health", "warning", name, message)
+
+
 def stale_versions(case: Case) -> Iterator[Finding]:
     for name, pool in case.account.pools.items() if case.account else ():
         declared = case.platform.settings.pools.get(name)
@@ -64,6 +79,23 @@ def differing_taints(case: Case) -> Iterator[Finding]:
             message += " A taint set on a node is lost with that node, and tags stop giving taints on 2027-02-28."
         changes = {("pools", name, "taints", taint.key): taint_setting(taint) for taint in sorted(extra, key=str)}
         yield _mended_by("taints", "error", name, message, case, changes, refresh=bool(lacking))
+
+
+def labels_that_only_tags_give(case: Case) -> Iterator[Finding]:
+    for name, declared in case.platform.settings.pools.items():
+        live = case.account.pools.get(name) if case.account else None
+        changes = {}
+        for key, value in live.tag_labels.items() if live else ():
+            change = {("pools", name, "labels", key): value}
+            with suppress(InputError):  # Not every tag is a valid label, and one that the stack lacks goes with `up`.
+                if key not in declared.labels and case.draft.describe(change):
+                    changes |= change
+        if changes:
+            message = (
+                f"Only tags give pool {name} the labels {', '.join(path[-1] for path in changes)}. On 2027-02-28 "
+                "Scaleway turns them into the pool's own, and an `up` would then remove those that the stack lacks."
+            )
+            yield _mended_by("tag-labels", "warning", name, message, case, changes, refresh=False)
 
 
 def unlabelled_pools(case: Case) -> Iterator[Finding]:

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from components.cluster.settings import is_supported
 from components.storage.spec import class_name
 from foxcore.documents.origin import KeyPath
 from foxcore.objects.manifest import Json
+from foxcore.rules.accept.existing import clashes
 from foxcore.rules.check import check
+from foxcore.rules.finding import listing
 from foxcore.rules.waivers import UNUSED_WAIVER
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding
@@ -57,9 +60,21 @@ def _as_bound(claim: Live, volume: Volume) -> Json:
     }
 
 
+def external_entries(case: Case) -> Iterator[Finding]:
+    """The check for orphans imports those that the state lacks. With no state, only what is imported is known."""
+    ours = [each for each in clashes(case.platform) if case.state or each.manifest.lifecycle.import_id]
+    if ours and case.is_adopted:
+        message = f"The stack declares {listing(str(each.manifest) for each in ours)}, which `external` lists too."
+        edit = case.draft.edit(dict.fromkeys(each.entry for each in reversed(ours)))  # Later entries first.
+        yield Finding("external-entry", "warning", "stack", message, edit)
+
+
 def import_ids(case: Case) -> Iterator[Finding]:
     draft = case.draft
-    if paths := [*_import_paths(draft.settings), *([("imports",)] if draft.settings.get("imports") else [])]:
+    paths = [*_import_paths(draft.settings), *([("imports",)] if draft.settings.get("imports") else [])]
+    if not is_supported(case.platform.kubernetes_version):  # Only an adopted cluster may have such a version.
+        paths = [path for path in paths if path != ("cluster", "importId")]
+    if paths:
         message = "The stack has import ids. While it does, `up` refuses any replacement, and only halfway through."
         # Without its id, a resource that is not in the state yet would be created a second time.
         first = [] if draft.has_run_up or _all_imported(case) else draft.deploy()

@@ -16,7 +16,7 @@ from foxctl.doctor.finding import BlockedError, Finding, require
 from foxctl.doctor.safety import scw, take_snapshot
 from foxctl.doctor.users import is_idle, start_users, stop_users, why_not_stoppable
 from foxctl.live.account import Account, Disk, Snapshot
-from foxctl.live.disk_commands import retain
+from foxctl.live.disk_commands import created, retain, waited_for
 from foxctl.live.objects import Live, Volume
 from foxctl.shell import command, compact, kubectl
 
@@ -68,7 +68,11 @@ def _copy(claim: Live, volume: Volume, case: Case) -> tuple[str, list[str]]:
 
     source = _final_snapshot(disk, account) if is_idle(claim, case) else None
     if source is None:
-        steps = [*stop_users(claim, case), _wait("volume", disk), take_snapshot(case, volume, _SOURCE + claim.name)]
+        steps = [
+            *stop_users(claim, case),
+            waited_for("volume", disk),
+            take_snapshot(case, volume, _SOURCE + claim.name),
+        ]
         return "Stage 1 of 4: stop its users, who stay down until the last stage, and snapshot it.", steps
     name, here = _COPY + source.uuid, f"zone={case.zone}"
     imported = next((each for each in account.snapshots if _is_copy(each, name, case.zone)), None)
@@ -78,19 +82,19 @@ def _copy(claim: Live, volume: Volume, case: Case) -> tuple[str, list[str]]:
         steps = [*([] if volume.is_retained else [retain(volume)]), *swap]
         return _BIND, steps
     if copy:  # `scw ... wait` succeeds on a failure too, so only the next visit can tell that the copy is whole.
-        return f"Stage 3 of 4: its copy is {copy.status}.", [_wait("volume", copy)]
+        return f"Stage 3 of 4: its copy is {copy.status}.", [waited_for("volume", copy)]
     if imported:
         origin = [f"perf-iops={disk.iops}", f"from-snapshot.snapshot-id={imported.uuid}"]
-        create = scw(case, "block", "volume", "create", f"name={name}", *origin, here, "--wait")
-        return "Stage 3 of 4: make a volume from the imported snapshot.", [_wait("snapshot", imported), create]
+        create = created(account, "volume", case.zone, f"name={name}", *origin)
+        return "Stage 3 of 4: make a volume from the imported snapshot.", [waited_for("snapshot", imported), create]
     bucket, region = f"foxhunt-move-{account.id.partition('/')[2][:8]}", f"region={account.region}"
     stored = [f"bucket={bucket}", f"key={source.uuid}.qcow2"]
     export = ["export-to-object-storage", f"snapshot-id={source.uuid}", *stored, f"zone={source.zone}"]
     return "Stage 2 of 4: carry the snapshot over, through a bucket.", [
-        _wait("snapshot", source),
+        waited_for("snapshot", source),
         f"({' || '.join(scw(case, 'object', 'bucket', verb, bucket, region) for verb in ('get', 'create'))})",
         command("scw", "block", "snapshot", *export),
-        _wait("snapshot", source),
+        waited_for("snapshot", source),
         scw(case, "block", "snapshot", "import-from-object-storage", *stored, f"name={name}", here),
     ]
 
@@ -115,11 +119,6 @@ def _final_snapshot(disk: Disk, account: Account) -> Snapshot | None:
 
 def _is_copy(found: Disk | Snapshot, name: str, zone: str) -> bool:
     return (found.name, found.zone) == (name, zone) and found.status != "error"
-
-
-def _wait(kind: str, subject: Disk | Snapshot) -> str:
-    until = ["terminal-status=available", "timeout=6h", f"zone={subject.zone}"]
-    return command("scw", "block", kind, "wait", subject.uuid, *until)
 
 
 def _redeclare(claim: Live, case: Case, copy: Disk | None) -> list[str]:

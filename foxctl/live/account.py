@@ -7,9 +7,9 @@ from datetime import datetime
 from foxcore.catalog.allocatable import estimate_allocatable
 from foxcore.catalog.node_types import NodeType
 from foxcore.objects.manifest import Json
-from foxcore.placement.pool import POOL_LABEL, Pool, Taint
+from foxcore.placement.pool import Pool, Taint, labels_from_tags, tag_pair
 
-_SCALEWAY_PREFIX = POOL_LABEL.partition("/")[0] + "/"
+OWN_NETWORK = "a private network of its own"
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,22 @@ class KapsulePool:
     """Scaleway's reason, such as a lack of stock."""
 
     @property
+    def trouble(self) -> str | None:
+        """Why it may not give pods a node, in words."""
+        if self.status in ("ready", "scaling", "upgrading") and not self.error_message:
+            return None
+        reason = f": {self.error_message.strip().removesuffix('.')}" if self.error_message else ""
+        return f"Scaleway reports pool {self.name} as {self.status}{reason}."
+
+    @property
     def tag_taints(self) -> tuple[Taint, ...]:
         """Before pools had taints, a tag `taint=[noprefix=]KEY=VALUE:EFFECT` gave them one."""
-        pairs = [_tag_pair(tag.removeprefix("taint=")) for tag in self.tags if tag.startswith("taint=")]
+        pairs = [tag_pair(tag.removeprefix("taint=")) for tag in self.tags if tag.startswith("taint=")]
         return tuple(Taint(key, *value.split(":", 1)) for key, value in pairs if ":" in value)
 
     @property
     def tag_labels(self) -> dict[str, str]:
-        return dict(_tag_pair(tag) for tag in self.tags if tag.startswith("noprefix="))
+        return labels_from_tags(self.tags)
 
     def as_pool(self) -> Pool:
         least, most = (self.min_size, self.max_size) if self.autoscaling else (self.size, self.size)
@@ -111,8 +119,3 @@ class Account:
         """The oldest first, without those that failed."""
         found = [each for each in self.snapshots if disk and each.disk == disk and each.status != "error"]
         return sorted(found, key=lambda snapshot: snapshot.created)
-
-
-def _tag_pair(tag: str) -> tuple[str, str]:
-    key, _, value = tag.removeprefix("noprefix=").partition("=")
-    return key if tag.startswith("noprefix=") else _SCALEWAY_PREFIX + key, value

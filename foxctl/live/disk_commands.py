@@ -1,6 +1,6 @@
 """The commands that keep a disk safe. Adoption and doctor both print them."""
 
-from foxctl.live.account import Account
+from foxctl.live.account import Account, Disk, Snapshot
 from foxctl.live.objects import Volume
 from foxctl.shell import command, compact, kubectl
 
@@ -11,8 +11,21 @@ def retain(volume: Volume) -> str:
 
 
 def snapshot(account: Account | None, volume: Volume, name: str) -> str:
-    where = f"zone={volume.zone}"
-    return scw_in_project(account, "block", "snapshot", "create", volume.disk, f"name={name}", where, "--wait")
+    return created(account, "snapshot", str(volume.zone), volume.disk, f"name={name}")
+
+
+def created(account: Account | None, kind: str, zone: str, *words: object) -> str:
+    """Makes a snapshot or a volume, and waits for it. scw's own `--wait` gives up after five minutes."""
+    create = scw_in_project(account, "block", kind, "create", *words, f"zone={zone}", "--output=template={{.ID}}")
+    return f'(id=$({create}) && scw block {kind} wait "$id" {_until_available(zone)})'
+
+
+def waited_for(kind: str, subject: Disk | Snapshot) -> str:
+    return f"{command('scw', 'block', kind, 'wait', subject.uuid)} {_until_available(subject.zone)}"
+
+
+def _until_available(zone: str) -> str:
+    return command("terminal-status=available", "timeout=6h", f"zone={zone}")
 
 
 def scw_in_project(account: Account | None, *words: object) -> str:

@@ -24,6 +24,7 @@ from foxcore.placement.pool import Taint
 from foxctl.live.account import Account, Disk, KapsulePool, Snapshot
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import CLUSTER_LABEL
+from foxctl.live.pool_extras import extras_of
 from foxctl.live.scaleway_calls import ApiError, Calls, by_server_type
 
 NO_KEYS = "there are no Scaleway keys. Set SCW_ACCESS_KEY and SCW_SECRET_KEY, or run `scw init`"
@@ -97,7 +98,7 @@ def _account(calls: Calls, region: str, uuid: str) -> Account:
         id=f"{region}/{uuid}",
         project_id=cluster.project_id,
         cluster=_cluster(calls, cluster),
-        pools={pool.name: _pool(calls, pool) for pool in pools},
+        pools={pool.name: _pool(calls, pool, cluster.private_network_id) for pool in pools},
         disks=tuple(_disk(each) for zone in zones for each in block.list_volumes_all(zone=zone, **listing)),
         snapshots=tuple(_snapshot(each) for zone in zones for each in block.list_snapshots_all(zone=zone, **listing)),
         allowed_ips=None if rules is None or "0.0.0.0/0" in allowed else allowed,
@@ -128,8 +129,7 @@ def _cluster(calls: Calls, cluster: Any) -> Json:
     return described
 
 
-def _pool(calls: Calls, pool: Any) -> KapsulePool:
-    extras = {"a placement group": pool.placement_group_id, "startup taints": pool.startup_taints}
+def _pool(calls: Calls, pool: Any, cluster_network: str | None) -> KapsulePool:
     return KapsulePool(
         id=f"{pool.region}/{pool.id}",
         name=pool.name,
@@ -148,7 +148,7 @@ def _pool(calls: Calls, pool: Any) -> KapsulePool:
         tags=tuple(pool.tags or []),
         kubelet_args=pool.kubelet_args or {},
         public_ip=not pool.public_ip_disabled,
-        extras=tuple(name for name, value in extras.items() if value),
+        extras=tuple(extras_of(calls, pool, cluster_network)),
         status=str(pool.status),
         error_message=pool.error_message or "",
     )

@@ -129,6 +129,10 @@ def _answer(account: Account, conditions: Conditions, path: str, query: dict[str
             return page("nodes", [node for pool in account.all(types.POOL) for node in _nodes(account, pool)])
         case ["vpc", "v2", "regions", region, "private-networks"]:
             return page("private_networks", in_region(region, types.PRIVATE_NETWORK, _plain))
+        case ["k8s", "v1", "regions", _, "pools", uuid, "user-data"]:
+            return {"user_data": [{"key": key} for key in account.get(types.POOL, uuid).properties.get("userData", {})]}
+        case ["instance", "v1", "zones", _, "security_groups", uuid] if uuid in account.security_groups:
+            return {"security_group": {"id": uuid, "name": account.security_groups[uuid]}}
         case ["vpc", "v2", "regions", _, "vpcs"]:
             return page("vpcs", [])
         case ["registry", "v1", "regions", region, "namespaces"]:
@@ -206,6 +210,7 @@ def _pool(pool: Resource) -> Json:
     return fields | {
         "status": fields.get("status", "ready"),
         "size": len(pool.nodes),
+        "upgrade_policy": _snake(fields.get("upgrade_policy") or {"maxUnavailable": 1, "maxSurge": 0}),
         "version": _with_patch(fields["version"]),
         "root_volume_size": fields["root_volume_size_in_gb"] * 10**9,
     }

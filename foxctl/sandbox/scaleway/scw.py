@@ -35,7 +35,7 @@ def _run(cloud: Cloud, words: list[str], given: Json, zone: str) -> None:
         case ["block", kind, "delete", uuid]:
             cloud.delete(_TYPES[kind], f"{zone}/{uuid}")
         case ["block", "snapshot", "create", uuid]:
-            cloud.create(SNAPSHOT, {"name": given["name"], "zone": zone, "volumeId": f"{zone}/{uuid}"})
+            print(cloud.create(SNAPSHOT, {"name": given["name"], "zone": zone, "volumeId": f"{zone}/{uuid}"}).uuid)
         case ["block", "snapshot", "export-to-object-storage"]:
             cloud.update(SNAPSHOT, f"{zone}/{given['snapshot-id']}", {"export": _object(given)})
         case ["block", "snapshot", "import-from-object-storage"]:
@@ -48,9 +48,8 @@ def _run(cloud: Cloud, words: list[str], given: Json, zone: str) -> None:
             cloud.create(SNAPSHOT, {"name": given["name"], "zone": zone, **copied})
         case ["block", "volume", "create"]:
             source_id = f"{zone}/{given['from-snapshot.snapshot-id']}"
-            cloud.create(
-                VOLUME, {"name": given["name"], "zone": zone, "iops": int(given["perf-iops"]), "snapshotId": source_id}
-            )
+            fields = {"name": given["name"], "zone": zone, "iops": int(given["perf-iops"]), "snapshotId": source_id}
+            print(cloud.create(VOLUME, fields).uuid)
         case _:
             raise InputError(f"The sandbox's stand-in for scw does not know `{' '.join(words[:3])}`.")
 

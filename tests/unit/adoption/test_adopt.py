@@ -94,7 +94,8 @@ def test_every_pool_is_imported_as_it_is_at_its_version(adopted):
         settings = platform.settings.pools[live.name]
         assert (settings.import_id, settings.version, settings.protect) == (live.id, live.version, True)
         assert (settings.root_volume_type, settings.public_ip) == (live.root_volume_type, live.public_ip)
-        assert platform.pools[live.name] == live.as_pool()
+        # An always-on pool keeps the CSI label by `ignoreChanges`.
+        assert platform.pools[live.name] == replace(live.as_pool(), labels={} if live.min_size else live.labels)
     assert platform.settings.pools["odd"].tags == ["on"]
     assert platform.settings.cluster.import_id and platform.settings.cluster.network.import_id
 
@@ -274,3 +275,22 @@ def test_the_classes_that_an_exported_template_names_are_external(adopted):
     _, platform = adopted(nightly, classes, thing("node.k8s.io/v1", "RuntimeClass", "boxed", None))
     assert (platform.external.priority_classes, platform.external.runtime_classes) == (["batch"], ["boxed"])
     assert not [each for each in platform.waivers if "Class/" in each.object]
+
+
+def test_it_names_an_unhealthy_pool_and_each_network_policy_and_builds_the_venv_before_pulumi_runs(adopted):
+    ill = kapsule_pool("ill", status="warning", error_message="Out of stock")
+    policies = [
+        thing("networking.k8s.io/v1", "NetworkPolicy", "deny-all"),
+        thing("networking.k8s.io/v1", "NetworkPolicy", "only-runners", "gitlab"),
+    ]
+    printed, _ = adopted(*policies, pools=[*POOLS, ill])
+    assert "Scaleway reports pool ill as warning: Out of stock." in printed
+    for name in ("deny-all", "only-runners"):
+        assert f"{name}: no rule has read it" in printed
+    assert in_order(printed.splitlines(), "cd ", "-m venv .venv", ".venv/bin/pip install", "pulumi stack")
+
+
+def test_a_label_that_scaleway_made_of_a_tag_is_kept(adopted):
+    labels = {"k8s.scaleway.com/a": "b"}
+    _, platform = adopted(pools=[kapsule_pool("platform", tags=("a=b",), labels=labels)])
+    assert platform.settings.pools["platform"].labels == labels

@@ -48,7 +48,9 @@ def test_it_waits_for_a_finished_snapshot_from_the_last_day(clinic, taken, expec
 
 def test_without_keys_it_takes_a_snapshot_first(clinic):
     [found] = findings(clinic, keys=False)
-    assert found.commands[0].startswith("scw block snapshot create")
+    create, wait = found.commands[0].split(" && ")
+    assert "scw block snapshot create" in create and "--wait" not in create
+    assert wait.startswith("scw block snapshot wait") and "timeout=6h" in wait
 
 
 def container(server):

@@ -6,8 +6,9 @@ from foxcore.errors import InputError
 from foxcore.placement.pool import Taint
 from foxctl.doctor.examine import examine_drain
 from foxctl.doctor.pool_move import Move
+from foxctl.live.account import OWN_NETWORK
 from foxctl.live.state import StackState
-from tests.support.clinic import MISPLACED, POOL, checks, in_order, kapsule_pool, recorded
+from tests.support.clinic import CLUSTER, MISPLACED, POOL, checks, in_order, kapsule_pool, recorded
 from tests.support.live import WRONG, bound_claim, node, pod, thing, uuid, workload
 
 OLD = {"old": MISPLACED}
@@ -173,3 +174,59 @@ def test_another_clusters_state_and_unknown_pools_are_refused(clinic):
         clinic.findings(move=Move("platfrom", "b"))
     with pytest.raises(InputError, match="Did you mean 'platform'"):
         examine_drain(clinic.case(), "platfrom")
+
+
+def test_a_pool_in_trouble_is_reported_and_a_pod_that_waits_for_it_is_not_merely_waiting(clinic):
+    ill = kapsule_pool("gpu", size=0, min_size=0, autoscaling=True, status="warning", error_message="Out of stock.")
+    found = clinic.findings(ill, pod("train", "gpu"), pools={"gpu": POOL | {"min": 0}})
+    assert [(each.check, each.severity) for each in found] == [
+        ("pool-health", "warning"),
+        ("pending:waiting", "warning"),
+    ]
+    assert all("Scaleway reports pool gpu as warning: Out of stock." in each.message for each in found)
+    assert clinic.findings(kapsule_pool("gpu", status="scaling"), node("gpu"), pools={"gpu": POOL}) == []
+
+
+@pytest.mark.parametrize(("check", "move"), [("pool-zone", None), ("pool-move", Move("old", "new"))])
+def test_a_move_names_what_the_new_pool_lacks_and_stops_for_a_network(clinic, check, move):
+    def finding(*extras):
+        return clinic.finding(check, kapsule_pool("old", WRONG, extras=extras), pools=OLD, move=move)
+
+    assert (
+        "It has user data and the security group web, which" in finding("user data", "the security group web").message
+    )
+    blocked = finding(OWN_NETWORK)
+    assert not blocked.commands and OWN_NETWORK in blocked.blockers[0]
+
+
+def test_labels_that_only_tags_give_are_declared(clinic):
+    tags = ["a=b", "noprefix=team=ml", "noprefix=kept=yes", "not a label=!", "plain"]
+    pools = {"tagged": POOL | {"tags": tags, "labels": {"kept": "yes"}}}
+    found = clinic.finding("tag-labels", kapsule_pool("tagged", tags=tuple(tags)), node("tagged"), pools=pools)
+    assert in_order(found.commands, 'pools.tagged.labels["k8s.scaleway.com/a"]=b', "pulumi up")
+    assert "the labels k8s.scaleway.com/a, team." in found.message
+
+
+def test_a_cluster_past_its_support_keeps_its_import_id(clinic):
+    cluster = {"version": "1.34", "importId": CLUSTER, "network": {"name": "net", "importId": CLUSTER}}
+    commands = str(clinic.finding("import-ids", cluster=cluster).commands)
+    assert "cluster.network.importId" in commands and "cluster.importId" not in commands
+
+
+def test_what_the_stack_declares_leaves_external_and_is_imported_if_the_state_lacks_it(clinic):
+    account = thing("v1", "ServiceAccount", "builder")
+    options = {
+        "manifests": {"team.yaml": "{apiVersion: v1, kind: ServiceAccount, metadata: {name: builder}}"},
+        "external": {"serviceAccounts": ["other", "builder"]},
+    }
+    [found] = clinic.findings(account, **options)
+    assert found.check == "external-entry" and "external.serviceAccounts[1]" in found.commands[0]
+
+    def without_it(state):
+        return StackState(tuple(each for each in state.resources if each.kind != "ServiceAccount"))
+
+    assert checks(clinic.findings(account, state=without_it, **options))[:3] == [
+        "external-entry",
+        "orphan",
+        "unfinished",
+    ]
