@@ -60,6 +60,12 @@ variables:
     AWS_REQUEST_CHECKSUM_CALCULATION: when_required
     AWS_RESPONSE_CHECKSUM_VALIDATION: when_required
     PULUMI_SKIP_UPDATE_CHECK: "true"
+    PULUMI_HOME: $CI_PROJECT_DIR/.pulumi-home
+  # Scaleway's plugin comes from GitHub's API, which limits how often it answers.
+  cache:
+    key: pulumi-plugins
+    paths: [.pulumi-home/plugins/]
+    when: always
   before_script:
     # Without a backend, Pulumi would ask for a Pulumi Cloud account.
     - |

@@ -40,6 +40,8 @@ _FINDING = re.compile(
     r"\s*fix: (?P<fix>.*)$",
     re.MULTILINE,
 )
+_EXIT_OF_THE_PROGRAM = "Program exited with non-zero exit code"
+"""What Pulumi's Python host adds to any error that the program raises."""
 _LONGEST_MESSAGE = 1500
 _WITHHELD = "Pulumi's message is withheld, as it can quote Helm values. Run the command yourself to read it."
 
@@ -121,7 +123,9 @@ def read_live_preview(text: str, name: str, exit_code: int = 0) -> LivePreview:
             messages[diagnostic.severity].append(_message(diagnostic, private))
 
     errors = [*(error for error in messages["error"] if error.text != "preview failed"), *_other_failures(document)]
-    said_why = errors or any(finding["severity"] == "error" for finding in findings)
+    is_refused = any(finding["severity"] == "error" for finding in findings)
+    errors = [error for error in errors if not (is_refused and _EXIT_OF_THE_PROGRAM in error.text)]
+    said_why = errors or is_refused
     if not said_why and any(diagnostic.severity == "error" for diagnostic in document.diagnostics):
         errors.append(Message(None, "The preview failed, and Pulumi did not say why."))
     elif not said_why and exit_code:

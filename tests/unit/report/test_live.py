@@ -179,3 +179,13 @@ def test_the_first_releases_job_has_its_expiry_read_from_its_script(days, level)
     job = step("replace", "kubernetes:batch/v1:Job", old, new)
     [risk] = review(job | {"urn": job["urn"].replace("thing", "minio-init-buckets")}).risks
     assert (risk.level, "loses" in risk.text) == (level, days < 90)
+
+
+def test_the_hosts_remark_on_the_exit_code_is_left_out_only_beside_a_refusal():
+    def errors(*messages):
+        document = {"diagnostics": [{"severity": "error", "message": message} for message in messages]}
+        return [error.text for error in read_live_preview(json.dumps(document), "preview", 1).errors]
+
+    remark = "an unhandled error occurred: Program exited with non-zero exit code: 1"
+    assert errors("team.yaml:3: error [volume-zone] It is far.\n  fix: Move it.", remark) == []
+    assert errors(remark) == [remark]

@@ -78,3 +78,9 @@ def test_a_new_project_gets_it_and_hears_if_it_could_not_install_foxhunt(tmp_pat
 
     assert (tmp_path / ".gitlab-ci.yml").read_text() == TEXT
     assert ("the pipeline cannot reach" in result.stderr) == warned
+
+
+@pytest.mark.parametrize("name", ["live-preview", "deploy", "drift"])
+def test_a_job_that_runs_pulumi_keeps_its_plugins_and_nothing_else_of_its_home(name):
+    [cached] = job(name)["cache"]["paths"]
+    assert f"$CI_PROJECT_DIR/{cached}" == f"{job(name)['variables']['PULUMI_HOME']}/plugins/"
