@@ -40,7 +40,7 @@ def smoke_test(platform: Platform, pools: list[Pool], target: Target, seconds: i
         if target.simulated:
             progress("That is on Scaleway. The sandbox costs nothing.")
         if earlier:
-            progress(f"First removes {len(earlier)} objects of another smoke test, which ends it if it still runs.")
+            progress("First removes the objects of another smoke test, which ends that test if it still runs.")
         if not (yes or _is_agreed()):
             progress("Nothing was started.")
             return EXIT_NO

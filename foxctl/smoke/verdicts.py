@@ -54,7 +54,7 @@ def judge_pull(pool: str, pull: Pull, seen: Sighting) -> Iterator[Item]:
 def _not_done(check: str, subject: str, seen: Sighting, fix: str) -> Item:
     if seen.given_up or seen.exited_well:
         return Item(check, subject, "not checked", seen.given_up or "The pod ended, and reported nothing.")
-    return Item(check, subject, "fail", seen.last_words, fix)
+    return Item(check, subject, "fail", seen.last_words, fix if seen.pod else "")  # With no pod, it was refused.
 
 
 def _wake(visit: Visit, seen: Sighting) -> Item:

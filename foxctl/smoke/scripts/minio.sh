@@ -6,7 +6,7 @@ exec >"$REPORT" 2>&1
 # A NetworkPolicy drops packets, and mc would go on trying.
 client() {
   timeout 60 mc "$@" || {
-    echo "mc $1 failed, or had no answer for 60 seconds." >&2
+    [ $? -ne 124 ] || echo "mc $1 had no answer for 60 seconds." >&2
     exit 1
   }
 }
