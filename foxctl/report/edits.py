@@ -27,6 +27,7 @@ from foxctl.report.change import FieldChange
 from foxctl.report.fields import described, joined
 from foxctl.report.text import code
 
+_NOUNS = {"pools": "pool", "volumes": "volume", "minio.buckets": "bucket", "runners": "runner", "charts": "chart"}
 _HELM_VALUES = {"values", "extraValues"}
 
 
@@ -110,8 +111,7 @@ def _edits(old: Any, new: Any, path: tuple[str, ...], meaning: str, written: tup
         file = written[old is None]
         given = {"zone": file.get("zone")} | _plain(map_at(file, *path))
         content = {key: given[key] for key in _keys(old or new) or () if key in given}
-        # The entries of `pools` are pools. A section that is optional has a meaning of its own.
-        noun = "" if meaning else path[-2].removesuffix("s")
+        noun = _NOUNS.get(".".join(path[:-1]), "")
         settings = tuple(edit.setting for edit in _edits({}, content, (), "", written))
         yield Edit(described(name, old and {}, new and {}, "paths"), meaning, noun, path[-1], settings)
     elif before is not None and after is not None and not (is_helms and None in (old, new)):

@@ -1,6 +1,7 @@
 """The report's list of what changes: settings first, then the resources that no setting accounts for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from foxcore.rules.finding import listing
 from foxctl.report.change import Change, FieldChange
@@ -12,6 +13,7 @@ from foxctl.report.text import code, counted
 MOST_LINES = 12
 """Of settings, and of resources. The rest are only named."""
 _MOST_NAMED = 30
+_MOST_WITH_FIELDS = 4
 _FIELDS_IN_BRIEF = 3
 VERBS = {
     "create": "create",
@@ -32,12 +34,16 @@ def what_changes(review: Review) -> Iterator[str]:
             for each in review.changes
             if each.urn not in review.explained and (each.fields or each.urn not in serious)
         ),
-        key=lambda change: (change.urn not in review.files, change.name),
+        key=lambda change: (change.urn not in review.files, change.op != "create", change.name),
     )
     yield from (edit_line(edit, review) for edit in review.edits[:MOST_LINES])
     yield from _named("Also", [edit.setting.path for edit in review.edits[MOST_LINES:]], _MOST_NAMED)
     yield from _named("The program's code:", review.changed_code if others else [], 4)
-    yield from (change_line(change, review, _FIELDS_IN_BRIEF, with_lines=False) for change in others[:MOST_LINES])
+    for position, change in enumerate(others[:MOST_LINES]):
+        has_room = position < _MOST_WITH_FIELDS
+        yield change_line(
+            change if has_room else replace(change, fields=()), review, _FIELDS_IN_BRIEF, with_lines=False
+        )
     yield from _named("Also", [change.name for change in others[MOST_LINES:]], _MOST_NAMED)
     yield from (f"- {code(risk.change.name)}: {risk.text}" for risk in review.risks if risk.topic == "note")
     if names := [code(change.name) for change in sorted(explained, key=lambda each: each.op != "create")]:

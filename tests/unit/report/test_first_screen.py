@@ -53,6 +53,7 @@ def edited(tmp_path):
             {"pools.ci-compile-hm": REMOVE},
             "**Removed pool** `ci-compile-hm`: `zone: fr-par-2`, `nodeType: POP2-HM-16C-128G`",
         ),
+        ({}, {"runners.main.volumes": {}}, "`runners.main.volumes.sccache-main` removed: `path: /mnt/sccache`"),
         ({}, {"pools.gitlab.taints.a": "b"}, "`pools.gitlab.taints.a` added: `b`"),
         ({}, {"waivers": [{"rule": "idle-gpu", "object": "Pod/a", "reason": "b"}]}, '`+ {"rule": "idle-gpu"'),
         ({"retired": "1"}, {"pools.gitlab.max": 2}, "`pools.gitlab.max`: `1` → `2`"),
