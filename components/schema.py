@@ -23,7 +23,8 @@ class _Documented(GenerateJsonSchema):
 
     def model_schema(self, schema: ModelSchema) -> Json:
         generated = super().model_schema(schema)
-        for key, description in descriptions(schema["cls"]).items():
+        model: type = schema["cls"]
+        for key, description in descriptions(model).items():
             generated["properties"][key]["description"] = description
         return generated
 

@@ -74,8 +74,8 @@ class Edit:
 
 def edits_between(old: StackFile, new: StackFile) -> list[Edit]:
     """Whole entries first, and secrets last."""
-    sides = (old.settings, new.settings) if old.settings and new.settings else (old.written, new.written)
-    edits = sorted(_edits(*sides, (), "", (old.written, new.written)), key=lambda edit: not edit.noun)
+    before, after = (old.settings, new.settings) if old.settings and new.settings else (old.written, new.written)
+    edits = sorted(_edits(before, after, (), "", (old.written, new.written)), key=lambda edit: not edit.noun)
     edits += [Edit(setting) for setting in _named(old.foreign, new.foreign)]
     edits += [Edit(setting, noun="secret", name=setting.path) for setting in _named(old.secrets, new.secrets)]
     risks = dict(_weakened(old.settings.backup, new.settings.backup)) if old.settings and new.settings else {}
@@ -138,6 +138,8 @@ def _plain(value: Any) -> Any:
 def _setting(name: str, old: Any, new: Any, is_helms: bool) -> FieldChange:
     """A list of maps, such as the waivers, shows the items that come and go."""
     if not is_helms and any(isinstance(item, dict) for side in (old, new) if isinstance(side, list) for item in side):
-        texts = ("".join(f"{json.dumps(item, ensure_ascii=False)}\n" for item in side or ()) for side in (old, new))
-        return described(name, *(text or "\n" for text in texts), shown="values")
+        before, after = (
+            "".join(f"{json.dumps(item, ensure_ascii=False)}\n" for item in side or ()) for side in (old, new)
+        )
+        return described(name, before or "\n", after or "\n", "values")
     return described(name, old, new, "amounts" if is_helms else "values")
