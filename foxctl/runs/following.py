@@ -22,6 +22,7 @@ _PATIENCE_SECONDS = 300
 _POLLS_UNTIL_UNNOTICED = 30
 _SECONDS_TO_START = 3
 _SECONDS_BETWEEN_EXPLANATIONS = 15
+_SAID_OF_A_STOP = ("workflow shutdown", "Stopped with strategy", "Step exceeded its deadline")
 
 
 def workflows_path(namespace: str) -> str:
@@ -74,7 +75,7 @@ class Follower:
         by_node = pods_by_node(self._connection, self.namespace, self.name)
         for node in run.steps:
             pod = by_node.get(node["id"])
-            if state := self._state(node, pod):
+            if state := self._state(node, pod, run):
                 self._update(node["id"], f"{run.label(node)}: {state}")
             if pod and self.shows_logs:
                 self._logs.follow(pod, run.label(node))
@@ -91,13 +92,15 @@ class Follower:
             for who, lock in next((each for each in runs if each.name == self.name), run).awaited_locks():
                 self._update(f"lock {who}", f"{who}: {describe_wait(lock, runs, self.name)}")
 
-    def _state(self, node: Json, pod: Json | None) -> str | None:
+    def _state(self, node: Json, pod: Json | None, run: RunStatus) -> str | None:
         match node["phase"]:
             case "Pending":
                 reason = self._why_pending(pod) if pod else None
                 return f"pending: {reason}" if reason else None
             case "Running":
                 return f"running on {node['hostNodeName']}" if node.get("hostNodeName") else "running"
+            case "Failed" if run.spec.get("shutdown") and node.get("message", "").startswith(_SAID_OF_A_STOP):
+                return "stopped"
             case "Failed" | "Error":
                 return f"failed: {why_failed(node)}"
         return str(node["phase"]).lower()

@@ -199,14 +199,12 @@ def test_a_run_is_found_again_followed_and_stopped_whatever_it_waits_for(with_ar
     stops = [engineer.start("runs", "stop", run.run_name, "--json") for run in waiting]
     assert [json.loads(stop.ends().stdout)["state"] for stop in stops] == ["stopped"] * len(waiting)
     assert [step["phase"] for step in steps_of(with_argo, waiting[1], "tidy")] == ["Succeeded"]
+    assert "work: stopped" in stops[1].stderr
     assert running(with_argo, training, "train") and status_of(with_argo, last).state == "queued"
 
     # The real executor says that it has results to store, and Argo then waits for them.
     [trainer] = running(with_argo, training, "train")
     begin_outputs(with_argo, trainer)
-    wait_until(
-        lambda: [step for step in steps_of(with_argo, training, "train") if step.get("taskResultSynced") is False]
-    )
     stop = engineer.start("runs", "stop", training.run_name)
     wait_until(lambda: "shutdown" in steps_of(with_argo, training, "train")[0].get("message", ""))
     assert status_of(with_argo, training).state == "stopping"

@@ -53,7 +53,9 @@ def test_a_deleted_run_is_no_success():
 def test_ctrl_c_leaves_the_run_and_says_how_to_go_on(capsys):
     with pytest.raises(typer.Exit) as ended:
         follow(Follower(ScriptedCluster(KeyboardInterrupt()), "foxhunt", "run", {}))
-    assert ended.value.exit_code == 130 and "foxctl fetch run" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert ended.value.exit_code == 130
+    assert all(f"foxctl {command} run\n" in said for command in ("fetch", "runs watch", "runs logs", "runs stop"))
 
 
 def test_the_summary_shortens_long_lists_and_leaves_out_the_binary():

@@ -12,6 +12,7 @@ from foxctl.runs.preflight import external_secrets, require_prerequisites
 from foxctl.runs.request import RunRequest
 from foxctl.runs.vetting import templates_of
 from tests.support.cli import foxctl
+from tests.support.runs import documented_workflow
 from tests.support.stacks import prod_platform, write_project
 
 THEIRS = """
@@ -122,3 +123,17 @@ def test_a_missing_operator_is_named_unless_the_values_do_without():
     require_prerequisites(RunRequest(template, {"notes": "", "days": "1"}), platform, ClusterWithoutIt())
     with pytest.raises(InputError, match=r"does not know Ledger \(a.org/v1\). Install it."):
         require_prerequisites(RunRequest(template, {"notes": ""}), platform, ClusterWithoutIt())
+
+
+def test_help_after_a_template_lists_its_parameters(run):
+    ours, theirs = run("train-multi-seed", "--help"), run("--help", "backtest")
+    assert ours.status == 0 and "  seeds=3\n      How many seeds, from 1 to 99.\n" in ours.stdout
+    assert "  days=5\n  notes (required)\n  pool=ci-compile\n" in theirs.stdout
+    assert "Did you mean 'nsys-test'?" in run("nsys-tset", "--help").stderr
+    assert "--no-wait" in run("--help").stdout and run().status == 2
+
+
+def test_the_documented_workflow_is_short_and_passes_the_checks(tmp_path):
+    text = documented_workflow()
+    result = foxctl("check", "--strict", cwd=write_project(tmp_path / "own", manifests={"own.yaml": text}).root)
+    assert result.status == 0 and "No findings. Proved" in result.stdout and len(text.splitlines()) <= 32

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from components.workflows.node_wait.scripts.marks import LIMITED
 from components.workflows.shared.steps import RETRY_ON_NODE_LOSS
 from foxcore.errors import InputError
 from foxcore.placement.pool import GPU, NETWORK_NOT_READY, NO_SCALE_DOWN, POOL_LABEL, ZONE_LABEL
@@ -51,6 +52,7 @@ def test_every_pod_is_placed_bounded_guarded_and_retried(name):
         assert {toleration["key"] for toleration in pod.get("tolerations", [])} <= {GPU, NETWORK_NOT_READY.key}
         assert 0 < pod["activeDeadlineSeconds"] < spec["activeDeadlineSeconds"]
         assert pod["metadata"]["annotations"] == NO_SCALE_DOWN
+        assert LIMITED.items() <= pod["metadata"]["labels"].items()
         assert pod["retryStrategy"] == RETRY_ON_NODE_LOSS
         assert "{{" not in json.dumps([(one["command"], one["args"]) for one in containers_of(pod)])
 
@@ -181,3 +183,13 @@ def test_the_engineers_role_reads_no_key_that_can_write():
     [secrets] = [rule for rule in find(PROD, "Role", "foxctl-user")["rules"] if rule["resources"] == ["secrets"]]
     assert secrets["verbs"] == ["get"] and PROD.site.store.reader_key.secret in secrets["resourceNames"]
     assert PROD.site.store.workflows_key.secret not in secrets["resourceNames"]
+
+
+def test_upload_is_offered_only_where_workflows_may_write_results():
+    off = {f"workflows.{name}.enabled": False for name in ("nsysTest", "trainMultiSeed")}
+    closed = {"benchmarks": REMOVE, "minio.buckets.foxhunt-training-results": {"workflows": "read"}}
+    offered = [
+        {one["name"] for one in spec_of("ensure-binary", each)["templates"]}
+        for each in (PROD, prod_platform(off | closed))
+    ]
+    assert offered[0] - offered[1] == {"upload"}
