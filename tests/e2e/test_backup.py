@@ -71,11 +71,11 @@ def objects(minio):
     return {name: minio.read(MODELS, name) for name in minio.names(MODELS)}
 
 
-def path_with_restic(stack, rest_of_the_line):
+def wrapped_restic(stack, rest_of_the_line):
     wrapper = stack.folder / "bin/restic"
     write(stack.folder, {"bin/restic": f"#!/bin/sh\n{tool('restic')} {rest_of_the_line}\n".encode()})
     wrapper.chmod(0o755)
-    return os.pathsep.join([str(wrapper.parent), str(tool("jq").parent), os.defpath])
+    return wrapper
 
 
 def largest_pack(stack):
@@ -243,9 +243,9 @@ def test_a_new_disk_never_pushes_the_good_snapshots_out(stack, first):
 
 def test_a_snapshot_that_lacks_a_file_fails_the_job_and_is_never_chosen(stack):
     """Root reads any file, so a stand-in ends the real restic's backup with its status for an unreadable one."""
-    path = path_with_restic(stack, '"$@" || exit; [ "$1" != backup ] || exit 3')
+    restic = wrapped_restic(stack, '"$@" || exit; [ "$1" != backup ] || exit 3')
     write(stack.claim, FILES | {"more": WEIGHTS})
-    failed(stack.back_up(CLAIM, PATH=path), 1, "The snapshot is incomplete")
+    failed(stack.back_up(CLAIM, restic=restic), 1, "The snapshot is incomplete")
     assert [each.is_complete for each in stack.snapshots()] == [True, False]
     assert f"Restored {CLAIM}: 7 files" in passed(stack.drill(CLAIM)).stdout
 
@@ -254,9 +254,9 @@ def test_a_backup_and_a_restore_that_are_killed_half_way_go_on(stack):
     write(stack.claim, {f"shard-{number}": random.Random(number).randbytes(2**23) for number in range(8)})
     content = described(stack.claim)
     # Slowly, so that the kill comes before the end however busy the machine is.
-    path = path_with_restic(stack, '--limit-upload 50 --limit-download 2000 "$@"')
+    restic = wrapped_restic(stack, '--limit-upload 50 --limit-download 2000 "$@"')
 
-    with stack.started(stack.backup_job(CLAIM), PATH=path):
+    with stack.started(stack.backup_job(CLAIM), restic=restic):
         wait_until(lambda: stack.files("locks/"))
         # `restic unlock` exits 0 and keeps a lock that may be alive, as it does any young one of another pod.
         assert "thinning is left to the next drill" in passed(stack.drill(CLAIM, LOCK_WAIT_SECONDS="0")).stdout
@@ -265,7 +265,7 @@ def test_a_backup_and_a_restore_that_are_killed_half_way_go_on(stack):
 
     empty(stack.claim)
     job = stack.restore_job(CLAIM)
-    with stack.started(job, PATH=path):
+    with stack.started(job, restic=restic):
         wait_until(lambda: list(stack.claim.glob(".foxhunt-restore/files/shard-*")))
     assert [path.name for path in stack.claim.iterdir()] == [".foxhunt-restore"]
     failed(stack.back_up(CLAIM), 3, "is empty")

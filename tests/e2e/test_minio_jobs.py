@@ -8,9 +8,11 @@ from dataclasses import replace
 import pytest
 from minio import S3Error
 
+from foxctl.sandbox.runtime.container import signal_all
 from foxctl.sandbox.toolchain.tools import tool
 from tests.support.minio import ROOT_USER, running_minio
 from tests.support.stacks import REMOVE, find, prod_platform
+from tools.waiting import wait_until
 
 SEVEN_BUCKETS = [
     "argo-logs",
@@ -155,3 +157,17 @@ def test_the_backup_copies_changes_keeps_what_was_deleted_and_fails_when_refused
         assert offsite.read("offsite", f"{bucket}/changed") == b"newer"
         assert offsite.read("offsite", f"{bucket}/deleted") == b"precious"
         assert run("a-wrong-key").returncode == 1
+
+
+def test_the_container_beside_the_server_sets_up_a_new_disk_and_stays_until_it_is_stopped(tmp_path):
+    container = find(PROD, "Deployment", "minio")["spec"]["template"]["spec"]["containers"][1]
+    with running_minio(tmp_path) as new:
+        process = new.launch(PROD, container, **new.secret(PROD, "minio-setup")).start(log := tmp_path / "log")
+        try:
+            wait_until(lambda: process.poll() is not None or "are in place" in log.read_text())
+            assert sorted(bucket.name for bucket in new.client().list_buckets()) == SEVEN_BUCKETS
+            assert process.poll() is None
+            process.terminate()
+            assert process.wait() == 0
+        finally:
+            signal_all(process)

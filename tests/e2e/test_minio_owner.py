@@ -14,6 +14,7 @@ from minio.versioningconfig import VersioningConfig
 
 from foxctl.doctor.minio import COUNT_OBJECTS
 from foxctl.sandbox.toolchain.tools import tool
+from tests.support.images import in_image
 from tests.support.minio import ROOT_USER, running_minio
 from tests.support.stacks import find, prod_platform
 
@@ -40,18 +41,20 @@ def folder():
         yield Path(name)
 
 
-def own_volume(folder, path=os.defpath):
+def own_volume(folder, first_on_path=""):
     """The init container's rendered command. Only the path of the mount differs."""
-    [container] = POD["initContainers"]
+    container, path = in_image(POD["initContainers"][0], folder / "image")
     [mount] = container["volumeMounts"]
     command = [str(folder / "data") if word == mount["mountPath"] else word for word in container["command"]]
-    return subprocess.run(command, env={"PATH": path}, capture_output=True, text=True)
+    return subprocess.run(command, env={"PATH": first_on_path + path}, capture_output=True, text=True)
 
 
 def counts(server):
     """By the command that doctor prints."""
+    _, path = in_image(POD["containers"][1], server.folder / "image", [tool("mc").parent])
     env = {
-        "PATH": f"{tool('mc').parent}:{os.defpath}",
+        "PATH": path,
+        "HOME": str(server.folder),
         "TMPDIR": str(server.folder),
         "MINIO_ROOT_USER": ROOT_USER,
         "MINIO_ROOT_PASSWORD": server.password,
@@ -77,7 +80,7 @@ def test_a_volume_that_root_wrote_opens_whole_for_the_stacks_user(folder, interr
     if interrupted:
         (folder / "chown").write_text(KILLS_HALFWAY_THROUGH_MODELS.format(chown=shutil.which("chown")))
         (folder / "chown").chmod(0o700)
-        assert own_volume(folder, f"{folder}:{os.defpath}").returncode == -signal.SIGKILL
+        assert own_volume(folder, f"{folder}:").returncode == -signal.SIGKILL
         assert {each.stat().st_uid for each in (folder / "data/models").iterdir()} == {0, USER["user"]}
     assert "Changing the owner" in own_volume(folder).stdout
     again = own_volume(folder)

@@ -19,6 +19,7 @@ from foxctl.backup.snapshots import Snapshot, choose
 from foxctl.sandbox.runtime.container import Launch, Surroundings, signal_all
 from foxctl.sandbox.toolchain.tools import tool
 from tests.support.cli import Result, foxctl
+from tests.support.images import in_image
 from tests.support.minio import ROOT_USER
 from tests.support.stacks import find, write_project
 
@@ -71,7 +72,7 @@ class BackedUpStack:
             return Result(process.wait(), self.log.read_text(errors="replace"), "")
 
     @contextmanager
-    def started(self, job, **variables):
+    def started(self, job, restic=None, **variables):
         """Leaving the block kills whatever still runs, as the loss of a node would."""
         pod = job["template"]["spec"]
         with tempfile.TemporaryDirectory(dir=self.folder) as root:
@@ -81,9 +82,9 @@ class BackedUpStack:
             }
             for folder in volumes.values():
                 folder.mkdir(exist_ok=True)
-            [rclone], [restic] = pod["initContainers"], pod["containers"]
-            assert self._start(rclone, volumes, [tool("rclone")], {}).wait() == 0
-            process = self._start(restic, volumes, [tool("restic"), tool("jq")], variables)
+            [first], [main] = pod["initContainers"], pod["containers"]
+            assert self._start(first, volumes, [tool("rclone")], {}).wait() == 0
+            process = self._start(main, volumes, [restic or tool("restic"), tool("jq")], variables)
             try:
                 yield process
             finally:
@@ -96,10 +97,10 @@ class BackedUpStack:
             return (self.keys if name == "backup" else self.minio.secret(self.platform, name))[key]
 
         paths = {mount["mountPath"]: volumes[mount["name"]] for mount in container["volumeMounts"]}
-        image = {"PATH": os.pathsep.join([*(str(program.parent) for program in programs), os.defpath])}
+        container, path = in_image(container, self.folder / "image", [program.parent for program in programs])
         surroundings = Surroundings(paths=paths, minio=self.minio.endpoint)
         self.log.write_text("")
-        launch = Launch.of(container, surroundings, folder=self.folder, image=image, look_up=look_up)
+        launch = Launch.of(container, surroundings, folder=self.folder, image={"PATH": path}, look_up=look_up)
         launch.environment |= variables
         return launch.start(self.log)
 

@@ -1,7 +1,6 @@
 """A real MinIO server on loopback, and the stack's own MinIO scripts run against it as processes."""
 
 import io
-import os
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from foxcore.objects.manifest import SecretRef
 from foxctl.sandbox.runtime.container import Launch, Surroundings
 from foxctl.sandbox.runtime.minio import ENVIRONMENT, is_healthy, server_command
 from foxctl.sandbox.toolchain.tools import tool
+from tests.support.images import in_image
 from tests.support.stacks import find
 from tools.waiting import wait_until
 
@@ -63,16 +63,20 @@ class MinioServer:
         secret = self.secret(platform, key.secret)
         return self.client(secret[key.access_field], secret[key.secret_field])
 
-    def run_job(self, platform, job_spec, **overrides):
-        """Runs a Job's container with its rendered command and environment. Only addresses and paths differ."""
-        [container] = job_spec["template"]["spec"]["containers"]
-        launch = Launch.of(
+    def launch(self, platform, container, **overrides):
+        """With its rendered command and environment. Only addresses and paths differ."""
+        container, path = in_image(container, self.folder / "image", [tool("mc").parent])
+        return Launch.of(
             container | {"env": [each for each in container["env"] if each["name"] not in overrides]},
             Surroundings(paths={"/tmp": self.folder}, minio=self.endpoint),
             folder=self.folder,
-            image={"PATH": f"{tool('mc').parent}:{os.defpath}", **overrides},
+            image={"PATH": path, **overrides},
             look_up=lambda source: self.secret(platform, source["secretKeyRef"]["name"])[source["secretKeyRef"]["key"]],
         )
+
+    def run_job(self, platform, job_spec, **overrides):
+        [container] = job_spec["template"]["spec"]["containers"]
+        launch = self.launch(platform, container, **overrides)
         return subprocess.run(launch.command, env=launch.environment, cwd=self.folder, capture_output=True, text=True)
 
     def create_buckets(self, platform, **overrides):

@@ -1,12 +1,15 @@
 """A stand-in for Argo's executor: runs one rendered template as the sandbox runs a pod, and moves its artifacts."""
 
-import os
+import json
 import shutil
+import signal
+import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from foxctl.sandbox.runtime.container import Launch, Surroundings, signal_all
+from tests.support.images import in_image
 from tests.support.minio import MinioServer
 from tests.support.stacks import find
 
@@ -27,11 +30,13 @@ class Node:
     platform: object
     minio: MinioServer
     path: list
-    """Folders with the programs that the images would have."""
+    """Folders with the programs that the images add to their base."""
     secrets: dict = field(default_factory=dict)
     """External Secrets, as {name: {key: text}}."""
     env: dict = field(default_factory=dict)
     """What the images would set."""
+    stop_when: object = None
+    """Given the template's name and the pod's log so far, says whether the pod is stopped now."""
 
     def claim(self, name):
         folder = self.folder / "claims" / name
@@ -67,11 +72,30 @@ class _Pod:
         outputs = self.template.get("outputs", {})
         with self._mounted(main, *sidecars):
             with ExitStack() as running:
-                *_, process = [running.enter_context(self._started(container)) for container in [*sidecars, main]]
-                exit_code = process.wait()
+                processes = [running.enter_context(self._started(container)) for container in [*sidecars, main]]
+                exit_code = self._wait(processes)
             parameters = {one["name"]: self._read(one["valueFrom"]) for one in outputs.get("parameters", [])}
             stored = [key for artifact in outputs.get("artifacts", []) for key in self._upload(artifact)]
         return PodResult(self.template["name"], exit_code, self.log.read_text(errors="replace"), parameters, stored)
+
+    def _wait(self, processes):
+        """Argo's `wait` container uploads what there is when `main` has ended, or when it gets SIGTERM itself."""
+        main, stop_when = processes[-1], self.node.stop_when
+        while stop_when and main.poll() is None:
+            if stop_when(self.template["name"], self.log.read_text(errors="replace")):
+                uploads_at = time.monotonic() + self._head_start()
+                # The controller, the kubelet and `wait` may each send it, to the whole process group.
+                while main.poll() is None and time.monotonic() < uploads_at:
+                    for process in processes:
+                        signal_all(process, signal.SIGTERM)
+                    time.sleep(0.1)
+                signal_all(main)
+            time.sleep(0.05)
+        return main.wait()
+
+    def _head_start(self):
+        patched = json.loads(self.template.get("podSpecPatch", "{}")).get("containers", [])
+        return sum(each["lifecycle"]["preStop"]["sleep"]["seconds"] for each in patched if each["name"] == "wait")
 
     def _volume(self, volume):
         if "persistentVolumeClaim" in volume:
@@ -106,7 +130,8 @@ class _Pod:
     @contextmanager
     def _started(self, container):
         paths = {each["mountPath"]: self._local(each["mountPath"]) for each in container.get("volumeMounts", [])}
-        path = os.pathsep.join([*map(str, self.node.path), os.defpath])
+        programs = self.node.folder / "images" / container.get("name", "main")
+        container, path = in_image(container, programs, self.node.path)
         image = {"PATH": path, "HOME": str(self.root), "TMPDIR": str(self._local("/tmp")), **self.node.env}
         surroundings = Surroundings(paths=paths, minio=self.node.minio.endpoint)
         launch = Launch.of(container, surroundings, folder=self.root, image=image, look_up=self._look_up)

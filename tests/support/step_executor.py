@@ -7,7 +7,9 @@ process's exit status becomes the pod's.
 import json
 import os
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import yaml
 from lightkube.resources.core_v1 import Pod
@@ -32,7 +34,7 @@ def with_env(template, **values):
 class StepExecutor:
     def __init__(self, bench, folder, platform, minio, labels, path=()):
         self.bench, self.folder, self.platform, self.minio = bench, folder, platform, minio
-        self.labels, self.path = labels, [tool("kubectl").parent, *path]
+        self.labels, self.path = labels, [tool("kubectl").parent, Path(sys.executable).parent, *path]
         self.pods = {}
         """Every pod that was started, by template."""
         self._runs = {}
@@ -66,7 +68,8 @@ class StepExecutor:
         folder.mkdir()
         if resource := template.get("resource"):  # Argo's executor hands the manifest to kubectl.
             (folder / "manifest.yaml").write_text(resource["manifest"])
-            template["container"] = {"command": ["kubectl", resource["action"], f"--filename={folder}/manifest.yaml"]}
+            command = ["kubectl", resource["action"], f"--filename={folder}/manifest.yaml"]
+            template["container"] = {"image": "k8s", "command": command}
         template["container"]["command"][:0] = ["sh", "-c", 'echo $$$$ >"$0" && exec "$@"', str(folder / "pid")]
         env = {"KUBECONFIG": str(self._kubeconfig(folder, pod["spec"]["serviceAccountName"]))}
         node = Node(folder, self.platform, self.minio, self.path, env=env)

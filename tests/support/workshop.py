@@ -30,10 +30,12 @@ class Workshop:
     def platform(self, changes=None):
         return prod_platform(self.changes | (changes or {}))
 
-    def run(self, template, parameters=None, *, settings=None, platform=None, path=None, after_pod=None):
+    def run(
+        self, template, parameters=None, *, settings=None, platform=None, path=None, after_pod=None, stop_when=None
+    ):
         """`settings` are changes under foxhunt:workflows."""
         platform = platform or self.platform({f"workflows.{key}": value for key, value in (settings or {}).items()})
-        node = replace(self.node, platform=platform, path=path or self.node.path)
+        node = replace(self.node, platform=platform, path=path or self.node.path, stop_when=stop_when)
         return run_workflow(node, template, parameters, after_pod)
 
     def read(self, stored):

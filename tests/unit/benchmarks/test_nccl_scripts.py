@@ -1,6 +1,5 @@
 """The rendered scripts as processes. mpirun, kubectl and the nccl-tests programs are stand-ins."""
 
-import os
 import subprocess
 
 import pytest
@@ -8,6 +7,7 @@ import yaml
 
 from components.workflows.nccl.scripts.nccl_report import judge
 from components.workflows.nccl.spec import COLLECTIVES
+from tests.support.images import in_image
 from tests.support.nccl import install_stand_in_programs, write_program
 from tests.support.stacks import find, prod_platform
 from tests.support.steps import substitute
@@ -39,7 +39,8 @@ def launcher(changes=None, **parameters):
 
 
 def run(container, programs, **overrides):
-    env = {one["name"]: one["value"] for one in container["env"]} | {"PATH": f"{programs}:{os.defpath}", **overrides}
+    container, path = in_image(container, programs / "image", [programs], with_busybox=False)
+    env = {one["name"]: one["value"] for one in container["env"]} | {"PATH": path, **overrides}
     command = [*container["command"], *container["args"]]
     return subprocess.run(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 

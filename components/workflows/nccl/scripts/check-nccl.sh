@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Fails a run that could never work, before it wakes a GPU or pastes a parameter into the MPIJob.
 . ../../shared/scripts/lib.sh
+. ../../shared/scripts/parameters.sh
 . ./kubectl.sh
 
 bytes() {
@@ -14,7 +15,7 @@ bytes() {
 
 check_parameters
 read -r _ most_nodes most_gpus < <(grep "^$GPU_POOL " <<<"$POOLS")
-((NODES <= most_nodes)) || fail "nodes is $NODES, but its max and gpuQuota let $GPU_POOL have $most_nodes."
+((NODES <= most_nodes)) || fail "nodes is $NODES, but its max and the quota let $GPU_POOL have $most_nodes."
 ((GPUS_PER_NODE <= most_gpus)) || fail "gpus-per-node is $GPUS_PER_NODE, but a node of $GPU_POOL has $most_gpus."
 ((NODES * GPUS_PER_NODE > 1)) || fail "One GPU has nobody to talk to. Raise nodes or gpus-per-node."
 (($(bytes "$MIN_BYTES") <= $(bytes "$MAX_BYTES"))) || fail "min-bytes ($MIN_BYTES) is above max-bytes ($MAX_BYTES)."

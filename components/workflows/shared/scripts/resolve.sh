@@ -1,6 +1,7 @@
 #!/bin/sh
 # Checks the parameters, and pins the ref to one commit: later steps do not notice a branch that moves.
 . ./lib.sh
+. ./parameters.sh
 . ./git.sh
 
 check_parameters
