@@ -1,3 +1,4 @@
+# syntax=docker/dockerfile:1
 # CUDA's base image, made fit for the MPI operator: sshd, Open MPI, NCCL and the four programs of nccl-test.
 # The launcher pulls it onto a small node too, so the compiler stays behind.
 FROM docker.io/nvidia/cuda:12.9.1-devel-ubuntu24.04 AS build

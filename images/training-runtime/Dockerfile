@@ -1,5 +1,8 @@
+# syntax=docker/dockerfile:1
 # Runs the binaries of ../builder on a GPU, with the Nsight Systems CLI.
-FROM docker.io/nvidia/cuda:12.9.1-cudnn-runtime-ubuntu24.04
+# FLAVOR=devel adds nvcc and the headers, for a binary that compiles kernels as it runs.
+ARG FLAVOR=runtime
+FROM docker.io/nvidia/cuda:12.9.1-cudnn-${FLAVOR}-ubuntu24.04
 
 ARG DEVTOOLS=developer.download.nvidia.com/devtools/repos/ubuntu2404/amd64
 ADD --chmod=644 https://$DEVTOOLS/nvidia.pub /etc/apt/keyrings/nvidia-devtools.asc

@@ -161,6 +161,7 @@ class Build:
             "PACKAGE": build.package,
             "EXAMPLE": build.example,
             "HOOK": lines(build.hook),
+            "KEEP": " ".join(build.keep),
             "BUILD_COMMAND": lines(build.command),
             "TEST_COMMAND": lines(build.test_command if self.with_tests else []),
         }

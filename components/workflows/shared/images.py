@@ -4,7 +4,7 @@ from components.site import Site
 from components.workflows.settings import WorkflowSettings
 
 TAG = "cuda12.9-1"
-"""Raise the last number with every change under images/: kept binaries are told apart by the builder's name."""
+"""Raise the last number when images/ would build another binary: kept ones are told apart by the builder's name."""
 
 
 def builder_image(settings: WorkflowSettings, site: Site) -> str:

@@ -73,6 +73,8 @@ class BuildSettings(Model):
     """Builds the one test binary that `nsys-test` profiles; the package is appended."""
     hook: list[Line] = ["bash", "scripts/ptx-cache-invalidate.sh", "{target}/.ptx_cache"]
     """A command to run in the checkout before cargo, where `{target}` is cargo's target directory; empty for none."""
+    keep: list[Annotated[str, matching(rf"\.?{PATH_PATTERN}", "a relative path such as .ptx_cache")]] = [".ptx_cache"]
+    """Files and folders of the target directory that go to the GPU with the binary, if the build leaves them."""
     env: dict[Variable, Line] = {}
     """More environment variables for the build; changing them changes which kept binary is used."""
     secrets: list[Name] = []

@@ -26,3 +26,9 @@ def test_the_default_images_are_built_from_one_cuda_on_one_ubuntu():
         bases.update(re.findall(r"^FROM \S*nvidia/cuda:(\d+\.\d+)\S*-(ubuntu[\d.]+)", text, re.MULTILINE))
     [(cuda, _)] = bases
     assert TAG.startswith(f"cuda{cuda}-")
+
+
+@pytest.mark.parametrize("dockerfile", sorted(ROOT.glob("images/*/Dockerfile")), ids=lambda path: path.parent.name)
+def test_a_dockerfile_that_needs_a_recent_syntax_asks_for_it(dockerfile):
+    text = dockerfile.read_text()
+    assert text.startswith("# syntax=") == bool(re.search(r"^ADD (--chmod|\S+\.git#)", text, re.MULTILINE))

@@ -25,6 +25,9 @@ if [[ -n $HOOK ]]; then
 fi
 [[ -z $TEST_COMMAND ]] || build tests "$TEST_COMMAND"
 build trainer "$BUILD_COMMAND" --example "$EXAMPLE" ${FEATURES:+--features "$FEATURES"}
+for kept in $KEEP; do
+  [[ ! -e $CARGO_TARGET_DIR/$kept ]] || (cd "$CARGO_TARGET_DIR" && cp -R --parents "$kept" "$bundle/target")
+done
 
 # Argo uploads whatever has the final name, even from a step that was killed.
 tar --create --gzip --file "$OUT/partial" --exclude-vcs -C "$bundle" . -C "${SOURCE_DIR%/*}" "${SOURCE_DIR##*/}"
