@@ -5,6 +5,8 @@ Stand-ins: Argo's controller and executor (tests/support/steps.py), and the GPU 
 
 import json
 import subprocess
+import tarfile
+from io import BytesIO
 from urllib.parse import urlsplit
 
 import pytest
@@ -60,6 +62,8 @@ def test_a_passing_test_stores_its_profile_under_the_short_commit(shop, passed):
     assert facts["test"] == "smoke_tests::performance::test_real_data_single_epoch"
     assert "Nsight Systems" in facts["nsys"]
     assert (shop.node.claim("cargo-target-cuda-test") / ".ptx_cache/invalidated").read_text() == "89\n"
+    with tarfile.open(fileobj=BytesIO(shop.minio.read("foxhunt-binaries", passed.output("bundle-key")))) as bundle:
+        assert bundle.extractfile("./target/.ptx_cache/invalidated").read() == b"89\n"
 
 
 def test_the_report_holds_the_environment_and_no_credential(shop, passed):
@@ -109,6 +113,42 @@ def test_a_test_that_hangs_is_stopped_and_keeps_its_profile(shop, passed):
     run = shop.run("nsys-test", {"test-name": "hangs"}, platform=platform)
     assert run.pods[-1].exit_code == 124 and "Stopped after 15 seconds" in run.log
     assert stored(run, ".nsys-rep")
+
+
+def once_logged(text):
+    return lambda _, log: text in log
+
+
+def assert_whole(shop, run):
+    (report := shop.node.folder / f"{run.name}.nsys-rep").write_bytes(shop.read(stored(run, ".nsys-rep")))
+    subprocess.run([nsys(), "export", "--type=sqlite", report], cwd=report.parent, check=True, capture_output=True)
+    assert report.with_suffix(".sqlite").stat().st_size
+
+
+def test_a_test_that_is_stopped_or_drained_keeps_its_profile_and_can_be_tried_again(shop, passed):
+    run = shop.run("nsys-test", {"test-name": "hangs"}, stop_when=once_logged("running 1 test"))
+    assert run.pods[-1].exit_code == 143, run.log
+    assert_whole(shop, run)
+    assert json.loads(shop.read(stored(run, ".json")))["exitCode"] == 143 and stored(run, ".csv")
+
+
+def test_a_stop_while_nsys_writes_its_report_lets_it_finish(shop, passed):
+    run = shop.run("nsys-test", {"test-name": "storage::quick"}, stop_when=once_logged("Generating '"))
+    assert run.ok, run.log
+    assert_whole(shop, run)
+
+
+@pytest.mark.parametrize("profile", ["true", "false"])
+def test_training_that_is_stopped_keeps_its_results_and_no_model(shop, profile):
+    parameters = {**ONE_RUN, "profile": profile, "extra-args": "--then-sleep=600"}
+    settings = {"trainMultiSeed.captureRange": "none"}
+    run = shop.run("train-multi-seed", parameters, settings=settings, stop_when=once_logged("trained\n"))
+    assert run.pods[-1].exit_code == 143, run.log
+    assert json.loads(shop.read(stored(run, "run.json")))["exitCode"] == 143
+    assert b"trained" in shop.read(stored(run, "train.log"))
+    assert not any("model" in key for key in run.stored)
+    if profile == "true":
+        assert_whole(shop, run)
 
 
 @pytest.mark.parametrize("parameter", ["commit-ref", "test-name", "nsys-extra-args", "gpu-pool", "cuda-compute-cap"])

@@ -9,6 +9,7 @@ from components.workflows.shared.gpu_pools import GpuPools, capability
 from components.workflows.shared.gpu_run import GpuRun
 from components.workflows.shared.parameters import Parameter, input_ref, parameter_env
 from components.workflows.shared.steps import call, in_order, pod_step
+from components.workflows.shared.stopping import storing_when_stopped
 from components.workflows.shared.template import workflow_template
 from foxcore.objects.manifest import Manifest
 
@@ -36,7 +37,8 @@ _NSYS_OPTIONS = [
 NSYS_EXTRA_ARGS = Parameter(
     "nsys-extra-args",
     "--trace=cuda,nvtx,osrt",
-    f"Options for nsys, each as --name=value, from: {', '.join(_NSYS_OPTIONS)}. CUDA and NVTX are always traced.",
+    f"Options for nsys, each as --name=value, from: {', '.join(_NSYS_OPTIONS)}. CUDA and NVTX are always traced. "
+    "The pod is unprivileged, so the gpu-metrics options work only if the node's driver lets every user profile.",
     pattern=f" *(--({'|'.join(_NSYS_OPTIONS)})=[A-Za-z0-9_,:.-]+ *)*",
 )
 
@@ -76,6 +78,6 @@ def nsys_test(settings: WorkflowSettings, site: Site) -> Manifest:
         site,
         origin,
         parameters,
-        [steps, *build.templates, run.data.check, profile],
+        [steps, *build.templates, run.data.check, storing_when_stopped(profile)],
         deadline_hours=own.deadline_hours,
     )

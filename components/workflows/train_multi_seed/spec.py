@@ -11,6 +11,7 @@ from components.workflows.shared.gpu_run import GpuRun
 from components.workflows.shared.locks import claim_locks, mounted_claims
 from components.workflows.shared.parameters import BOOLEAN, Parameter, input_env, input_ref, lines, parameter_env
 from components.workflows.shared.steps import OUT, call, in_order, pod_step
+from components.workflows.shared.stopping import storing_when_stopped
 from components.workflows.shared.store import upload
 from components.workflows.shared.template import workflow_template
 from foxcore.objects.manifest import Json, Manifest
@@ -109,7 +110,7 @@ def _train(run: GpuRun, pools: GpuPools, *, share_a_node: bool) -> Json:
     }
     commit, name = input_ref("short-commit"), f"seed{input_ref('seed')}-fold{input_ref('fold')}"
     folder = f"runs/{commit}/{{{{workflow.name}}}}/{name}"
-    return pod_step(
+    step = pod_step(
         "train",
         {**pools.placement, "affinity": _ON_ONE_NODE if share_a_node else None},
         run.container(SCRIPTS / "train.sh", env),
@@ -125,3 +126,4 @@ def _train(run: GpuRun, pools: GpuPools, *, share_a_node: bool) -> Json:
         annotations=scraped_at(port) if port else None,
         locked_by_caller=True,
     )
+    return storing_when_stopped(step)

@@ -30,8 +30,8 @@ use_nsys --trace="$(tr ',' '\n' <<<"$traces" | sort -u | paste -sd,)" "${options
 
 log=$(mktemp)
 run_logged "$log" "${profiler[@]}" "$tests" --exact --include-ignored --nocapture --color=never "${matches[0]}"
-summarise_profile
 facts test "${matches[0]}" >"$OUT/profile.json"
+summarise_profile
 
 require_success "${matches[0]}"
 grep -aq 'test result: ok\. 1 passed' "$log" || fail "${matches[0]} did not run to its end."

@@ -17,19 +17,39 @@ executable() {
   echo "$CARGO_TARGET_DIR/$(<"${SOURCE_DIR%/*}/$1")"
 }
 
-# Runs a command with its output also in the file $1, and sets `status`. On SIGTERM, nsys still writes its report.
+# Runs a command with its output also in the file $1, and sets `status`.
 run_logged() {
-  local log=$1 started=$SECONDS
+  local log=$1 started=$SECONDS job output
   shift
-  status=0
-  timeout --foreground --kill-after=10m "$TIMEOUT_SECONDS" "$@" 2>&1 | tee "$log" || status=$?
+  status=0 stopped=false output=$(mktemp -d)/output
+  mkfifo "$output"
+  # Argo signals this script's whole process group, and more than once. From here on, each command has its own.
+  set -m
+  tee "$log" <"$output" &
+  timeout --foreground --kill-after=10m "$TIMEOUT_SECONDS" "$@" >"$output" 2>&1 &
+  job=$!
+  trap 'trap "" TERM; pass_on_stop' TERM
+  wait "$job" || wait "$job" || status=$? # A signal ends the first wait.
+  trap '' TERM
+  wait
   elapsed=$((SECONDS - started))
+  [[ $stopped == false ]] || status=143
   ((status != 124)) || echo "error: Stopped after $TIMEOUT_SECONDS seconds." >&2
+}
+
+# On SIGTERM nsys ends the program and writes its report. One that comes while it is writing would lose the report.
+pass_on_stop() {
+  if [[ -z ${nsys_version:-} ]]; then
+    kill -- "-$job" && stopped=true
+  elif ((SECONDS - started < TIMEOUT_SECONDS)) && ! grep -aq "Generating '.*qdstrm'" "$log"; then
+    kill "$job" && stopped=true
+  fi || true
 }
 
 # Ends the step if the command $1 failed. 143 is kept for a drained node, which is tried again.
 require_success() {
   ((status != 0)) || return 0
+  [[ $stopped == false ]] || { echo "error: $1 was stopped." >&2 && exit 143; }
   echo "error: $1 failed with exit code $status." >&2
   exit $((status == 143 ? 1 : status))
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Trains one seed and fold. Results and the profile are stored whatever happens; models only from a run that finished.
+# Trains one seed and fold. Results and the profile are stored after a failure or a stop too; models are not.
 . ../../shared/scripts/lib.sh
 . ../../shared/scripts/gpu.sh
 
@@ -27,8 +27,8 @@ fi
 
 run_logged "$RESULTS_DIR/train.log" "${profiler[@]}" "${command[@]}" "${extra[@]}"
 facts seed "$SEED" fold "$FOLD" arguments "${command[*]:1} $EXTRA_ARGS" >"$RESULTS_DIR/run.json"
-summarise_profile
 [[ ! -s $report ]] || cp "$RESULTS_DIR/run.json" "$OUT/profile.json"
+summarise_profile
 
 require_success "Seed $SEED, fold $FOLD"
 [[ -n $(find "$MODELS_DIR" -type f -print -quit) ]] ||

@@ -13,4 +13,7 @@ fn main() {
     if option("diverge-on-seed") == Some(seed) {
         process::exit(7);
     }
+    if let Some(seconds) = option("then-sleep") {
+        std::thread::sleep(std::time::Duration::from_secs(seconds.parse().unwrap()));
+    }
 }
