@@ -161,6 +161,9 @@ def test_gds_benchmark_runs_to_its_end_on_a_gpu_node(with_argo, tmp_path):
     [pod] = [pod for pod in pods if len(pod["spec"]["containers"]) > 2]
     labels = with_argo.get("node", pod["spec"]["nodeName"])["metadata"]["labels"]
     assert (labels[POOL_LABEL], labels[ZONE_LABEL]) == ("ci-training-l40s", "fr-par-2")
+    [wait] = [container for container in pod["spec"]["containers"] if container["name"] == "wait"]
+    assert 0 < wait["lifecycle"]["preStop"]["sleep"]["seconds"] < pod["spec"]["terminationGracePeriodSeconds"]
+    assert "kill -%d 1" in pod["metadata"]["annotations"]["workflows.argoproj.io/kill-cmd-main"]
     [worker] = [container for container in pod["spec"]["containers"] if container["name"] == "worker-0"]
     env = {variable["name"]: variable.get("value") for variable in worker["env"]}
     assert (env["GDS"], env["PROFILE"], env["WORKER_ENV"]) == ("false", "true", "A=1\nB=two words")

@@ -134,6 +134,14 @@ def test_a_query_that_never_ends_is_cancelled_and_what_there_is_gets_stored(node
     assert b"DELETE /v1/statement/" in node.read("logs/coordinator.log")
 
 
+def test_a_stopped_run_keeps_the_profile_of_the_query_that_it_was_in(node):
+    node.env["STAND_IN_HANG"] = IN_Q6
+    node.stop_when = lambda *_: (node.folder / "pod/control/Q6.start.answer").exists()
+    run = node.benchmark(queries="6,14", profile="true")
+    assert run.pods[-1].exit_code == 143, run.log
+    assert (node.stored("profiles/"), node.json()["problems"]) == (["Q6.nsys-rep"], ["The run was stopped."])
+
+
 def test_a_worker_that_dies_fails_the_run_with_the_end_of_its_log(node):
     dying = {"benchmarks.gds.worker.command": ["sh", "-c", "echo no CUDA device; exit 3"]}
     node.platform = prod_platform(STAND_INS | dying)
@@ -148,13 +156,20 @@ def test_an_env_file_replaces_the_defaults_and_the_switch_wins_over_it(node):
     assert worker["env"] == {"KVIKIO_TASK_SIZE": "8388608", "KVIKIO_COMPAT_MODE": "ON", "TUNED": "a; touch b *"}
 
 
-@pytest.mark.parametrize("has_gdscheck", [False, True])
-def test_gds_that_cannot_be_had_fails_before_any_query_and_names_the_switch(node, has_gdscheck):
-    if has_gdscheck:
-        stand_in_gdscheck(node, "Unsupported")
+def test_with_no_gdscheck_the_strict_settings_decide(node):
+    node.env["STAND_IN_CUFILE_LOG"] = "INFO cuFile is open"
+    write_program(node.path[0] / "ldconfig", f'touch "{node.folder}/ldconfig-ran"; exit 1')
+    run = node.benchmark(gds="true")
+    assert run.ok and node.json()["ioPath"] == "gds", run.log
+    assert node.json("nodes.json")["workers"][0]["env"]["CUFILE_ALLOW_COMPAT_MODE"] == "false"
+    assert (node.folder / "ldconfig-ran").exists()
+
+
+def test_gds_that_cannot_be_had_fails_before_any_query_and_names_the_switch(node):
+    stand_in_gdscheck(node, "Unsupported")
     run = node.benchmark(gds="true")
     assert not run.ok and "Run with -p gds=false" in run.log
-    assert ("finds no driver" if has_gdscheck else "has no gdscheck") in run.log
+    assert "finds no driver" in run.log
     assert (node.json()["queries"], node.json()["ioPath"]) == ({}, None)
 
 

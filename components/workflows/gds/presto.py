@@ -8,6 +8,7 @@ from components.workflows.gds.settings import CoordinatorSettings, GdsSettings, 
 from components.workflows.shared.images import own_image
 from components.workflows.shared.parameters import lines
 from components.workflows.shared.steps import OUT, Container, Mount, scratch
+from components.workflows.shared.stopping import SECONDS_TO_WRITE
 from foxcore.objects.manifest import Json
 from foxcore.objects.quantity import parse_quantity
 from foxcore.placement.pool import GPU
@@ -22,10 +23,14 @@ COORDINATOR_URL = f"http://127.0.0.1:{_PORT}"
 _STATE = scratch("state", "/state")
 _SHARED = {"presto.version": "benchmark"}  # A coordinator ignores workers that state another version.
 _HIVE = {"connector.name": "hive-hadoop2", "hive.file-splittable": "false"}
-_JAVA_PACKAGES = [
-    *("io", "lang", "lang.ref", "lang.reflect", "net", "nio", "security"),
-    *("text", "util", "util.concurrent", "util.concurrent.atomic", "util.regex"),
-]
+_OPENED_PACKAGES = {
+    "java.base": """
+        java.io java.lang java.lang.ref java.lang.reflect java.net java.nio java.security java.text java.util
+        java.util.concurrent java.util.concurrent.atomic java.util.regex javax.security.auth javax.security.auth.login
+        jdk.internal.loader sun.security.action
+    """,
+    "java.security.jgss": "sun.security.krb5",
+}
 
 
 def servers(settings: GdsSettings, site: Site, data: Mount, worker_env: Mapping[str, str]) -> dict[str, Container]:
@@ -44,6 +49,7 @@ def _coordinator(own: CoordinatorSettings, workers: int, site: Site, data: Mount
         "node-scheduler.include-coordinator": "false",
         "query-manager.required-workers": str(workers),
         "query.max-memory": "1TB",
+        "single-node-execution-enabled": str(workers == 1).lower(),
         # What native workers require.
         "native-execution-enabled": "true",
         "optimizer.optimize-hash-generation": "false",
@@ -56,7 +62,11 @@ def _coordinator(own: CoordinatorSettings, workers: int, site: Site, data: Mount
         f"-Xmx{parse_quantity(own.memory) * 3 // 4 // 2**20}M",
         "-XX:+ExitOnOutOfMemoryError",
         "-Djdk.attach.allowAttachSelf=true",
-        *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in _JAVA_PACKAGES),
+        *(
+            f"--add-opens={module}/{name}=ALL-UNNAMED"
+            for module, names in _OPENED_PACKAGES.items()
+            for name in names.split()
+        ),
     ]
     return Container(
         own.image or own_image("presto-coordinator", site),
@@ -77,7 +87,9 @@ def _worker(index: int, own: WorkerSettings, site: Site, data: Mount, env: Mappi
         "query.max-memory-per-node": f"{max(1, gib * 8 // 10)}GB",
         "runtime-metrics-collection-enabled": "true",
         "async-data-cache-enabled": "false",  # A cache would hide the storage.
+        "single-node-execution-enabled": str(own.count == 1).lower(),
         "cudf.enabled": "true",
+        "cudf.jit_expression_enabled": "false",  # Its cache takes several iterations to fill.
         "cudf.memory_resource": "async",
     }
     catalog = {"cudf.hive.use-buffered-input": "false"}  # So that KvikIO reads the files.
@@ -107,6 +119,7 @@ def _env(
         "COORDINATOR_URL": COORDINATOR_URL,
         "CONFIG_PROPERTIES": properties({**_SHARED, **config, **own.properties}),
         "HIVE_PROPERTIES": properties({**_HIVE, **catalog, **own.catalog}),
+        "STOP_SECONDS": str(SECONDS_TO_WRITE),
         "STATE_DIR": _STATE.path,
         "CONTROL_DIR": CONTROL.path,
         "OUT": OUT.path,

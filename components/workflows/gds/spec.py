@@ -26,6 +26,7 @@ from components.workflows.shared.steps import (
     output_ref,
     pod_step,
 )
+from components.workflows.shared.stopping import storing_when_stopped
 from components.workflows.shared.template import workflow_template
 from foxcore.documents.origin import Origin
 from foxcore.errors import InputError
@@ -153,7 +154,7 @@ class GdsBenchmark:
             "TIMEOUT_SECONDS": str(self.own.timeout_minutes * 60),
             "FLUSH_SECONDS": str(self.own.flush_minutes * 60),
         }
-        return pod_step(
+        step = pod_step(
             "benchmark",
             self.pools.placement,
             Container(self.settings.images.python, SCRIPTS / "gds_driver.py", env, [OUT, CONTROL, _SQL, self._data]),
@@ -162,3 +163,4 @@ class GdsBenchmark:
             inputs=[_WORKER_ENV],
             uploads=[results(self.site, self.own.bucket, NAME)],
         )
+        return storing_when_stopped(step)

@@ -132,3 +132,13 @@ def test_gds_is_on_by_default_and_off_in_prod():
     assert defaults(prod_platform(), "gds-benchmark")["gds"] == "false"
     given = defaults(prod_platform({"benchmarks.gds.gds": REMOVE}), "gds-benchmark")
     assert (given["gds"], given["worker-env"]) == ("true", "KVIKIO_NTHREADS=16\nKVIKIO_TASK_SIZE=16777216")
+
+
+@pytest.mark.parametrize(("workers", "single"), [(1, "true"), (2, "false")])
+def test_presto_is_set_up_as_in_the_benchmark_that_it_follows(workers, single):
+    spec = find(prod_platform({"benchmarks.gds.worker.count": workers}), "WorkflowTemplate", "gds-benchmark")["spec"]
+    [servers] = [template["sidecars"] for template in spec["templates"] if "sidecars" in template]
+    coordinator, *others = [{each["name"]: each["value"] for each in server["env"]} for server in servers]
+    assert all(f"single-node-execution-enabled={single}" in env["CONFIG_PROPERTIES"] for env in [coordinator, *others])
+    assert all("cudf.jit_expression_enabled=false" in env["CONFIG_PROPERTIES"] for env in others)
+    assert "--add-opens=java.security.jgss/sun.security.krb5=ALL-UNNAMED" in coordinator["JVM_CONFIG"].splitlines()

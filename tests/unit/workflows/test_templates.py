@@ -51,7 +51,7 @@ def test_every_pod_is_placed_bounded_guarded_and_retried(name):
         assert pod["nodeSelector"].keys() == {POOL_LABEL, ZONE_LABEL}
         assert {toleration["key"] for toleration in pod.get("tolerations", [])} <= {GPU, NETWORK_NOT_READY.key}
         assert 0 < pod["activeDeadlineSeconds"] < spec["activeDeadlineSeconds"]
-        assert pod["metadata"]["annotations"] == NO_SCALE_DOWN
+        assert NO_SCALE_DOWN.items() <= pod["metadata"]["annotations"].items()
         assert LIMITED.items() <= pod["metadata"]["labels"].items()
         assert pod["retryStrategy"] == RETRY_ON_NODE_LOSS
         assert "{{" not in json.dumps([(one["command"], one["args"]) for one in containers_of(pod)])

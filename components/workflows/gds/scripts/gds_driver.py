@@ -3,6 +3,7 @@
 
 import json
 import os
+import signal
 import statistics
 import sys
 import time
@@ -13,6 +14,8 @@ from typing import Any
 from .presto_client import Presto, PrestoError
 from .sidecars import RunError, Sidecars, wait_for
 from .suite import load_suite
+
+_STOPPED = "The run was stopped."
 
 
 class Run:
@@ -30,6 +33,10 @@ class Run:
         self.queries: dict[str, Any] = {}
         self.profiled: list[str] = []
         self.problems: list[str] = []
+        self.stopped = False
+
+    def stop(self, *_: object) -> None:
+        self.stopped = True
 
     def measure(self) -> None:
         self._wait_for_servers()
@@ -77,7 +84,7 @@ class Run:
         nodes: list[Any] = []
 
         def ready() -> bool:
-            self.sidecars.require_running()
+            self._carry_on()
             with suppress(PrestoError):
                 if not self.presto.get("/v1/info")["starting"]:
                     nodes[:] = self.presto.get("/v1/node")
@@ -89,6 +96,8 @@ class Run:
         self._write("nodes.json", {"pool": os.environ["GPU_POOL"], "node": os.environ["NODE"], "workers": nodes})
 
     def _carry_on(self) -> None:
+        if self.stopped:
+            raise RunError(_STOPPED)
         self.sidecars.require_running()
         if time.monotonic() > self.deadline:
             raise RunError(f"The queries took more than {os.environ['TIMEOUT_SECONDS']} seconds.")
@@ -145,13 +154,15 @@ class Run:
 
 def main() -> None:
     run = Run()
+    signal.signal(signal.SIGTERM, run.stop)
     try:
         run.measure()
     except RunError as error:
         run.problems.append(str(error))
     run.conclude()
     if run.problems:
-        sys.exit("\n".join(f"error: {problem}" for problem in run.problems))
+        print(*(f"error: {problem}" for problem in run.problems), sep="\n", file=sys.stderr)
+        sys.exit(143 if _STOPPED in run.problems else 1)  # A step that ends with 143 is tried again.
 
 
 if __name__ == "__main__":

@@ -9,7 +9,12 @@ without_gds() {
 require_gds() {
   local gdscheck report=$OUT/logs/gdscheck-$SERVER.log file_system drivers
   echo '{"logging": {"level": "INFO"}, "properties": {"allow_compat_mode": false}}' >"$state/cufile.json"
-  gdscheck=$(PATH=$PATH:/usr/local/cuda/gds/tools command -v gdscheck) || without_gds "the image has no gdscheck."
+  variables+=(KVIKIO_COMPAT_MODE=OFF CUFILE_ALLOW_COMPAT_MODE=false CUFILE_FORCE_COMPAT_MODE=false)
+  variables+=("CUFILE_ENV_PATH_JSON=$state/cufile.json" "CUFILE_LOGFILE_PATH=$OUT/logs/cufile-$SERVER.log")
+  if ! gdscheck=$(PATH=$PATH:/usr/local/cuda/gds/tools command -v gdscheck); then
+    echo "The image has no gdscheck. If this node cannot do GDS, the queries fail: then run with -p gds=false."
+    return
+  fi
   (cd "$state" && CUFILE_ENV_PATH_JSON=$state/cufile.json "$gdscheck" -p) >"$report" 2>&1 ||
     without_gds "gdscheck fails on this node: $(tail -n 1 "$report")."
   file_system=$(stat --file-system --format=%T "$DATA_DIR")
@@ -20,8 +25,6 @@ require_gds() {
   esac
   grep -Eiq "^ *($drivers)[^:]*: *(supported|nvfs|p2pdma)" "$report" ||
     without_gds "gdscheck finds no driver on this node for the data's file system ($file_system)."
-  variables+=(KVIKIO_COMPAT_MODE=OFF CUFILE_ALLOW_COMPAT_MODE=false CUFILE_FORCE_COMPAT_MODE=false)
-  variables+=("CUFILE_ENV_PATH_JSON=$state/cufile.json" "CUFILE_LOGFILE_PATH=$OUT/logs/cufile-$SERVER.log")
 }
 
 # Answers each QUERY.start.request or QUERY.stop.request with nsys's exit code.
@@ -40,6 +43,8 @@ answer_requests() {
     publish "$request.answer" "$status"
   done
 }
+
+ldconfig 2>/dev/null || true # velox-testing's image lists its libraries, and leaves this to whoever starts it.
 
 # The switch comes last, so it wins over the file.
 mapfile -t variables < <(printf '%s' "$WORKER_ENV")

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # A server ends when the driver has finished. It leaves a note however it ends, and the driver alone fails the step.
 set -eu
+set -m  # Argo signals the script's whole process group. The server and nsys each get their own.
 umask 0 # The images may run as different users.
 state=$STATE_DIR/$SERVER
 etc=$state/config
@@ -9,6 +10,8 @@ mkdir -p "$etc/catalog" "$OUT/logs"
 
 note="Its script failed. See the log of that container."
 trap 'publish "$SERVER.ended" "$note"; exit 0' EXIT
+# When the pod is stopped, the driver still needs the server for the last report.
+trap 'trap "" TERM; leave_at=$((SECONDS + STOP_SECONDS))' TERM
 
 # Writes a message so that the driver never reads half of it.
 publish() {
@@ -45,6 +48,7 @@ serve() {
       wait "$pid" || status=$?
       give_up "It exited with $status. Its log ends: $(tail -n 5 "$log" | cut -c1-300)"
     fi
+    [[ -z ${leave_at:-} ]] || ((SECONDS < leave_at)) || give_up "It was stopped."
     "$meanwhile"
     sleep 0.2
   done

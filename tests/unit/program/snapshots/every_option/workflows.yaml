@@ -175,7 +175,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:8b5f910ecdbd308e
+        - sha256:24fa732bc5d8c5c4
         command:
         - sh
         - -c
@@ -203,7 +203,7 @@ inputs:
         - name: POOL_CAPABILITIES
           value: ci-training-l40s=89 ci-training=89
         - name: RECIPE
-          value: c449b1cb1b410782dd289fe954d7cd69d92def9b7ab51d7b849a47f9d7fe3c19
+          value: 24f6f32e187825c012ff225ca8b6887992898b2c8dd3abe9c9b19ecbc74594a1
         - name: REPOSITORY
           value: ssh://git@git.example.org/team/project.git
         image: docker.io/alpine/git:v2.49.1@sha256:c0280cf9572316299b08544065d3bf35db65043d5e3963982ec50647d2746e26
@@ -267,7 +267,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:d0d3e137589af467
+        - sha256:216448b977fb522a
         command:
         - sh
         - -c
@@ -329,7 +329,7 @@ inputs:
     - activeDeadlineSeconds: 1800
       container:
         args:
-        - sha256:edfbe845ce170801
+        - sha256:d3f729cf6b50babe
         command:
         - bash
         - -c
@@ -353,6 +353,8 @@ inputs:
           value: '{{workflow.parameters.features}}'
         - name: HOOK
           value: ''
+        - name: KEEP
+          value: .ptx_cache
         - name: LD_LIBRARY_PATH
           value: /usr/local/nvidia/lib64:/usr/local/cuda/lib64:/usr/local/cuda/extras/CUPTI/lib64
         - name: OUT
@@ -382,7 +384,7 @@ inputs:
           name: out
       initContainers:
       - args:
-        - sha256:1c5780e794f3587a
+        - sha256:b0b26e16bede75bd
         command:
         - sh
         - -c
@@ -555,7 +557,17 @@ inputs:
     - activeDeadlineSeconds: 3600
       container:
         args:
-        - sha256:6782001991bf73e3
+        - |
+          # Argo brings the files and stores them. This only refuses to call it a success when there are none.
+          set -eu
+
+          fail() {
+            printf 'error: %s\n' "$*" >&2
+            exit 1
+          }
+
+          [ -n "$(ls -A "$RESULTS")" ] || fail "There is nothing to upload: the artifact is empty."
+          echo "Storing the results in $ADDRESS."
         command:
         - sh
         - -c
@@ -811,7 +823,7 @@ inputs:
     - activeDeadlineSeconds: 10800
       container:
         args:
-        - sha256:44a3e946bf744239
+        - sha256:732295a9ca98706b
         command:
         - python3
         - -c
@@ -883,6 +895,7 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+          workflows.argoproj.io/kill-cmd-main: '["sh", "-c", "kill -%d 1; sleep 120"]'
         labels:
           foxhunt.io/node-wait: limited
       name: benchmark
@@ -907,6 +920,8 @@ inputs:
             secretKeySecret:
               key: secret-key
               name: minio-credentials
+      podSpecPatch: '{"terminationGracePeriodSeconds": 300, "containers": [{"name": "wait", "lifecycle": {"preStop": {"sleep":
+        {"seconds": 120}}}}]}'
       retryStrategy:
         expression: 'lastRetry.message matches ''^(pod deleted|Pod was terminated in response to imminent node shutdown|Pod
           was rejected|pod failed: neither main nor wait container|[a-z-]+: ContainerStatusUnknown|[a-z-]+: Error [(]exit
@@ -915,7 +930,7 @@ inputs:
         retryPolicy: Always
       sidecars:
       - args:
-        - sha256:fcb9a1477253748a
+        - sha256:2ff84858f4aa4361
         command:
         - bash
         - -c
@@ -937,6 +952,7 @@ inputs:
             query-manager.required-workers=1
             query.max-memory=2TB
             regex-library=RE2J
+            single-node-execution-enabled=true
             use-alternative-function-signatures=true
         - name: CONTROL_DIR
           value: /control
@@ -949,23 +965,7 @@ inputs:
             hive.metastore=file
             hive.metastore.catalog.dir=file:{state}/metastore
         - name: JVM_CONFIG
-          value: |-
-            -server
-            -Xmx6144M
-            -XX:+ExitOnOutOfMemoryError
-            -Djdk.attach.allowAttachSelf=true
-            --add-opens=java.base/java.io=ALL-UNNAMED
-            --add-opens=java.base/java.lang=ALL-UNNAMED
-            --add-opens=java.base/java.lang.ref=ALL-UNNAMED
-            --add-opens=java.base/java.lang.reflect=ALL-UNNAMED
-            --add-opens=java.base/java.net=ALL-UNNAMED
-            --add-opens=java.base/java.nio=ALL-UNNAMED
-            --add-opens=java.base/java.security=ALL-UNNAMED
-            --add-opens=java.base/java.text=ALL-UNNAMED
-            --add-opens=java.base/java.util=ALL-UNNAMED
-            --add-opens=java.base/java.util.concurrent=ALL-UNNAMED
-            --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED
-            --add-opens=java.base/java.util.regex=ALL-UNNAMED
+          value: sha256:dfe1856dd30f3d68
         - name: OUT
           value: /out
         - name: PORT
@@ -974,6 +974,8 @@ inputs:
           value: coordinator
         - name: STATE_DIR
           value: /state
+        - name: STOP_SECONDS
+          value: "120"
         image: rg.fr-par.scw.cloud/hunting-images/presto-coordinator:cuda12.9-1
         name: coordinator
         resources:
@@ -994,7 +996,7 @@ inputs:
           name: data
           readOnly: true
       - args:
-        - sha256:716c37fd2924963c
+        - sha256:a2436e58d6bd8fc0
         command:
         - bash
         - -c
@@ -1009,12 +1011,14 @@ inputs:
             async-data-cache-enabled=false
             coordinator=false
             cudf.enabled=true
+            cudf.jit_expression_enabled=false
             cudf.memory_resource=async
             http-server.bind-to-node-internal-address-only-enabled=true
             presto.version=benchmark
             query-memory-gb=51
             query.max-memory-per-node=51GB
             runtime-metrics-collection-enabled=true
+            single-node-execution-enabled=true
             system-memory-gb=57
         - name: CONTROL_DIR
           value: /control
@@ -1043,6 +1047,8 @@ inputs:
           value: worker-0
         - name: STATE_DIR
           value: /state
+        - name: STOP_SECONDS
+          value: "120"
         - name: WORKER_ENV
           value: '{{inputs.parameters.worker-env}}'
         image: rg.fr-par.scw.cloud/hunting-images/presto-worker:cuda12.9-1
@@ -1147,7 +1153,7 @@ inputs:
     - activeDeadlineSeconds: 21600
       container:
         args:
-        - sha256:4e7d701fa6f71303
+        - sha256:43653d868eee5114
         command:
         - sh
         - -c
@@ -1306,7 +1312,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:378175cafcb81972
+        - sha256:78160a151afeaea3
         command:
         - bash
         - -c
@@ -1387,13 +1393,13 @@ inputs:
         topology.kubernetes.io/zone: fr-par-2
       resource:
         action: create
-        manifest: sha256:9bc2afa178d3d8b3
+        manifest: sha256:f392c70dbe98c923
         setOwnerReference: true
       serviceAccountName: nccl-test
     - activeDeadlineSeconds: 10200
       container:
         args:
-        - sha256:ebd320ef031da2fe
+        - sha256:a9b54b24653332da
         command:
         - bash
         - -c
@@ -1465,7 +1471,7 @@ inputs:
     - activeDeadlineSeconds: 6000
       container:
         args:
-        - sha256:7e3ebcf097a777e1
+        - sha256:ac28227a2de3d466
         command:
         - bash
         - -c
@@ -1656,7 +1662,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:a6c75f6ab0fbd9b2
+        - sha256:97649bac4a915d51
         command:
         - bash
         - -c
@@ -1744,7 +1750,8 @@ inputs:
         value: smoke
       - description: 'Options for nsys, each as --name=value, from: backtrace, cpuctxsw, cuda-graph-trace, cuda-memory-usage,
           cuda-um-cpu-page-faults, cuda-um-gpu-page-faults, cudabacktrace, delay, gpu-metrics-devices, gpu-metrics-frequency,
-          gpu-metrics-set, gpuctxsw, osrt-threshold, sample, sampling-period, trace. CUDA and NVTX are always traced.'
+          gpu-metrics-set, gpuctxsw, osrt-threshold, sample, sampling-period, trace. CUDA and NVTX are always traced. The
+          pod is unprivileged, so the gpu-metrics options work only if the node''s driver lets every user profile.'
         name: nsys-extra-args
         value: --trace=cuda,nvtx,osrt
     entrypoint: nsys-run
@@ -1798,7 +1805,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:8b5f910ecdbd308e
+        - sha256:24fa732bc5d8c5c4
         command:
         - sh
         - -c
@@ -1829,11 +1836,12 @@ inputs:
             *(--(backtrace|cpuctxsw|cuda-graph-trace|cuda-memory-usage|cuda-um-cpu-page-faults|cuda-um-gpu-page-faults|cudabacktrace|delay|gpu-metrics-devices|gpu-metrics-frequency|gpu-metrics-set|gpuctxsw|osrt-threshold|sample|sampling-period|trace)=[A-Za-z0-9_,:.-]+
             *)*\tOptions for nsys, each as --name=value, from: backtrace, cpuctxsw, cuda-graph-trace, cuda-memory-usage, cuda-um-cpu-page-faults,
             cuda-um-gpu-page-faults, cudabacktrace, delay, gpu-metrics-devices, gpu-metrics-frequency, gpu-metrics-set, gpuctxsw,
-            osrt-threshold, sample, sampling-period, trace. CUDA and NVTX are always traced."
+            osrt-threshold, sample, sampling-period, trace. CUDA and NVTX are always traced. The pod is unprivileged, so the
+            gpu-metrics options work only if the node's driver lets every user profile."
         - name: POOL_CAPABILITIES
           value: ci-training-l40s=89 ci-training=89
         - name: RECIPE
-          value: f59148949a91323d7c00a818b4502e0116e2bbec1b6e7385c5391d32c2716ce4
+          value: 6d21d7357653455f2f3d56424da66a7c34a6f6c9f6decbf7cf174322634cd7e2
         - name: REPOSITORY
           value: ssh://git@git.example.org/team/project.git
         - name: TEST_NAME
@@ -1899,7 +1907,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:d0d3e137589af467
+        - sha256:216448b977fb522a
         command:
         - sh
         - -c
@@ -1961,7 +1969,7 @@ inputs:
     - activeDeadlineSeconds: 1800
       container:
         args:
-        - sha256:edfbe845ce170801
+        - sha256:d3f729cf6b50babe
         command:
         - bash
         - -c
@@ -1985,6 +1993,8 @@ inputs:
           value: ''
         - name: HOOK
           value: ''
+        - name: KEEP
+          value: .ptx_cache
         - name: LD_LIBRARY_PATH
           value: /usr/local/nvidia/lib64:/usr/local/cuda/lib64:/usr/local/cuda/extras/CUPTI/lib64
         - name: OUT
@@ -2019,7 +2029,7 @@ inputs:
           name: out
       initContainers:
       - args:
-        - sha256:1c5780e794f3587a
+        - sha256:b0b26e16bede75bd
         command:
         - sh
         - -c
@@ -2123,7 +2133,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:c6f113db1777e03d
+        - sha256:78bbbd3dbc5cd306
         command:
         - sh
         - -c
@@ -2168,7 +2178,7 @@ inputs:
     - activeDeadlineSeconds: 10800
       container:
         args:
-        - sha256:c9b6bcaa40063710
+        - sha256:710d72fde74fa035
         command:
         - bash
         - -c
@@ -2275,6 +2285,7 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+          workflows.argoproj.io/kill-cmd-main: '["sh", "-c", "kill -%d 1; sleep 120"]'
         labels:
           foxhunt.io/node-wait: limited
       name: profile
@@ -2331,6 +2342,8 @@ inputs:
             secretKeySecret:
               key: secret-key
               name: minio-credentials
+      podSpecPatch: '{"terminationGracePeriodSeconds": 300, "containers": [{"name": "wait", "lifecycle": {"preStop": {"sleep":
+        {"seconds": 120}}}}]}'
       retryStrategy:
         expression: 'lastRetry.message matches ''^(pod deleted|Pod was terminated in response to imminent node shutdown|Pod
           was rejected|pod failed: neither main nor wait container|[a-z-]+: ContainerStatusUnknown|[a-z-]+: Error [(]exit
@@ -2471,7 +2484,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:8b5f910ecdbd308e
+        - sha256:24fa732bc5d8c5c4
         command:
         - sh
         - -c
@@ -2511,7 +2524,7 @@ inputs:
         - name: PROFILE
           value: '{{workflow.parameters.profile}}'
         - name: RECIPE
-          value: c449b1cb1b410782dd289fe954d7cd69d92def9b7ab51d7b849a47f9d7fe3c19
+          value: 24f6f32e187825c012ff225ca8b6887992898b2c8dd3abe9c9b19ecbc74594a1
         - name: REPOSITORY
           value: ssh://git@git.example.org/team/project.git
         - name: SEEDS
@@ -2577,7 +2590,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:d0d3e137589af467
+        - sha256:216448b977fb522a
         command:
         - sh
         - -c
@@ -2639,7 +2652,7 @@ inputs:
     - activeDeadlineSeconds: 1800
       container:
         args:
-        - sha256:edfbe845ce170801
+        - sha256:d3f729cf6b50babe
         command:
         - bash
         - -c
@@ -2663,6 +2676,8 @@ inputs:
           value: '{{workflow.parameters.features}}'
         - name: HOOK
           value: ''
+        - name: KEEP
+          value: .ptx_cache
         - name: LD_LIBRARY_PATH
           value: /usr/local/nvidia/lib64:/usr/local/cuda/lib64:/usr/local/cuda/extras/CUPTI/lib64
         - name: OUT
@@ -2692,7 +2707,7 @@ inputs:
           name: out
       initContainers:
       - args:
-        - sha256:1c5780e794f3587a
+        - sha256:b0b26e16bede75bd
         command:
         - sh
         - -c
@@ -2796,7 +2811,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:c6f113db1777e03d
+        - sha256:78bbbd3dbc5cd306
         command:
         - sh
         - -c
@@ -2893,7 +2908,7 @@ inputs:
     - activeDeadlineSeconds: 10800
       container:
         args:
-        - sha256:1e142af05e0d69ed
+        - sha256:f7a89af456b7ab84
         command:
         - bash
         - -c
@@ -3023,6 +3038,7 @@ inputs:
           prometheus.io/path: /metrics
           prometheus.io/port: "8000"
           prometheus.io/scrape: 'true'
+          workflows.argoproj.io/kill-cmd-main: '["sh", "-c", "kill -%d 1; sleep 120"]'
         labels:
           foxhunt.io/node-wait: limited
       name: train
@@ -3111,6 +3127,8 @@ inputs:
             secretKeySecret:
               key: secret-key
               name: minio-credentials
+      podSpecPatch: '{"terminationGracePeriodSeconds": 300, "containers": [{"name": "wait", "lifecycle": {"preStop": {"sleep":
+        {"seconds": 120}}}}]}'
       retryStrategy:
         expression: 'lastRetry.message matches ''^(pod deleted|Pod was terminated in response to imminent node shutdown|Pod
           was rejected|pod failed: neither main nor wait container|[a-z-]+: ContainerStatusUnknown|[a-z-]+: Error [(]exit

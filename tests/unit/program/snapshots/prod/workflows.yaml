@@ -107,7 +107,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:8b5f910ecdbd308e
+        - sha256:24fa732bc5d8c5c4
         command:
         - sh
         - -c
@@ -135,7 +135,7 @@ inputs:
         - name: POOL_CAPABILITIES
           value: ci-training-l40s=89 ci-training=89
         - name: RECIPE
-          value: 5be218628844b43747769b266705d290fb19de3a4a5ad7faefbc0d3ba90a7c85
+          value: 3e6c086f189303e5b876381a59e85bfeab59d609dbce80ac903c8c094a1861b4
         - name: REPOSITORY
           value: ssh://git@gitlab-gitlab-shell.foxhunt.svc.cluster.local:2222/root/foxhunt.git
         image: docker.io/alpine/git:v2.49.1@sha256:c0280cf9572316299b08544065d3bf35db65043d5e3963982ec50647d2746e26
@@ -199,7 +199,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:d0d3e137589af467
+        - sha256:216448b977fb522a
         command:
         - sh
         - -c
@@ -261,7 +261,7 @@ inputs:
     - activeDeadlineSeconds: 5400
       container:
         args:
-        - sha256:edfbe845ce170801
+        - sha256:d3f729cf6b50babe
         command:
         - bash
         - -c
@@ -288,6 +288,8 @@ inputs:
             bash
             scripts/ptx-cache-invalidate.sh
             {target}/.ptx_cache
+        - name: KEEP
+          value: .ptx_cache
         - name: LD_LIBRARY_PATH
           value: /usr/local/nvidia/lib64:/usr/local/cuda/lib64:/usr/local/cuda/extras/CUPTI/lib64
         - name: OUT
@@ -315,7 +317,7 @@ inputs:
           name: out
       initContainers:
       - args:
-        - sha256:1c5780e794f3587a
+        - sha256:b0b26e16bede75bd
         command:
         - sh
         - -c
@@ -488,7 +490,17 @@ inputs:
     - activeDeadlineSeconds: 3600
       container:
         args:
-        - sha256:6782001991bf73e3
+        - |
+          # Argo brings the files and stores them. This only refuses to call it a success when there are none.
+          set -eu
+
+          fail() {
+            printf 'error: %s\n' "$*" >&2
+            exit 1
+          }
+
+          [ -n "$(ls -A "$RESULTS")" ] || fail "There is nothing to upload: the artifact is empty."
+          echo "Storing the results in $ADDRESS."
         command:
         - sh
         - -c
@@ -742,7 +754,7 @@ inputs:
     - activeDeadlineSeconds: 10800
       container:
         args:
-        - sha256:44a3e946bf744239
+        - sha256:732295a9ca98706b
         command:
         - python3
         - -c
@@ -814,6 +826,7 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+          workflows.argoproj.io/kill-cmd-main: '["sh", "-c", "kill -%d 1; sleep 120"]'
         labels:
           foxhunt.io/node-wait: limited
       name: benchmark
@@ -838,6 +851,8 @@ inputs:
             secretKeySecret:
               key: secret-key
               name: minio-credentials
+      podSpecPatch: '{"terminationGracePeriodSeconds": 300, "containers": [{"name": "wait", "lifecycle": {"preStop": {"sleep":
+        {"seconds": 120}}}}]}'
       retryStrategy:
         expression: 'lastRetry.message matches ''^(pod deleted|Pod was terminated in response to imminent node shutdown|Pod
           was rejected|pod failed: neither main nor wait container|[a-z-]+: ContainerStatusUnknown|[a-z-]+: Error [(]exit
@@ -846,7 +861,7 @@ inputs:
         retryPolicy: Always
       sidecars:
       - args:
-        - sha256:fcb9a1477253748a
+        - sha256:2ff84858f4aa4361
         command:
         - bash
         - -c
@@ -868,6 +883,7 @@ inputs:
             query-manager.required-workers=1
             query.max-memory=1TB
             regex-library=RE2J
+            single-node-execution-enabled=true
             use-alternative-function-signatures=true
         - name: CONTROL_DIR
           value: /control
@@ -880,23 +896,7 @@ inputs:
             hive.metastore=file
             hive.metastore.catalog.dir=file:{state}/metastore
         - name: JVM_CONFIG
-          value: |-
-            -server
-            -Xmx6144M
-            -XX:+ExitOnOutOfMemoryError
-            -Djdk.attach.allowAttachSelf=true
-            --add-opens=java.base/java.io=ALL-UNNAMED
-            --add-opens=java.base/java.lang=ALL-UNNAMED
-            --add-opens=java.base/java.lang.ref=ALL-UNNAMED
-            --add-opens=java.base/java.lang.reflect=ALL-UNNAMED
-            --add-opens=java.base/java.net=ALL-UNNAMED
-            --add-opens=java.base/java.nio=ALL-UNNAMED
-            --add-opens=java.base/java.security=ALL-UNNAMED
-            --add-opens=java.base/java.text=ALL-UNNAMED
-            --add-opens=java.base/java.util=ALL-UNNAMED
-            --add-opens=java.base/java.util.concurrent=ALL-UNNAMED
-            --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED
-            --add-opens=java.base/java.util.regex=ALL-UNNAMED
+          value: sha256:dfe1856dd30f3d68
         - name: OUT
           value: /out
         - name: PORT
@@ -905,6 +905,8 @@ inputs:
           value: coordinator
         - name: STATE_DIR
           value: /state
+        - name: STOP_SECONDS
+          value: "120"
         image: rg.fr-par.scw.cloud/foxhunt/presto-coordinator:cuda12.9-1
         name: coordinator
         resources:
@@ -925,7 +927,7 @@ inputs:
           name: data
           readOnly: true
       - args:
-        - sha256:716c37fd2924963c
+        - sha256:a2436e58d6bd8fc0
         command:
         - bash
         - -c
@@ -940,12 +942,14 @@ inputs:
             async-data-cache-enabled=false
             coordinator=false
             cudf.enabled=true
+            cudf.jit_expression_enabled=false
             cudf.memory_resource=async
             http-server.bind-to-node-internal-address-only-enabled=true
             presto.version=benchmark
             query-memory-gb=51
             query.max-memory-per-node=51GB
             runtime-metrics-collection-enabled=true
+            single-node-execution-enabled=true
             system-memory-gb=57
         - name: CONTROL_DIR
           value: /control
@@ -974,6 +978,8 @@ inputs:
           value: worker-0
         - name: STATE_DIR
           value: /state
+        - name: STOP_SECONDS
+          value: "120"
         - name: WORKER_ENV
           value: '{{inputs.parameters.worker-env}}'
         image: rg.fr-par.scw.cloud/foxhunt/presto-worker:cuda12.9-1
@@ -1076,7 +1082,7 @@ inputs:
     - activeDeadlineSeconds: 21600
       container:
         args:
-        - sha256:4e7d701fa6f71303
+        - sha256:43653d868eee5114
         command:
         - sh
         - -c
@@ -1230,7 +1236,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:378175cafcb81972
+        - sha256:78160a151afeaea3
         command:
         - bash
         - -c
@@ -1308,13 +1314,13 @@ inputs:
         topology.kubernetes.io/zone: fr-par-2
       resource:
         action: create
-        manifest: sha256:b8d01e94554f00b6
+        manifest: sha256:61efb6b0f95bfb14
         setOwnerReference: true
       serviceAccountName: nccl-test
     - activeDeadlineSeconds: 6600
       container:
         args:
-        - sha256:ebd320ef031da2fe
+        - sha256:a9b54b24653332da
         command:
         - bash
         - -c
@@ -1384,7 +1390,7 @@ inputs:
     - activeDeadlineSeconds: 6000
       container:
         args:
-        - sha256:7e3ebcf097a777e1
+        - sha256:ac28227a2de3d466
         command:
         - bash
         - -c
@@ -1571,7 +1577,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:a6c75f6ab0fbd9b2
+        - sha256:97649bac4a915d51
         command:
         - bash
         - -c
@@ -1657,7 +1663,8 @@ inputs:
         value: performance::test_real_data_single_epoch
       - description: 'Options for nsys, each as --name=value, from: backtrace, cpuctxsw, cuda-graph-trace, cuda-memory-usage,
           cuda-um-cpu-page-faults, cuda-um-gpu-page-faults, cudabacktrace, delay, gpu-metrics-devices, gpu-metrics-frequency,
-          gpu-metrics-set, gpuctxsw, osrt-threshold, sample, sampling-period, trace. CUDA and NVTX are always traced.'
+          gpu-metrics-set, gpuctxsw, osrt-threshold, sample, sampling-period, trace. CUDA and NVTX are always traced. The
+          pod is unprivileged, so the gpu-metrics options work only if the node''s driver lets every user profile.'
         name: nsys-extra-args
         value: --trace=cuda,nvtx,osrt
     entrypoint: nsys-run
@@ -1711,7 +1718,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:8b5f910ecdbd308e
+        - sha256:24fa732bc5d8c5c4
         command:
         - sh
         - -c
@@ -1742,11 +1749,12 @@ inputs:
             *(--(backtrace|cpuctxsw|cuda-graph-trace|cuda-memory-usage|cuda-um-cpu-page-faults|cuda-um-gpu-page-faults|cudabacktrace|delay|gpu-metrics-devices|gpu-metrics-frequency|gpu-metrics-set|gpuctxsw|osrt-threshold|sample|sampling-period|trace)=[A-Za-z0-9_,:.-]+
             *)*\tOptions for nsys, each as --name=value, from: backtrace, cpuctxsw, cuda-graph-trace, cuda-memory-usage, cuda-um-cpu-page-faults,
             cuda-um-gpu-page-faults, cudabacktrace, delay, gpu-metrics-devices, gpu-metrics-frequency, gpu-metrics-set, gpuctxsw,
-            osrt-threshold, sample, sampling-period, trace. CUDA and NVTX are always traced."
+            osrt-threshold, sample, sampling-period, trace. CUDA and NVTX are always traced. The pod is unprivileged, so the
+            gpu-metrics options work only if the node's driver lets every user profile."
         - name: POOL_CAPABILITIES
           value: ci-training-l40s=89 ci-training=89
         - name: RECIPE
-          value: 18e25bdd596c6676448b3cca5520d1cd328cf1bcda490ba2558d4e60c54fe014
+          value: 6d1735eea3756a9e91df4950ec31e83d3e8aba3d47f3e55ced95c8bc9074fb10
         - name: REPOSITORY
           value: ssh://git@gitlab-gitlab-shell.foxhunt.svc.cluster.local:2222/root/foxhunt.git
         - name: TEST_NAME
@@ -1812,7 +1820,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:d0d3e137589af467
+        - sha256:216448b977fb522a
         command:
         - sh
         - -c
@@ -1874,7 +1882,7 @@ inputs:
     - activeDeadlineSeconds: 5400
       container:
         args:
-        - sha256:edfbe845ce170801
+        - sha256:d3f729cf6b50babe
         command:
         - bash
         - -c
@@ -1901,6 +1909,8 @@ inputs:
             bash
             scripts/ptx-cache-invalidate.sh
             {target}/.ptx_cache
+        - name: KEEP
+          value: .ptx_cache
         - name: LD_LIBRARY_PATH
           value: /usr/local/nvidia/lib64:/usr/local/cuda/lib64:/usr/local/cuda/extras/CUPTI/lib64
         - name: OUT
@@ -1933,7 +1943,7 @@ inputs:
           name: out
       initContainers:
       - args:
-        - sha256:1c5780e794f3587a
+        - sha256:b0b26e16bede75bd
         command:
         - sh
         - -c
@@ -2037,7 +2047,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:ccbe7581d0c22f05
+        - sha256:8eb210081753eef6
         command:
         - sh
         - -c
@@ -2083,7 +2093,7 @@ inputs:
     - activeDeadlineSeconds: 5400
       container:
         args:
-        - sha256:c9b6bcaa40063710
+        - sha256:710d72fde74fa035
         command:
         - bash
         - -c
@@ -2181,6 +2191,7 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+          workflows.argoproj.io/kill-cmd-main: '["sh", "-c", "kill -%d 1; sleep 120"]'
         labels:
           foxhunt.io/node-wait: limited
       name: profile
@@ -2237,6 +2248,8 @@ inputs:
             secretKeySecret:
               key: secret-key
               name: minio-credentials
+      podSpecPatch: '{"terminationGracePeriodSeconds": 300, "containers": [{"name": "wait", "lifecycle": {"preStop": {"sleep":
+        {"seconds": 120}}}}]}'
       retryStrategy:
         expression: 'lastRetry.message matches ''^(pod deleted|Pod was terminated in response to imminent node shutdown|Pod
           was rejected|pod failed: neither main nor wait container|[a-z-]+: ContainerStatusUnknown|[a-z-]+: Error [(]exit
@@ -2379,7 +2392,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:8b5f910ecdbd308e
+        - sha256:24fa732bc5d8c5c4
         command:
         - sh
         - -c
@@ -2419,7 +2432,7 @@ inputs:
         - name: PROFILE
           value: '{{workflow.parameters.profile}}'
         - name: RECIPE
-          value: 5be218628844b43747769b266705d290fb19de3a4a5ad7faefbc0d3ba90a7c85
+          value: 3e6c086f189303e5b876381a59e85bfeab59d609dbce80ac903c8c094a1861b4
         - name: REPOSITORY
           value: ssh://git@gitlab-gitlab-shell.foxhunt.svc.cluster.local:2222/root/foxhunt.git
         - name: SEEDS
@@ -2485,7 +2498,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:d0d3e137589af467
+        - sha256:216448b977fb522a
         command:
         - sh
         - -c
@@ -2547,7 +2560,7 @@ inputs:
     - activeDeadlineSeconds: 5400
       container:
         args:
-        - sha256:edfbe845ce170801
+        - sha256:d3f729cf6b50babe
         command:
         - bash
         - -c
@@ -2574,6 +2587,8 @@ inputs:
             bash
             scripts/ptx-cache-invalidate.sh
             {target}/.ptx_cache
+        - name: KEEP
+          value: .ptx_cache
         - name: LD_LIBRARY_PATH
           value: /usr/local/nvidia/lib64:/usr/local/cuda/lib64:/usr/local/cuda/extras/CUPTI/lib64
         - name: OUT
@@ -2601,7 +2616,7 @@ inputs:
           name: out
       initContainers:
       - args:
-        - sha256:1c5780e794f3587a
+        - sha256:b0b26e16bede75bd
         command:
         - sh
         - -c
@@ -2705,7 +2720,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:ccbe7581d0c22f05
+        - sha256:8eb210081753eef6
         command:
         - sh
         - -c
@@ -2806,7 +2821,7 @@ inputs:
     - activeDeadlineSeconds: 45000
       container:
         args:
-        - sha256:1e142af05e0d69ed
+        - sha256:f7a89af456b7ab84
         command:
         - bash
         - -c
@@ -2919,6 +2934,7 @@ inputs:
       metadata:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
+          workflows.argoproj.io/kill-cmd-main: '["sh", "-c", "kill -%d 1; sleep 120"]'
         labels:
           foxhunt.io/node-wait: limited
       name: train
@@ -3007,6 +3023,8 @@ inputs:
             secretKeySecret:
               key: secret-key
               name: minio-credentials
+      podSpecPatch: '{"terminationGracePeriodSeconds": 300, "containers": [{"name": "wait", "lifecycle": {"preStop": {"sleep":
+        {"seconds": 120}}}}]}'
       retryStrategy:
         expression: 'lastRetry.message matches ''^(pod deleted|Pod was terminated in response to imminent node shutdown|Pod
           was rejected|pod failed: neither main nor wait container|[a-z-]+: ContainerStatusUnknown|[a-z-]+: Error [(]exit
