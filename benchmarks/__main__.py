@@ -8,27 +8,31 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import against_bare, against_checkov, compare, restore, scaling
 from benchmarks.measure import Row
+from benchmarks.peers.table import peers_table
 from foxctl.tables import print_table
 
 BENCHMARKS = {
     "check": against_checkov.speed,
     "preview": against_bare.previews,
     "scale": scaling.growth,
-    "faults": against_checkov.planted_faults,
     "restore": restore.speed,
     "compare": compare.speed,
 }
+NAMES = [*BENCHMARKS, "peers"]
 
 
 def main(names: list[str]) -> None:
-    if unknown := set(names) - BENCHMARKS.keys():
-        sys.exit(f"No benchmark is named {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}.")
+    if unknown := set(names) - set(NAMES):
+        sys.exit(f"No benchmark is named {', '.join(unknown)}. Choose from: {', '.join(NAMES)}.")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     rows: list[Row] = []
-    for name in names or BENCHMARKS:
+    for name in names or NAMES:
         print(f"Measuring {name}", file=sys.stderr)
         with TemporaryDirectory() as folder:
-            rows += BENCHMARKS[name](Path(folder))
+            if name == "peers":
+                print(peers_table(Path(folder)))
+            else:
+                rows += BENCHMARKS[name](Path(folder))
     print_table(["WORK", "FOXHUNT", "AGAINST", "RESULT", "TARGET", "MET"], rows)
 
 

@@ -42,8 +42,8 @@ def previews(folder: Path) -> Iterator[Row]:
     )
     for work, target, (full, floor) in [
         ("foxctl preview", 1.25, on_mocks),
-        ("unchanged pulumi preview", 1.15, on_engine),
+        ("unchanged pulumi preview", 1.10, on_engine),
     ]:
         ratio = full / floor
         figures = (f"{full:.2f} s", f"bare program: {floor:.2f} s", f"{ratio:.2f} times")
-        yield Row(work, *figures, f"{target} times", ratio <= target)
+        yield Row(work, *figures, f"{target:.2f} times", ratio <= target)

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -16,12 +16,14 @@ from foxcore.project import Project
 
 ROOT = Path(__file__).parents[1]
 FOXCTL = Path(sys.executable).with_name("foxctl")
+COLLECT_AS_FOXCTL = "import atexit, gc; gc.set_threshold(1_000_000); atexit.register(gc.freeze)"
 Start = Callable[[IO[bytes]], "subprocess.Popen[bytes] | subprocess.Popen[str]"]
 """Starts a process that writes to the given file."""
-_PRINT_PEAK_KIB = """
-import resource, subprocess, sys
+_PRINT_SECONDS_AND_PEAK_KIB = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
@@ -44,18 +46,24 @@ class Figures:
 
 
 class Command:
-    def __init__(self, *words: str | Path, cwd: Path, **variables: str) -> None:
-        self._words, self._cwd = words, cwd
+    def __init__(self, *words: str | Path, cwd: Path, finds: bool = False, variables: Mapping[str, str] = {}) -> None:
+        """`finds` is for a linter that is expected to complain, and so to exit with 1."""
+        self._words, self._cwd, self.status = words, cwd, int(finds)
         # An installed package has its bytecode, so the warm-up run must be able to write ours.
-        self._environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | variables
+        self._environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | dict(variables)
 
     def __call__(self, log: IO[bytes]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(self._words, cwd=self._cwd, env=self._environment, stdout=log, stderr=log)
 
-    def peak_megabytes(self) -> float:
-        """A process inherits its parent's peak, so this one is started from a much smaller parent."""
-        words = [sys.executable, "-S", "-c", _PRINT_PEAK_KIB, *self._words]
-        return int(subprocess.check_output(words, cwd=self._cwd, env=self._environment)) * 1024 / 10**6
+    def run(self) -> tuple[int, str, str]:
+        done = subprocess.run(self._words, cwd=self._cwd, env=self._environment, capture_output=True, text=True)
+        return done.returncode, done.stdout, done.stderr
+
+    def figures(self) -> Figures:
+        """Of one run. A process inherits its parent's peak, so this one is started from a much smaller parent."""
+        words = [sys.executable, "-S", "-c", _PRINT_SECONDS_AND_PEAK_KIB, *self._words]
+        seconds, peak = subprocess.check_output(words, cwd=self._cwd, env=self._environment).split()
+        return Figures(float(seconds), int(peak) * 1024 / 10**6)
 
 
 def seconds_of(*starts: Start, rounds: int = 11) -> list[float]:
@@ -66,14 +74,14 @@ def seconds_of(*starts: Start, rounds: int = 11) -> list[float]:
 
 def figures_of(*commands: Command, rounds: int = 11) -> list[Figures]:
     times = seconds_of(*commands, rounds=rounds)
-    return [Figures(seconds, command.peak_megabytes()) for seconds, command in zip(times, commands, strict=True)]
+    return [Figures(seconds, command.figures().megabytes) for seconds, command in zip(times, commands, strict=True)]
 
 
 def _once(start: Start) -> float:
     with TemporaryFile() as log:
         began = time.perf_counter()
         process = start(log)
-        if process.wait():
+        if process.wait() != (start.status if isinstance(start, Command) else 0):
             log.seek(0)
             sys.exit(f"{process.args!r} failed:\n{log.read().decode()[-4000:]}")
         return time.perf_counter() - began

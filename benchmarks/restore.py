@@ -40,7 +40,7 @@ def speed(folder: Path) -> Iterator[Row]:
             subprocess.run([restic, "--quiet", *step], env=variables, check=True)
 
         def command(*words: str | Path) -> Command:
-            return Command(*words, cwd=root, **variables)
+            return Command(*words, cwd=root, variables=variables)
 
         clear, plain = command("rm", "-rf", out), (restic, "restore", f"latest:{data}", "--target", out)
         rivals = command(FOXCTL, "restore", "test-data-pvc", "--to", out), command(*plain, "--verify"), command(*plain)

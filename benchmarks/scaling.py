@@ -1,22 +1,30 @@
-"""How time and memory grow with the number of pools, claims and templates."""
+"""How time and memory grow with the number of pools, claims and templates, and how the first release compares."""
 
 import re
+import shutil
+import subprocess
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from benchmarks.measure import FOXCTL, Command, Row, figures_of, prod_project
+from benchmarks.measure import FOXCTL, ROOT, Command, Row, figures_of, prod_project
 from components.loader import load_platform
 from foxcore.documents.yaml_reader import read_yaml
 from foxcore.documents.yaml_scalars import PULUMI
 from foxctl.yaml_writer import dump_yaml
 
+RELEASE = "8c768b6"
+
 
 def growth(folder: Path) -> Iterator[Row]:
-    projects = [_multiplied(folder / f"times-{factor}", factor) for factor in (1, 10, 100)]
+    small, medium, large = (_multiplied(folder / f"times-{factor}", factor) for factor in (1, 10, 100))
+    release = _unpack_release(folder / "release")
     for name in ("check", "preview"):
-        figures = figures_of(*(Command(FOXCTL, name, cwd=project) for project in projects), rounds=3)
+        figures = figures_of(*(Command(FOXCTL, name, cwd=project) for project in (small, medium)), rounds=3)
+        _released(release, name, small).figures()  # Compiles its bytecode.
+        ours, theirs = Command(FOXCTL, name, cwd=large).figures(), _released(release, name, large).figures()
         # Against the size before, which is stricter than against the prod stack: there, starting Python dominates.
-        for factor, smaller, larger in zip((10, 100), figures, figures[1:], strict=False):
+        for factor, (smaller, larger) in zip((10, 100), pairwise([*figures, ours]), strict=True):
             time, memory = larger.seconds / smaller.seconds, larger.megabytes / smaller.megabytes
             yield Row(
                 f"foxctl {name}, {factor} times the stack",
@@ -26,6 +34,23 @@ def growth(folder: Path) -> Iterator[Row]:
                 "10 times",
                 max(time, memory) <= 10,
             )
+        ratio = theirs.seconds / ours.seconds
+        result = (str(ours), f"release {RELEASE}: {theirs}", f"{ratio:.2f} times as fast")
+        yield Row(f"foxctl {name}, 100 times the stack", *result, "2 times", ratio >= 2)
+
+
+def _unpack_release(folder: Path) -> Path:
+    folder.mkdir()
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    return folder
+
+
+def _released(release: Path, command: str, project: Path) -> Command:
+    """The same stack, with the release's code and entry point. Its launcher sets the collector as today's does."""
+    copy = shutil.copytree(project, project.with_name(f"{project.name}-released-{command}"))
+    shutil.copy(release / "__main__.py", copy)
+    return Command(FOXCTL, command, cwd=copy, variables={"PYTHONPATH": str(release)})
 
 
 def _multiplied(folder: Path, factor: int) -> Path:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from foxctl.sandbox.state import FOLDER_VARIABLE
+from foxctl.sandbox.toolchain.cache import CACHE_VARIABLE
 from tests.support.stacks import ROOT, STRANDED
 
 UV = Path(sys.executable).with_name("uv")
@@ -39,7 +40,7 @@ def repository(tmp_path_factory):
 
 def install(folder, requirement):
     run(UV, "venv", "--python", sys.executable, folder / "venv", cwd=folder)
-    run(UV, "pip", "install", "--python", folder / "venv", requirement, cwd=folder)
+    run(UV, "pip", "install", "--python", folder / "venv", "-c", ROOT / "requirements.txt", requirement, cwd=folder)
     return folder / "venv/bin/foxctl"
 
 
@@ -91,6 +92,14 @@ def test_the_projects_requirements_install_the_same_package(installed):
     )
     source = (project / "requirements.txt").read_text().split()[-1].removeprefix(".")
     assert any(line.startswith(" + foxhunt-infra") and source in line for line in plan.stderr.splitlines())
+    others = {line[3:] for line in plan.stderr.splitlines() if line.startswith(" + ") and source not in line}
+    assert len(others) > 50 and others <= set((ROOT / "requirements.txt").read_text().split())
+
+
+def test_without_its_extra_the_sandbox_says_what_to_install(installed, tmp_path):
+    foxctl, project = installed
+    refusal = run(foxctl, "sandbox", "up", cwd=project, status=2, **{CACHE_VARIABLE: str(tmp_path)}).stderr
+    assert "-m pip install py-rattler==" in refusal and "Traceback" not in refusal
 
 
 def test_the_sandbox_deploys_a_new_project(installed, tmp_path):
