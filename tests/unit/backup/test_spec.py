@@ -11,6 +11,7 @@ from foxctl.preview.offline import offline_preview
 from tests.support.stacks import find, prod_platform, write_project
 
 ON = {"backup": {"enabled": True}}
+AWAKE = {"pools.ci-compile.min": 1}  # Where the notebook runs.
 ELSEWHERE = {"enabled": True, "endpoint": "https://s3.example.org"}
 NOTEBOOK = """\
 apiVersion: v1
@@ -46,7 +47,7 @@ def pod_of(platform, cron_job):
 
 
 def test_it_covers_all_but_caches_and_minios_disk_and_passes_the_rules():
-    platform = prod_platform(ON, notebook(content="cache"))
+    platform = prod_platform(ON | AWAKE, notebook(content="cache"))
     buckets = set(platform.settings.minio.buckets) - {"foxhunt-sccache"}
     claims = {"test-data-pvc", "training-data-l4-pvc", "training-data-pvc"}
     assert set(covered(platform)) == {f"bucket/{name}" for name in buckets} | {f"claim/{name}" for name in claims}
@@ -54,7 +55,7 @@ def test_it_covers_all_but_caches_and_minios_disk_and_passes_the_rules():
 
 
 def test_the_job_of_a_claim_that_a_service_holds_joins_it():
-    platform = prod_platform(ON, notebook())
+    platform = prod_platform(ON | AWAKE, notebook())
     pod = pod_of(platform, "backup-claim-notes")
     [term] = pod["affinity"]["podAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
     assert term["labelSelector"] == {"matchLabels": {"app": "notebook"}}
