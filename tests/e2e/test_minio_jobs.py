@@ -10,6 +10,7 @@ from minio import S3Error
 
 from foxctl.sandbox.runtime.container import signal_all
 from foxctl.sandbox.toolchain.tools import tool
+from foxctl.smoke.jobs import DONE, Jobs
 from tests.support.minio import ROOT_USER, running_minio
 from tests.support.stacks import REMOVE, find, prod_platform
 from tools.waiting import wait_until
@@ -171,3 +172,10 @@ def test_the_container_beside_the_server_sets_up_a_new_disk_and_stays_until_it_i
             assert process.wait() == 0
         finally:
             signal_all(process)
+
+
+def test_the_smoke_tests_scripts_need_only_what_their_images_have(server, tmp_path):
+    jobs, pool, report = Jobs(PROD.site, "run", 60), PROD.pools["platform"], tmp_path / "report"
+    for job in (jobs.minio(0, pool, "argo-logs"), jobs.node(0, pool, with_gpu=False)):
+        succeeds(server.run_job(PROD, job["spec"], REPORT=str(report), SCRATCH=str(tmp_path)))
+        assert report.read_text() == f"{DONE}\n"

@@ -52,6 +52,7 @@ IMAGES = {
     "git": Image(ALPINE, _names("git ssh")),
     "k8s": Image(ALPINE, _names("bash curl git helm jq kubectl python3")),
     "python": Image(ALPINE, _names("python3")),
+    "ubuntu": Image(UBUNTU, _names("nvidia-smi")),
     # images/
     "builder": Image(UBUNTU, _names("ar as cargo cc gcc git ld make nvcc rustc")),
     "training-runtime": Image(UBUNTU, _names("nsys nvidia-smi")),

@@ -9,6 +9,7 @@ import yaml
 from components.backup.jobs import Jobs
 from foxcore.pods.script import read_script
 from foxctl.doctor.minio import COUNT_OBJECTS
+from foxctl.smoke.jobs import Jobs as SmokeJobs
 from tests.support.images import IMAGES, image_of
 from tests.support.stacks import ROOT, prod_platform
 from tests.support.steps import substitute
@@ -47,6 +48,8 @@ def scripts():
     bodies = json.loads(json.dumps([each.body for each in manifests], default=str))
     bodies = substitute(bodies, {f"workflow.parameters.{name}": value for name, value in PARAMETERS.items()})
     bodies.append(Jobs(platform.backup.settings, platform.site).restore(source, {}))
+    smoke, pool = SmokeJobs(platform.site, "run", 60), platform.pools["platform"]
+    bodies += [smoke.node(0, pool, with_gpu=False), smoke.minio(0, pool, "bucket")]
     found = [([*each["command"], *each.get("args", [])][2], image_of(each)) for each in containers_in(bodies)]
     return [*found, (COUNT_OBJECTS, IMAGES["silo"])]
 
@@ -57,7 +60,8 @@ def test_a_script_calls_only_programs_that_its_image_has(scripts):
 
 
 def test_no_script_is_left_out(scripts):
-    bodies = {file: read_script(file).partition("\n")[2] for file in ROOT.glob("components/**/scripts/*.sh")}
+    files = [file for package in ("components", "foxctl") for file in ROOT.glob(f"{package}/**/scripts/*.sh")]
+    bodies = {file: read_script(file).partition("\n")[2] for file in files}
     assert [file.name for file, body in bodies.items() if not any(body in text for text, _ in scripts)] == []
 
 

@@ -37,6 +37,7 @@ class Run:
 
     def stop(self, *_: object) -> None:
         self.stopped = True
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # More may come, and Python drops a handler as it exits.
 
     def measure(self) -> None:
         self._wait_for_servers()

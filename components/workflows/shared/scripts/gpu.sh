@@ -23,15 +23,17 @@ run_logged() {
   shift
   status=0 stopped=false output=$(mktemp -d)/output
   mkfifo "$output"
-  # Argo signals this script's whole process group, and more than once. From here on, each command has its own.
+  # Argo signals this script's whole process group, and more than once. With -m, each command has its own.
   set -m
   tee "$log" <"$output" &
   timeout --foreground --kill-after=10m "$TIMEOUT_SECONDS" "$@" >"$output" 2>&1 &
   job=$!
+  set +m # Or bash would announce their end in the log.
   trap 'trap "" TERM; pass_on_stop' TERM
   wait "$job" || wait "$job" || status=$? # A signal ends the first wait.
   trap '' TERM
   wait
+  set -m
   elapsed=$((SECONDS - started))
   [[ $stopped == false ]] || status=143
   ((status != 124)) || echo "error: Stopped after $TIMEOUT_SECONDS seconds." >&2

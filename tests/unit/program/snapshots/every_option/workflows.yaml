@@ -823,7 +823,7 @@ inputs:
     - activeDeadlineSeconds: 10800
       container:
         args:
-        - sha256:732295a9ca98706b
+        - sha256:b6aca7951c09be9f
         command:
         - python3
         - -c
@@ -2178,7 +2178,7 @@ inputs:
     - activeDeadlineSeconds: 10800
       container:
         args:
-        - sha256:710d72fde74fa035
+        - sha256:e322ac64019b1a3a
         command:
         - bash
         - -c
@@ -2908,7 +2908,7 @@ inputs:
     - activeDeadlineSeconds: 10800
       container:
         args:
-        - sha256:f7a89af456b7ab84
+        - sha256:449e178a24fddd43
         command:
         - bash
         - -c
