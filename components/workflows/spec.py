@@ -10,7 +10,7 @@ from components.workflows.gds.spec import describe_gds
 from components.workflows.load_data.spec import load_data
 from components.workflows.nccl.operators import KUEUE, MPI_OPERATOR
 from components.workflows.nccl.spec import describe_nccl
-from components.workflows.node_wait.spec import node_wait
+from components.workflows.node_wait import node_wait
 from components.workflows.nsys_test.spec import nsys_test
 from components.workflows.settings import BenchmarkSettings, WorkflowSettings
 from components.workflows.shared.locks import with_claim_locks

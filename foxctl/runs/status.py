@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from components.workflows.node_wait.scripts.marks import GAVE_UP
+from components.workflows.shared.scripts.marks import GAVE_UP
 from foxcore.objects.manifest import Json, map_at
 
 FINISHED = ("Succeeded", "Failed", "Error")

@@ -3,7 +3,7 @@
 import httpx2
 from lightkube import ApiError
 
-from components.workflows.node_wait.scripts.marks import STOP
+from components.workflows.shared.scripts.marks import STOP
 from foxcore.objects.manifest import Json, map_at
 from foxctl.runs.following import Follower, workflows_path
 from foxctl.runs.status import FINISHED, RunStatus

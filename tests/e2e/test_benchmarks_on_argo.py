@@ -19,6 +19,7 @@ from tests.support.minio import running_minio
 from tests.support.nccl import install_stand_in_programs, launcher_log, sweep_text
 from tests.support.operators.programs import KUEUE, MPI_OPERATOR
 from tests.support.operators.running import operators_beside
+from tests.support.runs import out_of_gpus
 from tests.support.sandbox import bench_in, pod_on, wait_until
 from tests.support.stacks import prod_platform
 from tests.support.step_executor import StepExecutor
@@ -211,6 +212,15 @@ def test_a_job_that_is_never_admitted_times_out_and_leaves_no_job(cluster):
     cluster.assert_job_came_and_went()
     log = cluster.steps.result("follow").log
     assert "Kueue did not admit the job to foxhunt-gpus in 1 seconds" in log and "orbidden" not in log
+
+
+def test_a_job_whose_workers_get_no_node_times_out_and_leaves_no_job(cluster):
+    cluster.bench.pods.decide(Outcome(hold=True), labels=LAUNCHER)
+    cluster.steps.env["START_SECONDS"] = "3"
+    with out_of_gpus(cluster.bench):
+        assert cluster.submit().phase() == "Failed"
+    cluster.assert_job_came_and_went()
+    assert "did not all start in 3 seconds. Check the GPU quota" in cluster.steps.result("follow").log
 
 
 def test_a_stopped_workflow_deletes_its_job_in_the_exit_handler(cluster):

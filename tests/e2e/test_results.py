@@ -12,6 +12,7 @@ import subprocess
 import pytest
 
 from foxcore.errors import InputError
+from foxcore.objects.manifest import kube_object
 from foxctl.profiles.reading import read_profile
 from foxctl.sandbox.runtime.runtime import addresses, pod_folder
 from foxctl.sandbox.simulation.kubelet_server import serve_kubelet
@@ -109,6 +110,25 @@ def test_fetch_downloads_a_run_with_its_logs(engineer, tmp_path):
     engineer.start("fetch", "train-multi-seed-ggggg", f"--out={tmp_path}").ends()
     assert files_in(tmp_path) == {"model.bin": MODEL, "main.log": b"trained"}
     assert (tmp_path / "foxhunt-models/runs/737c2c13/train-multi-seed-ggggg/seed0-fold0/model.bin").is_file()
+
+
+def test_the_log_of_a_step_whose_pod_is_gone_comes_from_the_archive(control_plane, engineer):
+    names, anything = {"kind": "Workflow", "plural": "workflows"}, {"x-kubernetes-preserve-unknown-fields": True}
+    version = {"name": "v1alpha1", "served": True, "storage": True}
+    version["schema"] = {"openAPIV3Schema": {"type": "object", **anything}}
+    kind = {"group": "argoproj.io", "scope": "Namespaced", "names": names, "versions": [version]}
+    control_plane.apply(
+        kube_object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "workflows.argoproj.io", None, spec=kind)
+    )
+    control_plane.kubectl("wait", "--for=condition=Established", "--timeout=300s", "crd/workflows.argoproj.io")
+    run = "train-multi-seed-ggggg"
+    log = {"name": "main-logs", "s3": {"bucket": "argo-logs", "key": f"{run}/{run}-train-1/main.log"}}
+    step = {"id": "1", "name": f"{run}[0].train", "type": "Pod", "phase": "Failed", "outputs": {"artifacts": [log]}}
+    control_plane.apply(kube_object("argoproj.io/v1alpha1", "Workflow", run, "foxhunt", status={"nodes": {"1": step}}))
+
+    printed = engineer.start("runs", "logs", run, "--json").ends().stdout
+    assert json.loads(printed) == [{"step": "train", "container": "main", "text": "trained"}]
+    assert "Did you mean 'train'?" in engineer.start("runs", "logs", run, "trian").ends(2).stderr
 
 
 def test_fetch_finds_a_commit_under_short_ids_of_any_length(engineer):

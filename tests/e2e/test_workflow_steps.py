@@ -10,11 +10,14 @@ from io import BytesIO
 from urllib.parse import urlsplit
 
 import pytest
+import yaml
 
 from foxctl.profiles.kernel_summary import read_kernel_summary
 from tests.support.git_server import known_host_line
 from tests.support.nsys import nsys
+from tests.support.runs import documented_workflow
 from tests.support.stacks import find
+from tests.support.steps import substitute
 from tests.support.workshop import DATA_DIRECTORIES, open_workshop
 
 ONE_RUN = {"seeds": "1"}
@@ -292,6 +295,26 @@ def test_missing_data_fails_before_the_gpu_until_it_is_loaded_or_uploaded(shop):
     for settings in (from_claim, staged):
         run = shop.run("train-multi-seed", ONE_RUN, settings=settings)
         assert shop.read(stored(run, "model.txt")).endswith(b"bars from the bucket")
+
+
+def test_the_documented_workflow_finds_its_binary_and_upload_stores_what_it_is_given(shop):
+    bundle = shop.read(shop.run("ensure-binary").output("binary").removeprefix("s3://"))
+    command = yaml.safe_load(documented_workflow())["spec"]["templates"][-1]["container"]["command"]
+    with tarfile.open(fileobj=BytesIO(bundle)) as files:
+        assert files.getmember(command[0].replace("/bundle", ".")).mode & 0o100
+
+    def upload(key):
+        template = find(shop.node.platform, "WorkflowTemplate", "ensure-binary")["spec"]["templates"][-1]
+        values = {"inputs.parameters.commit": "737c2c1", "inputs.parameters.as": "scores", "workflow.name": "mine"}
+        template = substitute(template, values)
+        place = template["outputs"]["artifacts"][0]["s3"] | {"bucket": "argo-logs", "key": key}
+        template["inputs"]["artifacts"][0] |= {"s3": place, "optional": True}
+        return shop.node.run(template)
+
+    shop.minio.put("argo-logs", "mine/scores/sharpe.csv", b"1.7")
+    assert upload("mine/scores").exit_code == 0
+    assert shop.read("foxhunt-training-results/runs/737c2c1/mine/scores/sharpe.csv") == b"1.7"
+    assert "There is nothing to upload" in upload("mine/nothing").log
 
 
 def test_a_load_that_failed_blocks_runs_until_it_is_finished(shop):

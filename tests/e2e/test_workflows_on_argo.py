@@ -256,7 +256,7 @@ def test_the_documented_workflow_builds_runs_and_uploads_with_our_steps(with_arg
         # Its step has the label, and in a sandbox the simulator does the CronJob's work.
         with_argo.pods.decide(KEPT, template="look-up")
         with out_of_gpus(with_argo), node_wait_limit(with_argo, seconds=5):
-            assert "ci-training-l40s may be out of stock" in engineer.start("run", "evaluate").ends(1).stdout
+            assert "(ci-training-l40s, fr-par-2) may be out of" in engineer.start("run", "evaluate").ends(1).stdout
     with_argo.kubectl("delete", "workflowtemplate", "evaluate", "--namespace=foxhunt")
 
 

@@ -37,6 +37,8 @@ class StepExecutor:
         self.labels, self.path = labels, [tool("kubectl").parent, Path(sys.executable).parent, *path]
         self.pods = {}
         """Every pod that was started, by template."""
+        self.env = {"POLL_SECONDS": "0.5"}
+        """Shorter waits than the templates have."""
         self._runs = {}
         self._threads = ThreadPoolExecutor()
         bench.pods.decide(Outcome(hold=True), labels=labels)
@@ -73,7 +75,7 @@ class StepExecutor:
         template["container"]["command"][:0] = ["sh", "-c", 'echo $$$$ >"$0" && exec "$@"', str(folder / "pid")]
         env = {"KUBECONFIG": str(self._kubeconfig(folder, pod["spec"]["serviceAccountName"]))}
         node = Node(folder, self.platform, self.minio, self.path, env=env)
-        result = node.run(with_env(template, POLL_SECONDS="0.5"))
+        result = node.run(with_env(template, **self.env))
         outcome = Outcome(exit_code=result.exit_code, log=result.log, parameters=result.outputs)
         self.bench.pods.decide(outcome, name=name)
         return result

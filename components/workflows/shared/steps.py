@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from components.site import SECRETS_PATH
-from components.workflows.node_wait.scripts.marks import LIMITED
 from components.workflows.shared.locks import claim_locks, mounted_claims
 from components.workflows.shared.script import script
+from components.workflows.shared.scripts.marks import LIMITED
 from foxcore.objects.manifest import Json, without_empty
 from foxcore.placement.pool import NO_SCALE_DOWN
 

@@ -9,8 +9,8 @@ from lightkube.resources.batch_v1 import CronJob
 from lightkube.resources.core_v1 import Pod
 from lightkube.types import PatchType
 
-from components.workflows.node_wait.scripts.give_up import give_up
-from components.workflows.node_wait.spec import NAME
+from components.workflows.node_wait import NAME
+from components.workflows.shared.scripts.give_up import give_up
 from foxcore.objects.manifest import Json
 from foxctl.sandbox.simulation.view import View
 

@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from components.workflows.node_wait.scripts.give_up import RUN, give_up
-from components.workflows.node_wait.scripts.marks import LIMITED
+from components.workflows.shared.scripts.give_up import RUN, give_up
+from components.workflows.shared.scripts.marks import LIMITED
 from foxcore.placement.pool import POOL_LABEL
 from tests.support.stacks import find, prod_platform
 
@@ -55,6 +55,11 @@ def patched(*pods, accepted=True):
 )
 def test_only_a_step_that_no_node_comes_for_is_failed_and_no_running_one_is_stopped(pods, expected):
     assert patched(*pods) == expected
+
+
+def test_the_failure_names_the_limit_and_the_pool():
+    [line] = give_up([pod("late", 61)], 3600, NOW, lambda *_: True)
+    assert line.startswith("late: A step got no node in 60 minutes. Its pool (gpu) may be out of stock")
 
 
 def test_a_run_goes_on_if_its_pod_got_a_node_at_the_last_moment():

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from components.workflows.node_wait.scripts.marks import LIMITED
+from components.workflows.shared.scripts.marks import LIMITED
 from components.workflows.shared.steps import RETRY_ON_NODE_LOSS
 from foxcore.errors import InputError
 from foxcore.placement.pool import GPU, NETWORK_NOT_READY, NO_SCALE_DOWN, POOL_LABEL, ZONE_LABEL

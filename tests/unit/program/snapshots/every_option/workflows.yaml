@@ -3211,7 +3211,7 @@ inputs:
                 from urllib.error import HTTPError
                 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
-                """What the templates, foxctl and the script beside this file agree on."""
+                """What the templates, foxctl and give_up.py agree on."""
 
                 LIMITED = {"foxhunt.io/node-wait": "limited"}
                 """The label of a pod that may wait for a node only so long."""
@@ -3268,8 +3268,8 @@ inputs:
 
                 def _why(pod: Json, limit_seconds: int) -> str:
                     why = f"A step got no node in {limit_seconds / 60:.4g} minute{'s' * (limit_seconds != 60)}."
-                    if pool := pod["spec"].get("nodeSelector", {}).get("k8s.scaleway.com/pool-name"):
-                        why += f" The pool {pool} may be out of stock, out of quota or full."
+                    if selector := pod["spec"].get("nodeSelector"):
+                        why += f" Its pool ({', '.join(selector.values())}) may be out of stock, out of quota or full."
                     for condition in pod["status"].get("conditions", []):
                         if condition["type"] == "PodScheduled" and condition.get("message"):
                             why += f" The scheduler says: {condition['message'].partition(' preemption: ')[0]}"

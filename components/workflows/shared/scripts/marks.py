@@ -1,4 +1,4 @@
-"""What the templates, foxctl and the script beside this file agree on."""
+"""What the templates, foxctl and give_up.py agree on."""
 
 LIMITED = {"foxhunt.io/node-wait": "limited"}
 """The label of a pod that may wait for a node only so long."""

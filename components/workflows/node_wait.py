@@ -1,15 +1,13 @@
 """The CronJob that fails the steps which get no node."""
 
-from pathlib import Path
-
 from components.site import Site
 from components.workflows.settings import WorkflowSettings
+from components.workflows.shared.script import SCRIPTS
 from components.workflows.shared.steps import Container
 from foxcore.objects.manifest import Manifest, kube_object, without_empty
 from foxcore.objects.rbac import granted_role, rule
 
 NAME = "node-wait"
-SCRIPT = Path(__file__).with_name("scripts") / "give_up.py"
 
 _MINUTES_BETWEEN_LOOKS = 5
 
@@ -24,7 +22,7 @@ def node_wait(settings: WorkflowSettings, site: Site) -> list[Manifest]:
     }
     resources = {"requests": {"cpu": "20m", "memory": "64Mi"}}
     confined = {"allowPrivilegeEscalation": False, "readOnlyRootFilesystem": True, "capabilities": {"drop": ["ALL"]}}
-    main = Container(settings.images.python, SCRIPT, env, resources=resources)
+    main = Container(settings.images.python, SCRIPTS / "give_up.py", env, resources=resources)
     pod = {
         **site.pools[settings.utility_pool].placement,
         "serviceAccountName": NAME,

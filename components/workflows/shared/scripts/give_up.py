@@ -65,8 +65,8 @@ def _last_progress(pod: Json) -> datetime | None:
 
 def _why(pod: Json, limit_seconds: int) -> str:
     why = f"A step got no node in {limit_seconds / 60:.4g} minute{'s' * (limit_seconds != 60)}."
-    if pool := pod["spec"].get("nodeSelector", {}).get("k8s.scaleway.com/pool-name"):
-        why += f" The pool {pool} may be out of stock, out of quota or full."
+    if selector := pod["spec"].get("nodeSelector"):
+        why += f" Its pool ({', '.join(selector.values())}) may be out of stock, out of quota or full."
     for condition in pod["status"].get("conditions", []):
         if condition["type"] == "PodScheduled" and condition.get("message"):
             why += f" The scheduler says: {condition['message'].partition(' preemption: ')[0]}"
