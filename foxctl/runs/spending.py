@@ -1,7 +1,7 @@
 """What a run has cost so far: for each step, the share of its node that it asked for, while it ran."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -55,7 +55,7 @@ def _node_hours(node: Json, pod: Json | None, pool: Pool, now: datetime) -> floa
         seconds = max(0, (end - datetime.fromisoformat(start)).total_seconds())
         if pod is None:
             return seconds / 3600
-        used = Counter[str]()
+        used = defaultdict[str, float](float)
         for container in pod["spec"]["containers"]:
             for name, amount in map_at(container, "resources", "requests").items():
                 used[name] += float(parse_quantity(amount)) / (_MEMORY_UNIT if name == "memory" else 1) * seconds

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from functools import partial
+from typing import Any
 
 from lightkube import Client
 from lightkube.generic_resource import create_namespaced_resource
@@ -15,7 +16,7 @@ from foxcore.objects.manifest import Json
 from foxctl.sandbox.simulation.view import View
 
 _NEVER_DUE = {"lastScheduleTime": "2200-01-01T00:00:00Z"}
-_KINDS = {
+_KINDS: dict[str, Any] = {
     "pods": Pod.Status,
     "workflows": create_namespaced_resource("argoproj.io", "v1alpha1", "Workflow", "workflows"),
 }
