@@ -183,7 +183,6 @@ def _release(release: HelmRelease, secrets: Secrets, options: pulumi.ResourceOpt
         description=release.description,
         repository_opts=helm.RepositoryOptsArgs(repo=chart.repository) if chart.repository else None,
         values=secrets.resolve(release.values),
-        allow_null_values=True,  # Otherwise an empty list is dropped, and the chart's default comes back.
         skip_await=not release.wait,
         timeout=600,
         max_history=5,  # Each revision is a Secret, and a shared control plane holds only 55 MB.

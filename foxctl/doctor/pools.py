@@ -84,7 +84,7 @@ def differing_taints(case: Case) -> Iterator[Finding]:
 def labels_that_only_tags_give(case: Case) -> Iterator[Finding]:
     for name, declared in case.platform.settings.pools.items():
         live = case.account.pools.get(name) if case.account else None
-        changes = {}
+        changes: dict[tuple[str, ...], str] = {}
         for key, value in live.tag_labels.items() if live else ():
             change = {("pools", name, "labels", key): value}
             with suppress(InputError):  # Not every tag is a valid label, and one that the stack lacks goes with `up`.

@@ -1,6 +1,7 @@
 """What a stack expects to find, and a new sandbox lacks: its own node types, and the objects that others create."""
 
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from components.platform import Platform
 from foxcore.objects.manifest import Json
@@ -22,13 +23,17 @@ def provide_externals(sandbox: Sandbox, platform: Platform) -> None:
 
 
 def stand_ins(platform: Platform) -> list[Json]:
-    """In the order in which they can be created."""
+    """In the order in which they can be created. What the stack declares is left to it: `up` would refuse that."""
     survey = Survey(platform)
-    return [*_cluster_wide(survey), *_in_namespaces(platform.settings.external, platform.default_namespace)]
+    listed = _in_namespaces(platform.settings.external, platform.default_namespace)
+
+    def is_declared(body: Json) -> bool:
+        return bool(survey.inventory.declared(body["kind"], body["metadata"]["namespace"], body["metadata"]["name"]))
+
+    return [*_cluster_wide(survey), *filterfalse(is_declared, listed)]
 
 
 def _cluster_wide(survey: Survey) -> Iterator[Json]:
-    """What the stack declares is left to it, since `up` refuses to create what exists."""
     external, inventory = survey.platform.external, survey.inventory
 
     def undeclared(kind: str, names: Iterable[str]) -> list[str]:

@@ -44,6 +44,20 @@ def test_the_engine_warns_of_a_workload_that_the_program_declares_itself(bench):
         program.write_text(before)
 
 
+def test_up_fails_to_create_an_object_that_exists_and_leaves_it_alone(bench):
+    bench.apply(kube("ConfigMap", "theirs", data={"owner": "them"}))
+    with bench.edited(manifests={"more.yaml": as_yaml(kube("ConfigMap", "theirs", data={"owner": "us"}))}):
+        run = bench.up()
+    assert not run.ok and 'configmaps "theirs" already exists' in run.output
+    assert bench.get("configmap", "theirs")["data"] == {"owner": "them"}
+
+
+def test_only_the_sandbox_asks_its_older_provider_to_keep_empty_helm_values(bench):
+    releases = [each for each in bench.engine.checkpoint()["resources"] if each["type"].endswith(":Release")]
+    assert [each["inputs"]["allowNullValues"] for each in releases] == [True] * 3
+    assert "allowNullValues" not in bench.foxctl("preview", "--json").stdout
+
+
 def test_moving_and_splitting_a_file_changes_nothing(bench):
     first, second = TEAM.split("---\n")
     (bench.project.manifests_dir / "argo").mkdir()

@@ -48,10 +48,7 @@ class Run:
 
     @property
     def steps(self) -> list[Change]:
-        """Every step that the engine planned or began, "same" included.
-
-        A create shows here even when the sandbox's Kubernetes provider took over an object that existed.
-        """
+        """Every step that the engine planned or began, "same" included."""
         begun = (event["resourcePreEvent"]["metadata"] for event in self.events if "resourcePreEvent" in event)
         return list(dict.fromkeys(Change(step["op"], step["urn"]) for step in begun))
 

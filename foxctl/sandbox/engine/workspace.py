@@ -124,6 +124,7 @@ class Engine:
         return {
             **self._processes.environment(ROLE),
             STACK_FILE_VARIABLE: str(project.stack_file),
+            "FOXHUNT_SANDBOX_KUBECONFIG": str(self._state.kubeconfig),  # For the launcher alone.
             "PULUMI_STACK": project.stack,
             "PULUMI_HOME": str(self._home),
             "PULUMI_BACKEND_URL": f"file://{self.backend}",

@@ -4,6 +4,7 @@ import pytest
 
 from foxcore.rules.check import check
 from foxctl.preview.offline import offline_preview
+from foxctl.sandbox.externals import stand_ins
 from tests.support.stacks import prod_platform, write_project
 from tests.support.workloads import HERE
 
@@ -46,3 +47,9 @@ def test_what_can_be_deployed_passes(changes):
 def test_the_git_key_is_a_warning_since_the_shipped_stack_lists_its_secret(tmp_path):
     preview = offline_preview(write_project(tmp_path), {"gitSshKey": "a key"})
     assert [(each.rule, each.severity) for each in preview.findings] == [("already-exists", "warning")]
+
+
+@pytest.mark.parametrize(("secret_keys", "has_one"), [((), True), (("gitSshKey",), False)])
+def test_the_sandbox_makes_no_stand_in_for_what_the_stack_creates(secret_keys, has_one):
+    names = [each["metadata"]["name"] for each in stand_ins(prod_platform(secret_keys=secret_keys))]
+    assert ("argo-git-ssh-key" in names) == has_one

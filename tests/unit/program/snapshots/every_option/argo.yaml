@@ -23,7 +23,6 @@ dependencies:
 - foxhunt:index:Argo$kubernetes:rbac.authorization.k8s.io/v1:Role::foxhunt/argo-workflow-results
 - foxhunt:index:Argo$kubernetes:rbac.authorization.k8s.io/v1:RoleBinding::foxhunt/argo-workflow-results
 inputs:
-  allowNullValues: true
   chart: oci://registry.example.org/charts/argo-workflows
   compat: 'true'
   maxHistory: 5

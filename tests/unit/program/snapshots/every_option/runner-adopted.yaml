@@ -9,7 +9,6 @@ options:
   - values
 dependencies: []
 inputs:
-  allowNullValues: true
   chart: gitlab-runner
   compat: 'true'
   maxHistory: 5

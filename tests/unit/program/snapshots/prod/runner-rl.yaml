@@ -44,7 +44,6 @@ dependencies:
 - foxhunt:index:Runner$kubernetes:core/v1:ServiceAccount::foxhunt/gitlab-runner-rl-jobs
 - foxhunt:index:Runner$kubernetes:networking.k8s.io/v1:NetworkPolicy::foxhunt/gitlab-runner-rl-jobs
 inputs:
-  allowNullValues: true
   chart: gitlab-runner
   compat: 'true'
   maxHistory: 5
