@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from enum import Enum
+from functools import cached_property
 from pathlib import Path
 
 import yaml
@@ -151,15 +152,15 @@ class KubeLinter(Judge):
 
     def _with_the_stack(self, file: Path) -> Path:
         """The file's objects take the place of the stack's of the same name."""
-
-        def identity(body: Json) -> tuple[str, str]:
-            return body["kind"], body["metadata"]["name"]
-
         merged = _with_namespaces(file, self.folder / "merged")
-        own = set(map(identity, objects_in(merged.read_text())))
-        rest = [each for each in self._stack if identity(each) not in own]
-        merged.write_text(f"{merged.read_text()}---\n{yaml.dump_all(rest, Dumper=yaml.CSafeDumper)}")
+        own = set(map(_identity, objects_in(merged.read_text())))
+        rest = [text for identity, text in self._documents.items() if identity not in own]
+        merged.write_text("---\n".join([merged.read_text(), *rest]))
         return merged
+
+    @cached_property
+    def _documents(self) -> dict[tuple[str, str], str]:
+        return {_identity(each): yaml.safe_dump(each) for each in self._stack}
 
 
 class Checkov(Judge):
@@ -189,6 +190,10 @@ def by_the_telling_checks(said: Mapping[Case, set[str]]) -> list[Answer]:
         return flagged.count(True) >= 2 * flagged.count(False)
 
     return [Answer.STOPS if any(map(is_telling, checks)) else Answer.SILENT for checks in said.values()]
+
+
+def _identity(body: Json) -> tuple[str, str]:
+    return body["kind"], body["metadata"]["name"]
 
 
 def _with_namespaces(file: Path, folder: Path) -> Path:
