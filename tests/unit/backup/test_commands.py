@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -66,6 +67,33 @@ def test_no_snapshot_is_guessed(snapshots, at, words):
 
 def test_a_loss_that_was_mended_is_no_obstacle():
     assert choose([*WEEK, snapshot(6, 10, 2), snapshot(7, 90, 2)], None).time.day == 7
+
+
+@pytest.mark.parametrize(("half", "less"), [({"files": 50}, {"files": 49}), ({"bytes": 500}, {"bytes": 499})])
+def test_over_half_of_the_files_or_of_the_bytes_is_a_loss(half, less):
+    last = snapshot(6, generation=2)
+    assert choose([*WEEK, replace(last, **half)], None).time.day == 6
+    with pytest.raises(InputError, match="lost over half"):
+        choose([*WEEK, replace(last, **less)], None)
+
+
+def test_a_snapshot_is_read_from_restics_listing():
+    listed = {"id": "ab", "hostname": "claim/data", "time": "2026-03-01T02:00:00+01:00", "paths": ["/data"]}
+    more = {
+        "tags": ["incomplete", "generation=12"],
+        "summary": {"total_files_processed": 3, "total_bytes_processed": 9},
+    }
+    bare = Snapshot("ab", "claim/data", datetime(2026, 3, 1, 1, tzinfo=UTC), "/data", 0, 0, 1, True)
+    assert Snapshot.of(listed) == bare
+    assert Snapshot.of(listed | more).to_json() == {
+        "id": "ab",
+        "source": "claim/data",
+        "time": "2026-03-01T01:00:00Z",
+        "files": 3,
+        "bytes": 9,
+        "generation": 12,
+        "complete": False,
+    }
 
 
 def test_a_name_needs_its_kind_only_if_both_have_it():

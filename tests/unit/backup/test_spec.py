@@ -9,6 +9,7 @@ from foxcore.errors import InputError
 from foxcore.rules.check import check
 from foxctl.preview.offline import offline_preview
 from tests.support.stacks import find, prod_platform, write_project
+from tests.support.workloads import REQUIRED, as_yaml, claim, controller, on, pod_spec
 
 ON = {"backup": {"enabled": True}}
 AWAKE = {"pools.ci-compile.min": 1}  # Where the notebook runs.
@@ -32,6 +33,7 @@ spec:
       volumes: [{name: home, persistentVolumeClaim: {claimName: notes}}]
       containers: [{name: main, image: "busybox:1.37", volumeMounts: [{name: home, mountPath: /home}]}]
 """
+DATABASE = controller("StatefulSet", pod_spec(), "db", volumeClaimTemplates=[claim("rows", "foxhunt-bssd-fr-par-2")])
 
 
 def notebook(mode="ReadWriteOnce", content="data"):
@@ -62,6 +64,37 @@ def test_the_job_of_a_claim_that_a_service_holds_joins_it():
     assert check(platform) == []
     [source] = [each for each in platform.backup.coverage.sources if each.name == "notes"]
     assert source.unheld.placement == {"nodeSelector": pod["nodeSelector"]}
+
+
+def job_for_notes(*team, zone="fr-par-2"):
+    far = {"pools.far": {"nodeType": "PRO2-XS", "zone": "fr-par-1", "min": 0, "max": 1}}
+    platform = prod_platform(ON | far, as_yaml(claim("notes", f"foxhunt-bssd-{zone}"), *team))
+    [source] = [each for each in platform.backup.coverage.sources if each.name == "notes"]
+    return source
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "joins"),
+    [("Deployment", {"replicas": 1}, True), ("Deployment", {"replicas": 0}, False), ("Job", {}, False)],
+)
+def test_no_job_waits_beside_a_pod_that_is_not_always_there(kind, fields, joins):
+    user = controller(kind, pod_spec(claim="notes", **on("platform")), **fields)
+    assert ("affinity" in job_for_notes(user).placement) == joins
+
+
+def test_a_job_may_go_wherever_its_service_may_even_once_that_is_stopped():
+    term = {"matchExpressions": [{"key": "team", "operator": "Exists"}]}
+    own = {
+        "tolerations": [{"operator": "Exists"}],
+        "affinity": {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [term]}}},
+    }
+    assert job_for_notes(controller("Deployment", pod_spec(claim="notes", **own))).unheld.placement == own
+
+
+@pytest.mark.parametrize("users", [[], [controller("Deployment", pod_spec(claim="notes"))]], ids=["idle", "held"])
+def test_a_teams_claim_is_reached_in_the_zone_of_its_class_and_has_its_size(users):
+    source = job_for_notes(*users, zone="fr-par-1")
+    assert (source.placement["nodeSelector"]["topology.kubernetes.io/zone"], source.most_bytes) == ("fr-par-1", 2**30)
 
 
 def test_taking_turns_excuses_no_job_from_a_service_that_never_lets_go():
@@ -100,6 +133,7 @@ def test_a_claim_is_mounted_read_only_in_its_own_zone_and_any_name_fits():
         (ON | {"minio.adopted": True}, "", "bucket/foxhunt-models (MinIO is adopted)"),
         (ON, notebook("ReadWriteOncePod"), "of claim/notes (ReadWriteOncePod, and always in use)."),
         (ON | {"volumes.far": {"size": "5Gi", "zone": "fr-par-1"}}, "", "of claim/far (no pool is in fr-par-1)."),
+        (ON, as_yaml(DATABASE), "of claim/rows-db-* (made by a StatefulSet)."),
     ],
 )
 def test_one_note_says_what_has_no_second_copy(changes, team, words):

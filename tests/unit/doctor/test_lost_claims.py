@@ -10,7 +10,7 @@ from foxctl.doctor.losses import LEFT_BEHIND
 from foxctl.doctor.users import STOPPED
 from foxctl.live.account import Disk
 from tests.support.clinic import MISPLACED, checks, disk, in_order
-from tests.support.live import RIGHT, bound_claim, pod, thing, uuid, workload
+from tests.support.live import RIGHT, WRONG, bound_claim, pod, thing, uuid, workload
 
 VOLUMES = {"data": {"size": "10Gi"}}
 NAMESPACE = thing("v1", "Namespace", "foxhunt", None)
@@ -38,9 +38,10 @@ def found(clinic, *things, volumes=VOLUMES, **options):
     return clinic.findings(NAMESPACE, *things, volumes=volumes, **options)
 
 
-def recorded_as(uid):
+def recorded_as(uid, **spec):
     def edit(state):
-        return replace(state, resources=[replace(each, outputs={"metadata": {"uid": uid}}) for each in state.resources])
+        outputs = {"metadata": {"uid": uid}, "spec": spec}
+        return replace(state, resources=[replace(each, outputs=outputs) for each in state.resources])
 
     return edit
 
@@ -58,8 +59,20 @@ def test_a_remade_claim_goes_back_with_its_users_stopped_and_its_new_disk_kept(c
     assert in_order(remade.commands, *steps, "volumeName}=pv-old", "--replicas=2", f"{STOPPED}-")
 
 
+def test_the_steps_name_the_claims_namespace_and_free_only_the_old_claims_uid(clinic):
+    assert found(clinic, *OLD, *REMADE)[0].commands == [
+        f"kubectl annotate pv pv-new {LEFT_BEHIND}=kept --overwrite",
+        "kubectl -n foxhunt delete pvc data --ignore-not-found --timeout=15m",
+        """kubectl patch pv pv-old --type=merge '--patch={"spec":{"claimRef":{"uid":null,"resourceVersion":null}}}'""",
+        UP,
+        "kubectl -n foxhunt wait pvc/data '--for=jsonpath={.status.phase}=Bound' --timeout=5m",
+        "kubectl -n foxhunt wait pvc/data '--for=jsonpath={.spec.volumeName}=pv-old' --timeout=5m",
+    ]
+
+
 def test_a_claim_that_waits_for_its_pod_to_be_deleted_is_an_error_already(clinic):
     [lost] = found(clinic, claim_on("pv-old", deletionTimestamp="now"), volume("old", "Bound"), disk("old"), USER)
+    assert lost.check == "lost-claim"
     assert in_order(lost.commands, "--replicas=0", "delete pvc", "patch pv pv-old", UP, "--replicas=2")
 
 
@@ -71,11 +84,55 @@ def test_steps_that_were_cut_short_are_taken_up_and_nothing_starts_before_their_
 
 
 def test_a_claim_of_others_is_made_again_as_it_is(clinic):
-    things = (claim_on("pv-new", labels={"app": "db"}), *REMADE[1:], *OLD)
-    [remade] = found(clinic, *things, volumes={})
+    things = (claim_on("pv-new", labels={"app": "db"}), volume("new", "Bound", policy="Delete"), *OLD, USER)
+    remade = clinic.finding("remade-claim", NAMESPACE, *things)
+    assert in_order(remade.commands, "patch pv pv-new", "--replicas=0", "replace --force", "patch pv pv-old")
     [made] = [json.loads(shlex.split(each)[2]) for each in remade.commands if "replace --force" in each]
     assert (made["spec"]["volumeName"], made["metadata"]["labels"]) == ("pv-old", {"app": "db"})
     assert "pulumi" not in str(remade.commands)
+
+
+def test_a_lost_claim_of_others_has_its_volume_reserved_for_its_owner_to_make_it_again(clinic):
+    [lost] = found(clinic, *OLD, USER, volumes={})
+    assert lost.subject == "foxhunt/data" and "The stack did not make it" in str(lost.blockers)
+    assert in_order(lost.commands, "patch pv pv-old")
+
+
+def test_a_cache_hides_no_loss_that_comes_after_it(clinic):
+    volumes = {"a-cache": {"size": "1Gi", "disposable": True}, **VOLUMES}
+    assert [each.subject for each in found(clinic, *OLD, volumes=volumes)] == ["foxhunt/data"]
+
+
+def test_a_claim_goes_back_to_the_disk_that_the_stack_names_and_no_other(clinic):
+    volumes, name = {"data": {"size": "10Gi", "disk": f"{RIGHT}/{uuid('mine')}"}}, f"disk-{uuid('mine')}"
+    mine = volume("mine", name=name)
+    lost = clinic.finding("lost-claim", NAMESPACE, mine, disk("mine"), *OLD, volumes=volumes)
+    assert in_order(lost.commands, f"patch pv {name}", f"PersistentVolume::{name}") and "pv-old" not in str(
+        lost.commands
+    )
+    assert "Scaleway lists no" in str(clinic.finding("lost-claim", mine, *OLD, volumes=volumes).blockers)
+    assert f"volumeName}}={name}" in str(clinic.finding("lost-claim", disk("mine"), *OLD, volumes=volumes).commands)
+
+
+def test_a_volume_that_is_reserved_is_taken_before_one_that_is_released(clinic):
+    [lost] = found(clinic, *OLD, volume("picked", "Available"), disk("picked"))
+    assert lost.commands[0] == UP and "volumeName}=pv-picked" in lost.commands[-1]
+
+
+@pytest.mark.parametrize(
+    "things",
+    [
+        [claim_on("pv-new", ownerReferences=[{"kind": "Pod", "name": "it"}]), *REMADE[1:], *OLD],
+        [claim_on("pv-new", ownerReferences=[{"kind": "Workflow", "name": "it"}]), *REMADE[1:], *OLD],
+        [bound_claim("data", volumeName="pv-new", dataSource={"name": "snapshot"})[0], *REMADE[1:], *OLD],
+        [claim_on("pv-old", deletionTimestamp="now"), volume("old", "Bound"), disk("old")],
+        [claim_on("pv-old", deletionTimestamp="now"), volume("old", "Bound", mark="kept"), disk("old"), USER],
+        [claim_on(None), volume("old", "Available"), disk("old")],
+    ],
+    ids=["a pod's", "a workflow's", "from a snapshot", "deleted and unused", "deleted on purpose", "about to bind"],
+)
+def test_what_was_meant_is_no_loss(clinic, things):
+    assert not {"lost-claim", "remade-claim"} & set(checks(found(clinic, *things, volumes={})))
 
 
 def test_an_adopted_claim_loses_its_import_id_and_a_lost_namespace_is_made_too(clinic):
@@ -86,6 +143,12 @@ def test_an_adopted_claim_loses_its_import_id_and_a_lost_namespace_is_made_too(c
 def test_a_disk_that_has_lost_its_volume_too_is_found_at_scaleway(clinic):
     [lost] = found(clinic, Disk(uuid("old"), RIGHT, "pvc-first"), disk("other"), state=recorded_as("first"))
     assert in_order(lost.commands, f"data.disk={RIGHT}/{uuid('old')}", f"PersistentVolume::disk-{uuid('old')}")
+
+
+def test_that_disk_is_known_by_the_volume_in_the_state_and_keeps_its_zone(clinic):
+    disks = [Disk(uuid("other"), RIGHT, "pvc-second"), Disk(uuid("old"), WRONG, "pvc-first")]
+    [lost] = found(clinic, *disks, state=recorded_as("second", volumeName="pvc-first"))
+    assert f"volumes.data.disk={WRONG}/{uuid('old')} --plaintext=volumes.data.zone={WRONG}" in lost.commands[0]
 
 
 def test_a_claim_that_was_made_again_by_hand_is_known_by_its_uid(clinic):

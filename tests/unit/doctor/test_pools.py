@@ -38,12 +38,12 @@ def test_a_pool_that_is_elsewhere_on_purpose_is_left(clinic):
 
 
 def budget(allowed):
-    spec = {"selector": {"matchLabels": WEB}}
-    return thing("policy/v1", "PodDisruptionBudget", "web", spec=spec, status={"disruptionsAllowed": allowed})
+    spec, status = {"selector": {"matchLabels": WEB}}, {} if allowed is None else {"disruptionsAllowed": allowed}
+    return thing("policy/v1", "PodDisruptionBudget", "web", spec=spec, status=status)
 
 
-def writes_to_its_node():
-    mounts = [{"name": "main", "image": "app:1", "volumeMounts": [{"name": "host", "mountPath": "/data"}]}]
+def writes_to_its_node(**mount):
+    mounts = [{"name": "main", "image": "app:1", "volumeMounts": [{"name": "host", "mountPath": "/data", **mount}]}]
     return pod("web", on="old-1", containers=mounts, volumes=[{"name": "host", "hostPath": {"path": "/srv"}}])
 
 
@@ -59,6 +59,16 @@ def writes_to_its_node():
         ([pod("minio", on="old-1", image="minio/minio:latest")], "could never start again"),
         ([writes_to_its_node()], "writes to /srv on its node"),
         ([pod("web", on="old-1", labels=WEB), budget(0)], "lets 0 of its pods be down"),
+        ([pod("web", on="old-1", labels=WEB), budget(None)], "lets 0 of its pods be down"),
+        ([pod("bare", on="old-1", owner=None), pod("web", on="old-1")], "nothing would start it again"),
+        (
+            [
+                workload("Deployment", "a"),
+                workload("StatefulSet", "db", "old", claims=["data"]),
+                bound_claim("data", WRONG),
+            ],
+            "nowhere to run",
+        ),
         ([pod(name, "old", on="old-1", labels=WEB) for name in "ab"] + [budget(1)], "the drain needs 2"),
     ],
 )
@@ -70,6 +80,32 @@ def test_no_drain_is_printed_while_anything_unmanaged_would_be_stranded(clinic, 
     assert [each for each in found.commands if "cordon" not in each] == []
 
 
+@pytest.mark.parametrize(
+    "things",
+    [
+        [pod("web", on="old-1", labels=WEB), budget(1)],
+        [pod("other", on="old-1"), budget(0)],
+        [writes_to_its_node(readOnly=True)],
+        [workload("StatefulSet", "db", "old"), bound_claim("unrelated", WRONG)],
+    ],
+    ids=["within its budget", "another's budget", "only reads its node", "another's claim"],
+)
+def test_what_loses_nothing_holds_up_no_drain(clinic, things):
+    assert examine_drain(clinic.case(*things, pools=OLD), "old") == []
+
+
+def test_only_that_pool_is_closed_and_drained(clinic):
+    selector = "--selector=k8s.scaleway.com/pool-name=old"
+    assert in_order(
+        clinic.finding("pool-zone", pools=OLD).commands,
+        f"kubectl cordon {selector}",
+        f"kubectl drain {selector} --ignore-daemonsets --delete-emptydir-data --timeout=30m",
+    )
+    job, bare = pod("job", on="old-1", restartPolicy="Never"), pod("bare", on="old-1", owner=None)
+    assert clinic.finding("pool-zone", job, pools=OLD).commands == [f"kubectl cordon {selector}"]
+    assert not clinic.finding("pool-zone", job, bare, pools=OLD).commands
+
+
 def test_room_is_not_counted_twice_nor_on_a_pool_that_is_to_go_too(clinic):
     pods = [pod(name, on="a-1", cpu="5") for name in ("one", "two")]
     assert examine_drain(clinic.case(pods[0], pools={"a": POOL, **OLD}), "a") == []
@@ -77,10 +113,11 @@ def test_room_is_not_counted_twice_nor_on_a_pool_that_is_to_go_too(clinic):
     assert len(refusal.blockers) == 1
 
 
-def test_pods_that_shun_each_other_need_a_node_each(clinic):
+@pytest.mark.parametrize("shy", ["a", "platform"])
+def test_pods_need_a_node_each_if_either_shuns_the_other(clinic, shy):
     term = {"labelSelector": {"matchLabels": WEB}, "topologyKey": "kubernetes.io/hostname"}
     apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
-    pods = [pod(name, on=f"{name}-1", labels=WEB, affinity=apart) for name in ("a", "platform")]
+    pods = [pod(name, on=f"{name}-1", labels=WEB, affinity=apart if name == shy else {}) for name in ("a", "platform")]
     [refusal] = examine_drain(clinic.case(*pods, pools={"a": POOL}), "a")
     assert "must not be beside" in refusal.blockers[0]
 

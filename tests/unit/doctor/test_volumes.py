@@ -9,6 +9,7 @@ import pytest
 
 from foxctl.doctor.users import STOPPED
 from foxctl.live.account import Disk
+from foxctl.live.state import StackState
 from tests.support.clinic import MISPLACED, checks, disk, in_order, snapshot
 from tests.support.live import RIGHT, WRONG, bound_claim, pod, uuid, workload
 
@@ -29,6 +30,8 @@ def test_data_is_retained_and_snapshotted_before_any_move_and_a_cache_is_not(cli
     cache = {"cache": {"size": "10Gi", "disposable": True}}
     found = clinic.findings(*claims, disk("unmanaged"), disk("cache"), volumes=cache, pools={"old": MISPLACED})
     assert checks(found) == ["reclaim-policy", "snapshot", "pool-zone"]
+    assert [each.severity for each in found] == ["error", "warning", "error"]
+    assert all(each.message.endswith(": foxhunt/unmanaged.") for each in found[:2])
     [patch], [take] = found[0].commands, found[1].commands
     assert "pv-unmanaged" in patch and '"Retain"' in patch
     assert f"create {uuid('unmanaged')} " in take and f"zone={RIGHT}" in take and uuid("project") in take
@@ -56,6 +59,24 @@ def test_a_copy_takes_four_stages_and_only_the_last_touches_the_claim(clinic):
     fourth = stage(clinic, DATA, DISK, SOURCE, IMPORTED, COPY).commands
     assert in_order(fourth, f"volumes.data.disk={RIGHT}/{COPY.uuid}", "volumes.data.zone", "pulumi up")
     assert "pulumi" not in str([first, second, third])
+
+
+def test_each_stage_makes_what_the_next_one_looks_for(clinic):
+    project, stored = (
+        f"project-id={uuid('project')}",
+        f"bucket=foxhunt-move-{uuid('cluster')[:8]} key={SOURCE.uuid}.qcow2",
+    )
+    first, second, third = (stage(clinic, DATA, DISK, *made) for made in ([], [SOURCE], [SOURCE, IMPORTED]))
+    assert (first.severity, first.subject) == ("error", "foxhunt/data")
+    assert f"scw block snapshot create {DISK.uuid} name={SOURCE.name} zone={WRONG}" in first.commands[-1]
+    assert in_order(
+        second.commands,
+        f"scw block snapshot export-to-object-storage snapshot-id={SOURCE.uuid} {stored} zone={WRONG}",
+        f"scw block snapshot wait {SOURCE.uuid}",
+        f"scw block snapshot import-from-object-storage {stored} name={IMPORTED.name} zone={RIGHT} {project}",
+    )
+    assert in_order(third.commands, f"snapshot wait {IMPORTED.uuid}", f"volume create name={COPY.name} ")
+    assert project in third.commands[-1]
 
 
 @pytest.mark.parametrize(
@@ -102,11 +123,25 @@ def test_the_step_that_deletes_a_claim_retains_its_volume_itself(clinic, volumes
 
 def test_a_claim_of_others_keeps_its_name_labels_and_owner(clinic):
     metadata = {"labels": {"app": "db"}, "annotations": {"meta.helm.sh/release-name": "gitlab", "note": "it's $HOME"}}
-    found = stage(clinic, bound_claim("data", WRONG, metadata=metadata), DISK, SOURCE, IMPORTED, COPY, volumes={})
-    volume, claim = (json.loads(shlex.split(each)[2]) for each in found.commands)
-    assert claim["metadata"] == {"name": "data", "namespace": "foxhunt", **metadata}
-    assert claim["spec"]["volumeName"] == volume["metadata"]["name"]
-    assert volume["spec"]["csi"]["volumeHandle"] == f"{RIGHT}/{COPY.uuid}" and WRONG not in str(volume)
+    metadata["ownerReferences"] = [{"kind": "StatefulSet", "name": "db"}]
+    origins = {key: {"name": "seed"} for key in ("dataSource", "dataSourceRef", "selector")}
+    claim, old = bound_claim("data", WRONG, policy="Delete", metadata=metadata, **origins)
+    old["spec"]["claimRef"]["uid"] = uuid("data")
+    _, *made = stage(clinic, claim, old, DISK, SOURCE, IMPORTED, COPY, volumes={}).commands
+
+    name = f"disk-{COPY.uuid}"
+    plain, retained = (each["spec"] for each in bound_claim("data", volumeName=name))
+    retained["csi"]["volumeHandle"] = f"{RIGHT}/{COPY.uuid}"
+    assert made[0].endswith("| kubectl apply --filename=-")
+    assert [json.loads(shlex.split(each)[2]) for each in made] == [
+        {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": retained},
+        {
+            "apiVersion": "v1",
+            "kind": "PersistentVolumeClaim",
+            "metadata": {"name": "data", "namespace": "foxhunt", **metadata},
+            "spec": plain,
+        },
+    ]
 
 
 def test_a_swap_whose_up_failed_is_taken_back_so_that_no_other_up_binds_a_stale_copy(clinic):
@@ -125,11 +160,19 @@ DELETING = {"persistentVolumeClaimRetentionPolicy": {"whenScaled": "Delete"}}
 OPERATED = {"ownerReferences": [{"kind": "Postgres", "name": "db", "controller": True}]}
 
 
+def mounted_with(**csi):
+    claim, volume = bound_claim("data", WRONG)
+    volume["spec"]["csi"] |= csi
+    return [claim, volume]
+
+
 @pytest.mark.parametrize(
     ("things", "words"),
     [
         ([bound_claim("data", WRONG, size="2T"), DISK], "at most 1 TB"),
         ([DATA], "not a Block Storage volume"),
+        ([mounted_with(fsType="xfs"), DISK], "encrypted or not ext4"),
+        ([mounted_with(nodeStageSecretRef={"name": "passphrase"}), DISK], "encrypted or not ext4"),
         ([DATA, DISK, pod("train", on="platform-1", claims=["data"], restartPolicy="Never")], "train is using it"),
         ([DATA, DISK, workload("StatefulSet", "db", claims=["data"], spec=DELETING)], "would delete its claims"),
         ([DATA, DISK, workload("StatefulSet", "db", claims=["data"], metadata=OPERATED)], "would start it again"),
@@ -138,7 +181,17 @@ OPERATED = {"ownerReferences": [{"kind": "Postgres", "name": "db", "controller":
 )
 def test_a_move_that_could_not_end_well_is_not_begun(clinic, things, words):
     found = stage(clinic, *things)
-    assert words in str(found.blockers) and not found.commands
+    assert found.severity == "error" and words in str(found.blockers) and not found.commands
+
+
+def test_no_volume_is_moved_in_a_cluster_that_the_stack_does_not_manage(clinic):
+    found = stage(clinic, DATA, DISK, state=lambda _: StackState())
+    assert "Adopt it first" in str(found.blockers) and not found.commands
+
+
+def test_a_swap_lifts_the_claims_protection_and_drops_its_old_class(clinic):
+    commands = stage(clinic, DATA, DISK, SOURCE, IMPORTED, COPY).commands
+    assert in_order(commands, "volumes.data.protect=false", "volumes.data.storageClass", "pulumi up")
 
 
 def test_a_stopped_workload_is_started_again_only_once_its_volume_has_moved(clinic):

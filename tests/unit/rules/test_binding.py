@@ -5,6 +5,7 @@ import pytest
 from foxcore.placement.pool import required_zone
 from tests.support.workloads import (
     ELSEWHERE,
+    FAR_POOL,
     HERE,
     claim,
     controller,
@@ -61,6 +62,12 @@ def test_each_claim_needs_a_volume_of_its_own():
 def test_a_static_volume_keeps_its_pods_in_its_zone():
     far = disk(nodeAffinity={"required": required_zone(ELSEWHERE)})
     assert rules_broken(far, claim("mine", "manual"), pod(claim="mine", **on("small"))) == ["volume-zone"]
+
+
+@pytest.mark.parametrize("known", [{"zone": HERE}, {"importId": "foxhunt/data"}], ids=["stated", "adopted"])
+def test_a_volume_that_may_exist_has_a_zone_though_its_class_has_none(known):
+    volumes = {"data": {"size": "1Gi", "storageClass": "scw-bssd", **known}}
+    assert "volume-zone" in rules_broken(pod(claim="data", **on("far", ELSEWHERE)), volumes=volumes, **FAR_POOL)
 
 
 @pytest.mark.parametrize(("name", "expected"), [("slow", ["undeclared-reference"]), (OURS, [])])

@@ -252,6 +252,17 @@ class TestWaivers:
         found = findings(*self.UNPINNED, waivers=[{"rule": "unpinned-image", "reason": "Nightly.", **waiver}])
         return [each.subject if each.rule == "unpinned-image" else each.fix for each in found]
 
+    def test_a_findings_own_waiver_accepts_no_other_of_its_object(self):
+        both = pod(container("a", image="one"), container("b", image="two"))
+        first, second = findings(both)
+        assert findings(both, waivers=[first.waiver("Nightly.")]) == [second]
+
+    def test_an_unused_waiver_is_found_behind_one_that_is_used(self):
+        waivers = [{"rule": "unpinned-image", "object": name, "reason": "Nightly."} for name in ("Pod/*", "Job/gone")]
+        assert [(each.rule, each.subject) for each in findings(*self.UNPINNED, waivers=waivers)] == [
+            ("unused-waiver", "1")
+        ]
+
     def test_a_waiver_is_as_narrow_as_it_is_written(self):
         assert self.waived(object="Pod/one") == ["two"]
         assert self.waived(object="Pod/*", subject="two") == ["one"]

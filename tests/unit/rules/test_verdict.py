@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from foxcore.rules.survey import Survey
+from foxcore.rules.verdict import Verdict
 from tests.support.cli import foxctl
 from tests.support.stacks import write_project
-from tests.support.workloads import as_yaml, container, kube, on, pod, stored, task
+from tests.support.workloads import as_yaml, container, kube, on, pod, small_platform, stored, task
 
 HERE = on("platform")
 TOKEN = "glpat-" + "a1B2" * 5
@@ -45,6 +47,22 @@ def test_a_finding_about_what_a_workload_needs_counts_against_that_workload_alon
     assert doubts(run("check", "--json", objects=[needing("absent"), pod(name="fine", **HERE)])) == {
         "Pod/needy": ["undeclared-reference"]
     }
+
+
+def proof(*objects):
+    return Verdict.of(Survey(small_platform(*objects))).proof.to_json()
+
+
+@pytest.mark.parametrize(("kind", "field"), [("LimitRange", "limits"), ("ResourceQuota", "hard")])
+def test_a_fault_in_a_policy_puts_the_workloads_of_its_namespace_in_doubt(kind, field):
+    found = proof(kube(kind, spec={field: 1}), pod(**on("small")))
+    assert {"name": "Pod/it", "proved": False, "rules": ["invalid-field"]} in found["workloads"]
+    assert (found["everyPod"], found["otherRules"]) == (False, [])
+
+
+def test_a_fault_in_no_workload_hides_none_that_is_in_one():
+    found = proof(kube("ConfigMap") | {"data": ["a"]}, kube("Note", api_version="a.org/v1"), pod(**on("smal")))
+    assert (found["notProved"], found["otherRules"]) == (1, ["invalid-field", "unchecked-kind"])
 
 
 @pytest.mark.parametrize("command", ["check", "preview"])
