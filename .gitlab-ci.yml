@@ -1,5 +1,5 @@
 # Checks and reviews each merge request, deploys the default branch by hand, and looks for drift on a schedule.
-# The runner, the variables and the protected branches that it needs are in foxhunt-infra's docs/pipeline.md.
+# The runner, the variables and the protected branches that it needs are in foxhunt-infra's docs/change/pipeline.md.
 
 workflow:
   rules:

@@ -38,7 +38,7 @@ sandbox: $(READY) ## A real `pulumi up` against a control plane on this machine
 docs: $(READY) ## Rewrites the pages that come from the code
 	$(BIN)/python -m tools.generate
 
-bench: $(READY) ## The figures of docs/performance.md
+bench: $(READY) ## The figures of docs/reference/performance.md
 	$(BIN)/python -m benchmarks
 
 lock: $(READY) ## Pins what pyproject.toml asks for. Pins stay, unless UPGRADE=--upgrade or UPGRADE='-P NAME'

@@ -1,4 +1,4 @@
-"""`make bench`: each row of docs/performance.md, measured side by side. Name rows to run only those."""
+"""`make bench`: each row of docs/reference/performance.md, measured side by side. Name rows to run only those."""
 
 import os
 import platform

@@ -1,4 +1,4 @@
-"""The public API. docs/api.md shows it in use."""
+"""The public API. docs/reference/api.md shows it in use."""
 
 from components.argo.component import Argo, ArgoArgs
 from components.argo.settings import ArgoSettings

@@ -28,7 +28,7 @@ Set each with `pulumi config set --secret KEY`. A secret in clear, or nested ins
 |---|---|---|
 | `minioRootPassword` | With MinIO | One line of 8 characters or more. The scoped keys derive from it: make it random. |
 | `NAMERunnerToken` | For each enabled runner | Its `glrt-` token, as in `mainRunnerToken`. |
-| Any other | When `secrets` or `charts` names it | [The team's own](charts.md). |
+| Any other | When `secrets` or `charts` names it | [The team's own](../change/charts.md). |
 | `gitSshKey` | No | The private key that reads the repository. Without it, list its Secret under `external`. |
 """
 
@@ -36,9 +36,10 @@ Set each with `pulumi config set --secret KEY`. A secret in clear, or nested ins
 def generated_files() -> dict[Path, str]:
     schema = stack_file_schema()
     return {
-        DOCS / "rules.md": rules_page(),
+        DOCS / "reference/rules.md": rules_page(),
         DOCS / "stack.schema.json": json.dumps(schema, indent=2) + "\n",
-        DOCS / "settings.md": "\n".join([_INTRODUCTION, *_SettingsPage(schema).lines(), *_standard_buckets()]) + "\n",
+        DOCS / "reference/settings.md": "\n".join([_INTRODUCTION, *_SettingsPage(schema).lines(), *_standard_buckets()])
+        + "\n",
     }
 
 

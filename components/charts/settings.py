@@ -79,7 +79,7 @@ class ManifestSource(Model):
 
 class InstallSettings(Switchable):
     recipe: Annotated[str, AfterValidator(_names_a_recipe)] | None = None
-    """One that docs/charts.md lists. It fills in the source, namespace, pool and values that are not written here."""
+    """One that docs/change/charts.md lists. It fills in the source, namespace, pool and values that are left out."""
     chart: ChartSource | None = None
     """The Helm chart."""
     manifest: ManifestSource | None = None

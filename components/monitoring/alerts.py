@@ -27,14 +27,14 @@ class Alert:
     severity: Literal["critical", "warning", "none"]
     summary: str
     entry: str
-    """Its anchor in docs/troubleshooting.md."""
+    """Its anchor in docs/operate/troubleshooting.md."""
     expression: str
     minutes: int = 0
     """How long the expression must hold."""
 
 
 def rules_file(settings: MonitoringSettings, watched: Watched, site: Site) -> Json:
-    page = settings.troubleshooting_url or "docs/troubleshooting.md"
+    page = settings.troubleshooting_url or "docs/operate/troubleshooting.md"
     rules = [
         {
             "alert": alert.name,

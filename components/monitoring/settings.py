@@ -12,7 +12,7 @@ class MonitoringSettings(Model):
     enabled: bool | None = None
     """Whether the stack has alerts, and Argo and the training pods are scraped. The `prometheus` recipe turns it on."""
     troubleshooting_url: Url | None = None
-    """Where the team reads docs/troubleshooting.md. Without it, an alert's link is that path."""
+    """Where the team reads docs/operate/troubleshooting.md. Without it, an alert's link is that path."""
     training_port: Annotated[int, Field(ge=1, le=65535)] | None = 9094
     """Where a training run serves /metrics. It gets this as METRICS_PORT. With null it is not scraped."""
     pending_minutes: Positive = 20

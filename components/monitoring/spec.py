@@ -30,7 +30,9 @@ class MonitoringConcept(Concept):
                     f"or the file that `foxctl render {watched.rules_file}` prints."
                 )
             elif not watched.has_receiver:
-                notes.append("Alertmanager has no receiver, so its alerts reach nobody. docs/alerts.md adds one.")
+                notes.append(
+                    "Alertmanager has no receiver, so its alerts reach nobody. docs/operate/alerts.md adds one."
+                )
         yield Part(
             tuple(manifests),
             name="monitoring",

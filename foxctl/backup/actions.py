@@ -43,7 +43,7 @@ class StackBackup:
         platform = load_platform(project)
         if platform.backup is None:
             raise InputError(
-                f"The backup is off in {project.stack_file.name}. docs/backup.md says how to switch it on."
+                f"The backup is off in {project.stack_file.name}. docs/operate/backup.md says how to switch it on."
             )
         self._project, self.target, self.part, self.site = project, target, platform.backup, platform.site
         self.sources = {str(source): source for source in self.part.coverage.sources}

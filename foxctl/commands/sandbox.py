@@ -95,7 +95,9 @@ def lose(
     named = {Loss.DISK: disasters.lose_disk, Loss.ZONE: disasters.lose_zone}
     with _current() as current:
         deploy.strike(current, (lambda each: named[what](each, name)) if name is not None else disasters.lose_cluster)
-    progress(f"The sandbox has lost its {what}{f' ({name})' if name else ''}. The way back is in docs/recovery.md.")
+    progress(
+        f"The sandbox has lost its {what}{f' ({name})' if name else ''}. The way back is in docs/operate/recovery.md."
+    )
 
 
 @app.command()

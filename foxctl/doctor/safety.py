@@ -35,7 +35,9 @@ def missing_disks(case: Case) -> Iterator[Finding]:
         is_ours = volume.disk and claim.spec.get("storageClassName") in classes
         if is_ours and case.account and not case.account.disk(volume.disk):
             message = f"Scaleway lists no disk {volume.disk} in the project, and {claim.key} is bound to it."
-            yield Finding("missing-disk", "warning", claim.key, f"{message} If it is gone, see docs/recovery.md.")
+            yield Finding(
+                "missing-disk", "warning", claim.key, f"{message} If it is gone, see docs/operate/recovery.md."
+            )
 
 
 def missing_snapshots(case: Case) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Losses that no command could cause, to rehearse docs/recovery.md with."""
+"""Losses that no command could cause, to rehearse docs/operate/recovery.md with."""
 
 from foxcore.errors import suggest
 from foxcore.project import NAMESPACE

@@ -11,7 +11,7 @@ from foxctl.smoke.sighting import Sighting
 
 # Drivers from 610 on say "KMD Version" and "CUDA UMD Version".
 _BANNER = re.compile(r"(?:Driver|KMD) Version: *([\d.]+) +CUDA (?:UMD )?Version: *(\d+)\.(\d+)")
-_HELP = "See docs/troubleshooting.md#"
+_HELP = "See docs/operate/troubleshooting.md#"
 NO_NODE = "The pool has no ready node."
 
 
@@ -43,7 +43,7 @@ def judge_minio(pool: str, bucket: str, seen: Sighting) -> Iterator[Item]:
 
 def judge_pull(pool: str, pull: Pull, seen: Sighting) -> Iterator[Item]:
     if not seen.was_pulled:
-        fix = f"Check that it was pushed, and the pull secrets in {pull.namespace}. See docs/images.md"
+        fix = f"Check that it was pushed, and the pull secrets in {pull.namespace}. See docs/operate/images.md"
         yield _not_done("image", pull.image, seen, fix)
     elif seen.exited_well or "executable file not found" in seen.last_words:
         yield Item("image", pull.image, "pass", f"Pulled on {pool}.")

@@ -199,7 +199,7 @@ def test_a_damaged_pack_fails_the_drill_and_spoils_no_file(stack):
     passed(stack.foxctl("restore", CLAIM, "--to", stack.claim))
     assert (stack.claim / "run-1/secret-strategy.txt").read_bytes() == FILES["run-1/secret-strategy.txt"]
 
-    # The repair of docs/backup.md.
+    # The repair of docs/operate/backup.md.
     stack.restic("repair", "packs", pack.rpartition("/")[2])
     passed(stack.back_up(CLAIM))
     stack.restic("repair", "snapshots", "--forget")

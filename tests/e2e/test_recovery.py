@@ -1,4 +1,4 @@
-"""Each disaster of docs/recovery.md, one after another, mended by the commands that stand there.
+"""Each disaster of docs/operate/recovery.md, one after another, mended by the commands that stand there.
 
 Real: Pulumi, Kubernetes, MinIO, restic and every byte. Stand-ins: Scaleway, its bucket, and the kubelet.
 """
@@ -26,7 +26,7 @@ EVERYTHING = [{name: checksum(content) for name, content in each.items()} for ea
 
 
 def commands_under(heading):
-    section = (ROOT / "docs/recovery.md").read_text().partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    section = (ROOT / "docs/operate/recovery.md").read_text().partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
     [block] = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
     return block
 

@@ -1,4 +1,4 @@
-"""The runbook of docs/adoption.md, from the incident to a healthy cluster, on the real engine and control plane."""
+"""The runbook of docs/start/adoption.md, from the incident to a healthy cluster, on the real engine."""
 
 import base64
 import json
@@ -101,7 +101,7 @@ def test_doctor_gives_the_steps_in_the_runbooks_order(visits):
     done = [
         (str(number), each["check"]) for number, visit in enumerate(visits, 1) for each in visit if each["commands"]
     ]
-    runbook = re.findall(r"^\| (\d) \| `([\w-]+)` \|", (ROOT / "docs/adoption.md").read_text(), re.MULTILINE)
+    runbook = re.findall(r"^\| (\d) \| `([\w-]+)` \|", (ROOT / "docs/start/adoption.md").read_text(), re.MULTILINE)
     assert list(dict.fromkeys(step for step in done if not step[1].startswith("pending:"))) == runbook
     stuck = [finding["subject"] for finding in visits[0] if finding["check"] == "pending:wrong-zone"]
     assert stuck == ["foxhunt/ensure-binary", "foxhunt/ensure-binary-track-1"]

@@ -119,7 +119,7 @@ class BackedUpStack:
             return Result(done.status, done.stdout, done.stderr + log.read())
 
     def restic(self, *arguments):
-        """Plain restic, as docs/backup.md calls it."""
+        """Plain restic, as docs/operate/backup.md calls it."""
         env = {
             "RESTIC_REPOSITORY": f"s3:{self.minio.url}/{VAULT}/{self.prefix}",
             "RESTIC_PASSWORD": PASSWORD,

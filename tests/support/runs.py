@@ -15,7 +15,9 @@ from tests.support.stacks import ROOT
 
 
 def documented_workflow():
-    return re.search(r"```yaml\n# manifests/evaluate.yaml\n(.*?)```", (ROOT / "docs/workflows.md").read_text(), re.S)[1]
+    return re.search(
+        r"```yaml\n# manifests/evaluate.yaml\n(.*?)```", (ROOT / "docs/operate/workflows.md").read_text(), re.S
+    )[1]
 
 
 @contextmanager

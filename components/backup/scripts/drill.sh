@@ -19,7 +19,7 @@ open_repository
 parts=$(jq 'if map(.summary.data_added_packed // 0, .summary.total_bytes_processed // 0) | max > 5e10 then 4 else 1 end' \
   "$HOME/snapshots.json")
 restic check --no-lock --read-data-subset "$(($(date +%s) / 604800 % parts + 1))/$parts" ||
-  fail "The repository at $PLACE is damaged, so nothing was thinned. docs/backup.md says how to repair it."
+  fail "The repository at $PLACE is damaged, so nothing was thinned. docs/operate/backup.md says how to repair it."
 for_each rehearse "$@"
 
 in_turn forget --group-by host,tags --keep-within 2d --keep-daily "$KEEP_DAILY" --keep-weekly "$KEEP_WEEKLY" \

@@ -34,7 +34,7 @@ class Recording(Recorder):
 @pytest.fixture
 def example(tmp_path):
     """Runs the manual's program, with some of its text replaced."""
-    write_examples("api.md", tmp_path, "__main__.py")
+    write_examples("reference/api.md", tmp_path, "__main__.py")
 
     def run(*replacements, password="stand-in"):
         text = (tmp_path / "__main__.py").read_text()
@@ -60,13 +60,13 @@ def example(tmp_path):
 
 
 def test_the_manuals_test_passes_on_the_manuals_program(tmp_path):
-    write_examples("api.md", tmp_path, "__main__.py", "test_program.py")
+    write_examples("reference/api.md", tmp_path, "__main__.py", "test_program.py")
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True)
     assert "1 passed" in done.stdout, done.stdout
 
 
 def test_the_manual_names_each_component_that_the_api_has():
-    page = (ROOT / "docs/api.md").read_text()
+    page = (ROOT / "docs/reference/api.md").read_text()
     assert {f"{name}Args" for name in re.findall(r"^\| `([A-Z]\w+)` \| `", page, re.MULTILINE)} == {
         name for name in api.__all__ if name.endswith("Args")
     }

@@ -34,7 +34,7 @@ def suggested_line(error):
 def project(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     assert foxctl("init", tmp_path).status == 0
-    write_examples("api.md", tmp_path, "extras/cache.py")
+    write_examples("reference/api.md", tmp_path, "extras/cache.py")
     edit(
         tmp_path / "Pulumi.prod.yaml",
         "config:\n",
@@ -78,7 +78,7 @@ def test_check_reads_it_too(project, old, new, status, problem):
 def test_in_this_repository_each_of_the_three_lines_is_asked_for(tmp_path):
     write_project(tmp_path)
     shutil.copytree(ROOT / "components", tmp_path / "components")
-    write_examples("api.md", tmp_path, "extras/cache.py")
+    write_examples("reference/api.md", tmp_path, "extras/cache.py")
     folder = (tmp_path / "extras").rename(tmp_path / "components/cache")
     spec, stack = (folder / "cache.py").rename(folder / "spec.py"), tmp_path / "components/stack.py"
     fields = '    pool: PoolRef = "platform"\n    memory: Bytes = "1Gi"\n'
@@ -104,7 +104,7 @@ def test_in_this_repository_each_of_the_three_lines_is_asked_for(tmp_path):
         assert refused.returncode == 2 and file.name in refused.stderr, refused.stderr
         lines.append(suggested_line(refused.stderr))
         edit(file, before, f"{indent}{lines[-1]}\n{before}")
-    assert all(f"`{line}`" in (ROOT / "docs/api.md").read_text() for line in lines), lines
+    assert all(f"`{line}`" in (ROOT / "docs/reference/api.md").read_text() for line in lines), lines
     assert "Deployment/cache" in preview().stdout
 
 

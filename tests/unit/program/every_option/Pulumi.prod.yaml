@@ -147,7 +147,7 @@ config:
   foxhunt:pullSecrets: [mirror]
   foxhunt:monitoring:
     enabled: true
-    troubleshootingUrl: https://git.example.org/infra/docs/troubleshooting.md
+    troubleshootingUrl: https://git.example.org/infra/docs/operate/troubleshooting.md
     trainingPort: 8000
     pendingMinutes: 40
     idleMinutes: 90

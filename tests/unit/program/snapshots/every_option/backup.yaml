@@ -563,7 +563,7 @@ inputs:
               command:
               - /bin/sh
               - -c
-              - sha256:15dfcf488dc9e08f
+              - sha256:a948160ba4915eba
               - backup
               env:
               - name: HOME

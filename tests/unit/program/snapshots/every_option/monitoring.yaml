@@ -20,7 +20,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: '{{ $labels.namespace }}/{{ $labels.pod }} has been Pending for 40 minutes.'
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-pod-has-been-pending-too-long
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-pod-has-been-pending-too-long
         - alert: VolumeNearlyFull
           expr: |-
             last_over_time((max by (namespace, persistentvolumeclaim) (1 - last_over_time(kubelet_volume_stats_available_bytes{namespace=~"foxhunt"}[5m]) / last_over_time(kubelet_volume_stats_capacity_bytes{namespace=~"foxhunt"}[5m])))[7d:5m]) > 0.8
@@ -31,7 +31,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: '{{ $labels.namespace }}/{{ $labels.persistentvolumeclaim }} is {{ $value | humanizePercentage }} full.'
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-volume-is-nearly-full
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-volume-is-nearly-full
         - alert: GpuNodeUnclaimed
           expr: |-
             max by (node) (kube_node_status_capacity{resource="nvidia_com_gpu"} > 0 or kube_node_spec_taint{key="nvidia.com/gpu"})
@@ -42,7 +42,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: No pod has asked for a GPU of {{ $labels.node }} for 20 minutes, and the node is still paid for.
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-gpu-node-is-unclaimed
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-gpu-node-is-unclaimed
         - alert: GpuIdle
           expr: |-
             max by (node) (DCGM_FI_DEV_GPU_UTIL) < 5
@@ -53,7 +53,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: A pod has held {{ $labels.node }} for 90 minutes with every GPU under 5%.
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-gpu-is-idle
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-gpu-is-idle
         - alert: MinioNearlyFull
           expr: max by (namespace) (1 - minio_cluster_capacity_usable_free_bytes{namespace="foxhunt"} / minio_cluster_capacity_usable_total_bytes{namespace="foxhunt"})
             > 0.8
@@ -63,7 +63,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: MinIO is {{ $value | humanizePercentage }} full. Once it is full, no run can store its results.
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#minio-is-nearly-full
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#minio-is-nearly-full
         - alert: BackupOverdue
           expr: |-
             time() - (max by (namespace, cronjob) (kube_cronjob_status_last_successful_time{namespace="foxhunt", cronjob=~"backup-buckets|backup-claim-.+"})
@@ -74,7 +74,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: '{{ $labels.cronjob }} has not succeeded for {{ $value | humanizeDuration }}.'
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-backup-or-a-drill-is-overdue
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-backup-or-a-drill-is-overdue
         - alert: DrillOverdue
           expr: |-
             time() - (max by (namespace, cronjob) (kube_cronjob_status_last_successful_time{namespace="foxhunt", cronjob=~"backup-drill"})
@@ -85,7 +85,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: '{{ $labels.cronjob }} has not succeeded for {{ $value | humanizeDuration }}.'
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-backup-or-a-drill-is-overdue
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-backup-or-a-drill-is-overdue
         - alert: BackupOverdue
           expr: |-
             time() - (max by (namespace, cronjob) (kube_cronjob_status_last_successful_time{namespace="foxhunt", cronjob=~"minio-backup"})
@@ -96,7 +96,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: '{{ $labels.cronjob }} has not succeeded for {{ $value | humanizeDuration }}.'
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-backup-or-a-drill-is-overdue
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-backup-or-a-drill-is-overdue
         - alert: RunnerDown
           expr: |-
             (max by (namespace, deployment) (kube_deployment_status_replicas_available{namespace="foxhunt", deployment=~"gitlab-runner-adopted|ci-gitlab-runner|gitlab-runner-rl"}) == 0
@@ -110,7 +110,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: '{{ $labels.deployment }} has no ready pod, so it takes no jobs.'
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-runner-takes-no-jobs
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-runner-takes-no-jobs
         - alert: RunnerRefused
           expr: |-
             max by (namespace, pod) ((increase(gitlab_runner_api_request_statuses_total{namespace="foxhunt", endpoint="request_job", status=~"401|403"}[75m]) > 0
@@ -121,7 +121,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: GitLab refuses the token of {{ $labels.pod }}, so it takes no jobs.
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-runner-takes-no-jobs
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-runner-takes-no-jobs
         - alert: WorkflowFailed
           expr: |-
             max by (namespace, phase) (increase(argo_workflows_total_count{namespace="foxhunt", phase=~"Failed|Error"}[30m]) > 0
@@ -131,7 +131,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: A workflow in {{ $labels.namespace }} has ended as {{ $labels.phase }} in the last 30 minutes.
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#a-workflow-has-failed
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#a-workflow-has-failed
         - alert: MetricsMissing
           expr: |-
             label_replace(absent(kube_pod_status_phase{namespace="foxhunt"}), "source", "kube-state-metrics", "", "")
@@ -145,7 +145,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: No metrics come from {{ $labels.source }}. It is down or not scraped, and its alerts cannot fire.
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#metrics-are-missing
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#metrics-are-missing
         - alert: Heartbeat
           expr: vector(1)
           labels:
@@ -153,7 +153,7 @@ inputs:
             platform: foxhunt
           annotations:
             summary: Prometheus is alive. This always fires, for a service outside the cluster to miss.
-            runbook_url: https://git.example.org/infra/docs/troubleshooting.md#the-heartbeat-has-stopped
+            runbook_url: https://git.example.org/infra/docs/operate/troubleshooting.md#the-heartbeat-has-stopped
   kind: ConfigMap
   metadata:
     labels:
