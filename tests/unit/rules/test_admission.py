@@ -215,7 +215,10 @@ def test_a_runner_s_image_may_hold_a_job_s_variable():
     [
         ([kube("ServiceAccount", "default", **LOGIN), pulling(OURS)], []),
         ([kube("ServiceAccount", "bare"), pulling(OURS, serviceAccountName="bare")], ["no-pull-secret"]),
-        ([kube("Secret", "login", type="Opaque"), pulling(OURS, **LOGIN)], ["no-pull-secret"]),
+        (
+            [kube("Secret", "plain", type="Opaque"), pulling(OURS, imagePullSecrets=[{"name": "plain"}])],
+            ["no-pull-secret"],
+        ),
         ([workflow(task(main=container(image=OURS)))], []),
         ([runner(f"helper_image = '{OURS}'")], ["private-image"]),
     ],
