@@ -86,7 +86,7 @@ def labels_that_only_tags_give(case: Case) -> Iterator[Finding]:
         live = case.account.pools.get(name) if case.account else None
         changes: dict[tuple[str, ...], str] = {}
         for key, value in live.tag_labels.items() if live else ():
-            change = {("pools", name, "labels", key): value}
+            change: dict[tuple[str, ...], str] = {("pools", name, "labels", key): value}
             with suppress(InputError):  # Not every tag is a valid label, and one that the stack lacks goes with `up`.
                 if key not in declared.labels and case.draft.describe(change):
                     changes |= change
