@@ -22,7 +22,7 @@ LabelKey = Annotated[
 LabelValue = Annotated[str, matching(LABEL_VALUE, "a value of at most 63 letters, digits, '-', '_' or '.'")]
 Day = Annotated[
     str,
-    matching(r"\d{4}-\d\d-\d\d(T00:00:00Z)?", "a day such as 2027-06-30"),
+    matching(r"\d{4}-\d\d-\d\d(T00:00:00Z| 00:00:00 \+0000 UTC)?", "a day such as 2027-06-30"),
     AfterValidator(lambda day: f"{date.fromisoformat(day[:10])}T00:00:00Z"),
 ]
 """Pulumi adds the time to a day that is not quoted, and Scaleway wants it."""

@@ -3,11 +3,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from components.loader import load_platform
 from foxcore.documents.yaml_reader import read_yaml
 from foxcore.documents.yaml_scalars import PULUMI
 from foxcore.errors import InputError
 from foxcore.rules.check import check
-from tests.support.stacks import ROOT, prod_platform
+from tests.support.stacks import ROOT, prod_platform, write_project
 from tests.support.workloads import as_yaml, kube
 
 UUID = "11111111-2222-3333-4444-555555555555"
@@ -218,3 +219,11 @@ def test_a_key_near_its_end_is_a_warning_and_one_past_it_an_error(section, days,
 def test_a_day_that_does_not_exist_is_refused():
     with pytest.raises(InputError, match="keyExpires"):
         prod_platform({"registry": {"enabled": True, "keyExpires": "2999-02-30"}})
+
+
+@pytest.mark.parametrize("written", ["2999-06-30", "'2999-06-30'", "2999-06-30T00:00:00Z", "'2999-06-30T00:00:00Z'"])
+def test_a_day_is_read_with_or_without_quotes(tmp_path, written):
+    project = write_project(tmp_path, {"registry": {"enabled": True, "keyExpires": "THE-DAY"}})
+    file = tmp_path / "Pulumi.prod.yaml"
+    file.write_text(file.read_text().replace("THE-DAY", written))
+    assert load_platform(project).settings.registry.key_expires == "2999-06-30T00:00:00Z"
