@@ -112,6 +112,14 @@ def _named_by_dormant_pods(survey: Survey) -> set[Location]:
     return {field.cause.location for each in references for field in (each.name, each.key_at) if field}
 
 
+def _classes_for_data(survey: Survey) -> list[str]:
+    """Those of one zone; of these, the ones that retain their disks, if any does."""
+    inventory = survey.inventory
+    zonal = [name for name in inventory.names("StorageClass", "") if inventory.class_has_zone(name)]
+    bodies = {name: inventory.declared("StorageClass", "", name) for name in zonal}
+    return [name for name, body in bodies.items() if body and body["reclaimPolicy"].text == "Retain"] or zonal
+
+
 def claims_have_a_zone(survey: Survey) -> Iterator[Finding]:
     inventory = survey.inventory
     consequence = "so its volume is wherever its first pod happened to run, and a pod in another zone stays Pending"
@@ -127,8 +135,8 @@ def claims_have_a_zone(survey: Survey) -> Iterator[Finding]:
                 yield ZONELESS_CLAIM.at(disk["spec"], name, message, fix)
         elif volume.lacks_zone:
             which = f"the class {class_name.text}" if class_name else "the default class"
-            zonal = [each for each in inventory.names("StorageClass", "") if inventory.class_has_zone(each)]
-            fix = f"For a new claim, use {listing(zonal, 'or')}. For a bound one, state its `zone` in the stack file."
+            classes = listing(_classes_for_data(survey), "or")
+            fix = f"For a new claim, use {classes}. For a bound one, state its `zone` in the stack file."
             fault = "allows several zones" if volume.may_be_anywhere else "names no zone"
             message = f"The claim {name} is on {which}, which {fault}, {consequence}."
             yield ZONELESS_CLAIM.at(class_name.cause, name, message, fix)

@@ -234,6 +234,11 @@ def test_a_class_that_allows_two_zones_pins_nothing():
     assert findings(*on_class(HERE)) == []
 
 
+def test_the_class_offered_for_a_new_claim_is_one_that_keeps_its_disk():
+    [finding] = findings(claim("mine", "scw-bssd"), backup={"enabled": True})
+    assert f"use foxhunt-bssd-{HERE}. " in finding.fix
+
+
 def test_only_a_block_disk_needs_a_node_affinity():
     def bound_to(**source):
         spec = {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], **source}
