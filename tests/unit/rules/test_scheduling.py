@@ -235,7 +235,7 @@ def test_a_class_that_allows_two_zones_pins_nothing():
 
 
 def test_the_class_offered_for_a_new_claim_is_one_that_keeps_its_disk():
-    [finding] = findings(claim("mine", "scw-bssd"), backup={"enabled": True})
+    [finding] = findings(claim("mine", "scw-bssd"), backup={"enabled": True, "pool": "small"})
     assert f"use foxhunt-bssd-{HERE}. " in finding.fix
 
 
