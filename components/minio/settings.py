@@ -24,7 +24,9 @@ from foxcore.settings.resource import Labels, Url, merged
 
 MINIO_PASSWORD = "minioRootPassword"
 SHORTEST_MINIO_PASSWORD = 8
+DEFAULT_ROOT_USER = "foxhunt-minio"
 
+UserName = Annotated[str, matching(r"\w[\w.@+-]{2,}", "a user name of three or more characters")]
 BucketName = Annotated[
     str,
     matching(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]", "a bucket name of 3 to 63 lower-case letters, digits, '-' or '.'"),
@@ -90,8 +92,8 @@ class MinioSettings(Switchable):
     """The volume that holds the objects."""
     image: Image = DEFAULT_IMAGE
     """The server, with a shell and `mc`. MinIO's own images were withdrawn; Silo is a maintained fork. Mirror it."""
-    root_user: Annotated[str, matching(r"\w[\w.@+-]{2,}", "a user name of three or more characters")] = "foxhunt-minio"
-    """The administrator's name. The password is the secret minioRootPassword."""
+    root_user: UserName = DEFAULT_ROOT_USER
+    """The administrator's name. A change restarts MinIO. The password is the secret minioRootPassword."""
     cpu: Quantity = "500m"
     """CPU requested for the server. It has no limit."""
     memory: Bytes = "4Gi"

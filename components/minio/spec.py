@@ -9,7 +9,7 @@ from components.minio import keys, pod
 from components.minio.clients import clients_reach_their_buckets
 from components.minio.jobs import backup_job, bucket_job, setup_container, setup_secret
 from components.minio.rules import images_still_exist, logs_have_no_quota
-from components.minio.settings import MINIO_PASSWORD, SHORTEST_MINIO_PASSWORD, MinioSettings
+from components.minio.settings import DEFAULT_ROOT_USER, MINIO_PASSWORD, SHORTEST_MINIO_PASSWORD, MinioSettings
 from components.site import CI_JOB_LABELS, ObjectStore, Site, scraped_at
 from foxcore.objects.manifest import PART_OF, Json, Manifest, SecretRef, kube_object
 from foxcore.parts.bundle import Bundle, Part
@@ -149,6 +149,9 @@ def _network_policy(settings: MinioSettings, site: Site) -> Json:
 
 def _deployment(settings: MinioSettings, site: Site) -> Json:
     annotations = scraped_at(PORT, "/minio/v2/metrics/cluster")
+    # A new name restarts the server. The default is left out, so that a server that has it keeps running.
+    if not settings.adopted and settings.root_user != DEFAULT_ROOT_USER:
+        annotations["foxhunt.io/root-user"] = settings.root_user
     template = {
         "metadata": {
             "labels": SELECTOR | PART_OF,

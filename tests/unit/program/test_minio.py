@@ -88,6 +88,14 @@ def test_a_new_password_reruns_the_job_and_restarts_whatever_holds_a_key(declare
     }
 
 
+def test_a_new_root_user_restarts_the_server():
+    def pod(platform):
+        return find(platform, "Deployment", "minio")["spec"]["template"]
+
+    first, second = (pod(prod_platform({"minio.rootUser": name})) for name in ("first", "second"))
+    assert pod(PROD) != first != second
+
+
 def test_each_variable_of_the_jobs_reads_its_own_key():
     def keys_read(job_spec):
         [client] = job_spec["template"]["spec"]["containers"]

@@ -31,6 +31,7 @@ inputs:
         annotations:
           cluster-autoscaler.kubernetes.io/safe-to-evict: 'false'
           foxhunt.io/password-fingerprint: '[secret]'
+          foxhunt.io/root-user: admin
           prometheus.io/path: /minio/v2/metrics/cluster
           prometheus.io/port: "9000"
           prometheus.io/scrape: 'true'
