@@ -8,4 +8,5 @@ EXIT_BAD_INPUT = 2
 
 
 def progress(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    # One write, so that the lines of several threads do not mix.
+    print(f"{message}\n", end="", file=sys.stderr, flush=True)

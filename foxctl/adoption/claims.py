@@ -50,7 +50,7 @@ def _why_not(claim: Live, cluster: Inventory, plan: Plan) -> str | None:
     owners = [each for each in cluster.workloads if each.mounts(claim) and claim.key not in each.pod.claims]
     if keeper := claim.keeper or next(iter(owners), None):
         return f"it belongs to {keeper}"
-    if claim.metadata.get("deletionTimestamp"):
+    if claim.is_being_deleted:
         return "it is being deleted"
     if place := plan.secrets.find(claim.own_annotations):
         return f"its annotation {place} looks like a secret"

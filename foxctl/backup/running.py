@@ -12,6 +12,7 @@ from foxctl.console import progress
 from foxctl.live.connection import Connection
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Live, Pod
+from foxctl.live.patience import Patience
 from foxctl.runs.logs import LogStreams
 from foxctl.shell import kubectl
 from foxctl.target import Target
@@ -56,7 +57,7 @@ class JobRunner:
     def _start(self, body: Json) -> Live:
         name = body["metadata"]["name"]
         earlier = self._find(name)
-        if earlier and not _has_ended(earlier) and "deletionTimestamp" not in earlier.metadata:
+        if earlier and not _has_ended(earlier) and not earlier.is_being_deleted:
             if earlier.annotations.get(_DIGEST) != body["metadata"]["annotations"][_DIGEST]:
                 stop = kubectl("delete", "job", name, namespace=self.namespace)
                 raise InputError(f"The Job {name} is still running with other options. Wait for it, or stop it: {stop}")
@@ -73,30 +74,31 @@ class JobRunner:
     def _follow(self, job: Live) -> tuple[Live, int]:
         name, logs, started = job.name, LogStreams(self.connection, progress), time.monotonic()
         own = f"batch.kubernetes.io/controller-uid={job.metadata['uid']}"
+        patience = Patience("Job")
         while True:
-            cluster = Inventory(self.connection, self.namespace)
-            pods = cluster.all(Pod, "v1", "pods", self.namespace, labelSelector=own)
-            for pod in pods:
-                logs.follow(pod.body, name)
-            if _has_ended(job):
-                break
-            if time.monotonic() - started > _SECONDS_UNTIL_EXPLAINED:
-                self._explain_waiting(cluster, [pod for pod in pods if pod.status.get("phase") == "Pending"], pods, job)
+            with patience.look():
+                if (found := self._find(name)) is None or found.metadata["uid"] != job.metadata["uid"]:
+                    progress(f"error: The Job {name} was deleted before its end. It is safe to run it again.")
+                    return job, 1
+                job, cluster = found, Inventory(self.connection, self.namespace)
+                pods = cluster.all(Pod, "v1", "pods", self.namespace, labelSelector=own)
+                for pod in pods:
+                    logs.follow(pod.body, name)
+                if _has_ended(job):
+                    break
+                if time.monotonic() - started > _SECONDS_UNTIL_EXPLAINED:
+                    self._explain_waiting(cluster, pods, job)
             time.sleep(_SECONDS_BETWEEN_LOOKS)
-            if (found := self._find(name)) is None:
-                progress(f"error: The Job {name} was deleted before its end. It is safe to run it again.")
-                return job, 1
-            job = found
         logs.drain()
-        if job.condition("Complete").get("status") == "True":
+        if job.has("Complete"):
             return job, 0
         status = _last_exit_status(pods)
         if status not in (GAVE_UP_STATUS, KEPT_STATUS):  # For these the script has said why.
             progress(f"error: The Job {name} failed: {job.condition('Failed').get('message')}")
         return job, status
 
-    def _explain_waiting(self, cluster: Inventory, pending: list[Pod], pods: list[Pod], job: Live) -> None:
-        for subject in pending if pods else [job]:
+    def _explain_waiting(self, cluster: Inventory, pods: list[Pod], job: Live) -> None:
+        for subject in [pod for pod in pods if pod.phase == "Pending"] if pods else [job]:
             for event in cluster.warnings_about(subject)[-1:]:
                 if event["message"] not in self._explained:
                     self._explained.add(event["message"])
@@ -114,7 +116,7 @@ class JobRunner:
 
 
 def _has_ended(job: Live) -> bool:
-    return any(job.condition(kind).get("status") == "True" for kind in ("Complete", "Failed"))
+    return job.has("Complete") or job.has("Failed")
 
 
 def _last_exit_status(pods: list[Pod]) -> int:

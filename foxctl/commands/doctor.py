@@ -26,7 +26,7 @@ def doctor(
     sandbox: SandboxOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Compare the live cluster with the stack, and print the commands that mend it. Changes nothing."""
+    """Compare the live cluster with the stack, and print the commands that fix it. Changes nothing."""
     from foxcore.project import Project
     from foxctl.doctor.examine import examine, examine_drain
     from foxctl.doctor.gather import gather_report

@@ -36,7 +36,7 @@ def _missed(cron_job: Live, jobs: list[Live], due_by: datetime) -> Iterator[Find
     ends = [cron_job.status.get("lastSuccessfulTime"), *(job.status.get("completionTime") for job in jobs)]
     succeeded = max(filter(None, ends), default="")  # The API writes every time alike, so text sorts as time does.
     since = f"It last succeeded at {succeeded}." if succeeded else "It has never succeeded."
-    advice = f"{since} Once the cause is mended: foxctl {again}"
+    advice = f"{since} Once the cause is fixed: foxctl {again}"
     subject, started = f"The {what} {cron_job.name}", cron_job.status.get("lastScheduleTime", "")
     failures = {_failed_at(job): job for job in jobs}
     last = datetime.fromisoformat(succeeded or cron_job.metadata["creationTimestamp"])
@@ -59,5 +59,4 @@ def _missed(cron_job: Live, jobs: list[Live], due_by: datetime) -> Iterator[Find
 
 
 def _failed_at(job: Live) -> str:
-    failed = job.condition("Failed")
-    return str(failed["lastTransitionTime"]) if failed.get("status") == "True" else ""
+    return str(job.condition("Failed")["lastTransitionTime"]) if job.has("Failed") else ""

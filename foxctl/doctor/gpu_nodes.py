@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from foxcore.cost.amount import euros
 from foxcore.cost.rates import Rates
-from foxcore.placement.pool import GPU, Pool
+from foxcore.placement.pool import Pool
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding, Severity
 from foxctl.live.objects import Live, LiveNode, Pod
@@ -21,7 +21,7 @@ _GOING = ("DeletionCandidateOfClusterAutoscaler", "ToBeDeletedByClusterAutoscale
 def unclaimed_gpu_nodes(case: Case) -> Iterator[Finding]:
     for node in case.cluster.nodes:
         pool = case.pools.get(node.pool or "")
-        has_gpus = (pool and pool.node_type.gpus) or node.status.get("allocatable", {}).get(GPU, "0") != "0"
+        has_gpus = (pool and pool.node_type.gpus) or node.gpus
         if not has_gpus or _is_new(node) or any(map(gpus_of, case.cluster.pods_on(node))):
             continue
         if cause := _why_it_stays(node, pool, case):
@@ -54,7 +54,7 @@ def _why_it_stays(node: LiveNode, pool: Pool | None, case: Case) -> tuple[Severi
 
 
 def _holds_its_node(pod: Pod) -> bool:
-    return not pod.belongs_to_node and "deletionTimestamp" not in pod.metadata
+    return not (pod.belongs_to_node or pod.is_being_deleted)
 
 
 def _is_new(live: Live) -> bool:

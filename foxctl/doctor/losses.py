@@ -31,7 +31,7 @@ class Loss:
 
     @property
     def is_being_deleted(self) -> bool:
-        return "deletionTimestamp" in self.claim.metadata
+        return self.claim.is_being_deleted
 
 
 def find_losses(case: Case) -> Iterator[Loss]:
@@ -46,8 +46,8 @@ def find_losses(case: Case) -> Iterator[Loss]:
         if is_scratch or not case.holds_data(claim):
             continue
         present = case.cluster.volume_of(key)
-        present = present if present and present.status.get("phase") == "Bound" else None
-        if live and "deletionTimestamp" in live.metadata:
+        present = present if present and present.phase == "Bound" else None
+        if live and live.is_being_deleted:
             if is_needed and present and LEFT_BEHIND not in present.annotations:
                 yield Loss(live, True, manifest, None, [present])
         elif present and manifest and manifest.body["spec"].get("volumeName") == present.name:
@@ -81,11 +81,11 @@ def _retained(key: str, claim: Live | None, present: Volume | None, case: Case) 
         volume
         for volume in case.cluster.volumes.values()
         if claim_key(volume) == key
-        and volume.status.get("phase") != "Bound"
+        and volume.phase != "Bound"
         and LEFT_BEHIND not in volume.annotations
-        and not any(each.status.get("phase") == "Bound" for each in others_on_its_disk(volume, case))
+        and not any(each.phase == "Bound" for each in others_on_its_disk(volume, case))
     ]
-    reserved = [each for each in idle if each.status.get("phase") == "Available"]
+    reserved = [each for each in idle if each.phase == "Available"]
     released = [each for each in idle if each not in reserved and each.is_retained]
     if claim and not present and reserved:
         return []  # It is about to be bound.

@@ -15,7 +15,7 @@ def replaced_volumes(case: Case) -> Iterator[Finding]:
     lost = {loss.claim.key for loss in find_losses(case)}
     for volume in case.cluster.volumes.values():
         key = claim_key(volume)
-        if volume.status.get("phase") == "Released" and volume.is_retained and volume.disk and key not in lost:
+        if volume.phase == "Released" and volume.is_retained and volume.disk and key not in lost:
             advice, commands = _advice(volume, case)
             message = f"An earlier volume of {key} is kept in {volume.zone}, as {volume.name}. {advice}"
             yield Finding("old-volume", "note", volume.name, message.strip(), commands)

@@ -76,7 +76,7 @@ def _steps(loss: Loss, case: Case, later: list[Live]) -> list[str]:
     """`later` are the claims that the next findings mend, for which a workload may have to stay down."""
     claim = loss.claim
     volume, name, changes = _destination(loss, case)
-    is_freed = volume and (loss.is_being_deleted or volume.status.get("phase") != "Available")
+    is_freed = volume and (loss.is_being_deleted or volume.phase != "Available")
     unbinding = compact({"spec": {"claimRef": {"uid": None, "resourceVersion": None}}})
     reserve = [kubectl("patch", "pv", name, "--type=merge", f"--patch={unbinding}")] if is_freed else []
     if not (loss.exists or loss.declared):

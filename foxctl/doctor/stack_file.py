@@ -13,6 +13,7 @@ from foxcore.rules.finding import listing
 from foxcore.rules.waivers import UNUSED_WAIVER
 from foxctl.doctor.case import Case
 from foxctl.doctor.finding import Finding
+from foxctl.doctor.losses import is_chosen
 from foxctl.doctor.pool_move import Move, spare_for
 from foxctl.live.objects import Live, Volume
 from foxctl.shell import command
@@ -56,7 +57,7 @@ def _as_bound(claim: Live, volume: Volume) -> Json:
     return {
         "zone": volume.zone,
         "storageClass": None if storage_class == class_name(str(volume.zone), claim.namespace) else storage_class,
-        "disk": f"{volume.zone}/{volume.disk}" if volume.name == f"disk-{volume.disk}" else None,
+        "disk": f"{volume.zone}/{volume.disk}" if is_chosen(volume) else None,
     }
 
 

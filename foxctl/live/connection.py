@@ -79,6 +79,11 @@ def is_forbidden(error: ApiError) -> bool:
     return error.response.status_code == httpx2.codes.FORBIDDEN
 
 
+def is_denied(error: Exception) -> bool:
+    """For the credentials or for their rights, so no later try would fare better."""
+    return isinstance(error, ApiError) and error.response.status_code in (401, 403)
+
+
 def open_kubeconfig(files: list[Path]) -> Connection:
     """The current context of `files`, merged as kubectl does: the first file to define a name wins."""
     names = ", ".join(map(str, files))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from foxcore.catalog.node_types import region_of
 from foxcore.objects.manifest import Json
+from foxcore.objects.quantity import parse_quantity
 from foxcore.placement.labels import Requirement
-from foxcore.placement.pool import CSI_ZONE_LABEL, POOL_LABEL, ZONE_LABEL, Taint
+from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, ZONE_LABEL, Taint
 
 CLUSTER_LABEL = POOL_LABEL.replace("pool-name", "kapsule")
 _SYSTEM_ANNOTATION = re.compile(r"(kubectl|pv|volume|volume\.beta)\.kubernetes\.io/(?!storage-class)|pulumi\.com/")
@@ -92,6 +93,17 @@ class Live:
     def is_pulumis(self) -> bool:
         return any(each.get("manager", "").startswith("pulumi") for each in self.metadata.get("managedFields", []))
 
+    @property
+    def is_being_deleted(self) -> bool:
+        return "deletionTimestamp" in self.metadata
+
+    @property
+    def phase(self) -> str | None:
+        return self.status.get("phase")
+
+    def has(self, condition: str) -> bool:
+        return self.condition(condition).get("status") == "True"
+
     def condition(self, kind: str) -> Json:
         return next((each for each in self.status.get("conditions", []) if each["type"] == kind), {})
 
@@ -106,7 +118,7 @@ class Pod(Live):
 
     @property
     def is_finished(self) -> bool:
-        return self.status.get("phase") in ("Succeeded", "Failed")
+        return self.phase in ("Succeeded", "Failed")
 
     @property
     def belongs_to_node(self) -> bool:
@@ -183,7 +195,12 @@ class LiveNode(Live):
 
     @property
     def is_usable(self) -> bool:
-        return self.condition("Ready").get("status") == "True" and not self.spec.get("unschedulable")
+        return self.has("Ready") and not self.spec.get("unschedulable")
+
+    @property
+    def gpus(self) -> int:
+        """Those that it offers to pods: none until the driver runs."""
+        return int(parse_quantity(self.status.get("allocatable", {}).get(GPU, "0")))
 
     @property
     def taints(self) -> tuple[Taint, ...]:

@@ -69,7 +69,7 @@ def why_pending(connection: Connection, pod: Json, pools: Mapping[str, Pool] | N
 
 def diagnose(pod: Pod, cluster: Inventory, pools: Mapping[str, Pool]) -> Reason | None:
     """`pools` tells of the nodes that the autoscaler could add."""
-    if pod.status.get("phase") != "Pending":
+    if pod.phase != "Pending":
         return None
     if pod.node:
         return _on_its_node(pod, cluster)
@@ -110,7 +110,7 @@ def _on_its_node(pod: Pod, cluster: Inventory) -> Reason:
             return Reason(Cause.CANNOT_START, f"Its container {status['name']} cannot start: {problem}")
     for claim in pod.claims:
         modes = cluster.claims[claim].spec["accessModes"] if claim in cluster.claims else []
-        holders = [each for each in cluster.users_of(claim) if each.status.get("phase") == "Running"]
+        holders = [each for each in cluster.users_of(claim) if each.phase == "Running"]
         if modes == ["ReadWriteOnce"] and (holder := next((each for each in holders if each.node != pod.node), None)):
             text = f"The volume of {claim} attaches to one node at a time, and {holder} holds it on {holder.node}."
             return Reason(Cause.CANNOT_START, text)

@@ -162,9 +162,8 @@ def _node_type(calls: Calls, pool: Any) -> NodeType:
     from scaleway.instance.v1 import InstanceV1API
 
     name = canonical(pool.node_type)
-    for spelling, found in by_server_type(calls.api(InstanceV1API).list_servers_types, pool.zone).items():
-        if canonical(spelling) == name:
-            return node_type_from(name, found, pool.zone)
+    if found := by_server_type(calls.api(InstanceV1API).list_servers_types, pool.zone).get(name):
+        return node_type_from(name, found, pool.zone)
     raise InputError(f"Pool {pool.name} has the node type {name}, which Scaleway does not list in {pool.zone}.")
 
 

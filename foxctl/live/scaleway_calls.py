@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from scaleway import Client
 
+from foxcore.catalog.node_types import canonical
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json
 from foxctl.console import progress
@@ -134,7 +135,7 @@ def by_server_type(fetch: Callable[..., Any], zone: str) -> dict[str, Any]:
         found |= answer.servers or {}
         if 0 < total <= len(found) or (len(found) == known and page * _INSTANCE_PAGE >= total):
             break
-    return found
+    return {canonical(name): each for name, each in found.items()}
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T:

@@ -167,4 +167,4 @@ class Inquiry:
 def _by_type(fetch: Callable[..., Any], zone: str) -> dict[str, Any]:
     if not (found := by_server_type(fetch, zone)):
         raise ApiError(f"Scaleway lists no node type at all in {zone}.")
-    return {canonical(name): each for name, each in found.items()}
+    return found

@@ -12,6 +12,7 @@ from httpx2.websockets import HTTPXWSException, WebSocketSession, WebSocketUpgra
 
 from foxcore.errors import InputError
 from foxctl.live.connection import Connection
+from foxctl.live.objects import Pod
 
 # Each message starts with its channel. The first on each channel only repeats the port.
 _PROTOCOL = "v4.channel.k8s.io"
@@ -70,8 +71,7 @@ def _ready_pod(connection: Connection, namespace: str, name: str, port: int) -> 
     selector = ",".join(f"{key}={value}" for key, value in (service["spec"].get("selector") or {}).items())
     target = next((one.get("targetPort", port) for one in service["spec"]["ports"] if one["port"] == port), port)
     for pod in connection.items(f"/api/v1/namespaces/{namespace}/pods", labelSelector=selector) if selector else []:
-        conditions = {one["type"]: one["status"] for one in pod["status"].get("conditions") or []}
-        if conditions.get("Ready") == "True" and pod["status"].get("phase") == "Running":
+        if (live := Pod(pod)).has("Ready") and live.phase == "Running":
             ports = [one for container in pod["spec"]["containers"] for one in container.get("ports") or []]
             named = {one.get("name"): one["containerPort"] for one in ports}
             return pod["metadata"]["name"], target if isinstance(target, int) else named.get(target, port)

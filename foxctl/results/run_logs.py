@@ -11,7 +11,7 @@ from components.site import Site
 from foxcore.errors import InputError, suggest
 from foxcore.objects.manifest import Json, map_at
 from foxctl.console import progress
-from foxctl.live.connection import Connection
+from foxctl.live.connection import Connection, is_denied
 from foxctl.results.store import Stored, open_store
 from foxctl.runs.following import pods_by_node
 from foxctl.runs.logs import started_containers
@@ -63,5 +63,5 @@ def _of_pod(pod: Json, connection: Connection) -> Iterator[tuple[str, str]]:
             yield container, connection.request("GET", path, params={"container": container}).text
         except ApiError as error:
             # The pod, or its node, may have gone a moment ago.
-            if error.response.status_code in (401, 403):
+            if is_denied(error):
                 raise

@@ -1,24 +1,21 @@
 """Follows a run to its end, and says what each step does or waits for."""
 
-import sys
 import time
 from collections.abc import Mapping
 from itertools import count
-
-import httpx2
-from lightkube import ApiError
 
 from components.workflows.shared.template import ARGO_API
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json, map_at
 from foxcore.placement.pool import Pool
+from foxctl.console import progress
 from foxctl.live.connection import Connection
+from foxctl.live.patience import Patience
 from foxctl.live.pending import why_pending
 from foxctl.runs.logs import LogStreams
 from foxctl.runs.status import FINISHED, RunStatus, describe_wait, why_failed
 
 _POLL_SECONDS = 1.0
-_PATIENCE_SECONDS = 300
 _POLLS_UNTIL_UNNOTICED = 30
 _SECONDS_TO_START = 3
 _SECONDS_BETWEEN_EXPLANATIONS = 15
@@ -42,24 +39,15 @@ class Follower:
     def __init__(self, connection: Connection, namespace: str, name: str, pools: Mapping[str, Pool]) -> None:
         self.namespace, self.name = namespace, name
         self._connection, self._pools = connection, pools
-        self._logs = LogStreams(connection, _say)
+        self._logs = LogStreams(connection, progress)
         self._last_said: dict[str, str] = {}
         self._explain_at: dict[str, float] = {}
 
     def wait(self) -> RunStatus:
-        """A run may take days, so an API that is away for a few minutes does not end this."""
-        last_answer, polls = time.monotonic(), count()
+        patience, polls = Patience("run"), count()
         while True:
-            try:
+            with patience.look():
                 run = self._look()
-            except (ApiError, httpx2.TransportError) as error:
-                refused = isinstance(error, ApiError) and error.response.status_code in (401, 403)
-                if refused or time.monotonic() - last_answer > _PATIENCE_SECONDS:
-                    raise
-                self._update("api", "The cluster does not answer. The run goes on; trying again.")
-            else:
-                last_answer = time.monotonic()
-                self._last_said.pop("api", None)
                 if run.phase in FINISHED:
                     self._logs.drain()
                     return run
@@ -116,10 +104,4 @@ class Follower:
     def _update(self, subject: str, line: str) -> None:
         if self._last_said.get(subject) != line:
             self._last_said[subject] = line
-            _say(f"{time.strftime('%H:%M:%S')} {line}")
-
-
-def _say(line: str) -> None:
-    # One write, so that the lines of several containers do not mix.
-    sys.stderr.write(f"{line}\n")
-    sys.stderr.flush()
+            progress(f"{time.strftime('%H:%M:%S')} {line}")

@@ -13,6 +13,7 @@ from foxcore.rules.check import secrets_needed
 from foxctl.console import progress
 from foxctl.live.connection import Connection, is_forbidden
 from foxctl.runs.request import RunRequest
+from foxctl.shell import kubectl
 
 
 def deployed_template(connection: Connection, namespace: str, name: str) -> Manifest | None:
@@ -43,8 +44,8 @@ def _missing_secrets(request: RunRequest, platform: Platform, connection: Connec
             progress(f"warning: You may not read the Secret {name}, so whether it exists is not known.")
             continue
         if secret is None:
-            files = "".join(f" --from-file={key}=FILE" for key in sorted(keys))
-            command = f"kubectl -n {request.namespace} create secret generic {name}{files}"
+            files = (f"--from-file={key}=FILE" for key in sorted(keys))
+            command = kubectl("create", "secret", "generic", name, *files, namespace=request.namespace)
             yield f"The Secret {name} does not exist." + (f" Create it: {command}" if keys else "")
         elif absent := keys - set(secret.get("data") or {}):
             yield f"The Secret {name} lacks the key {', '.join(sorted(absent))}."

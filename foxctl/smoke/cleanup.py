@@ -53,7 +53,7 @@ def _delete(connection: Connection, run: str) -> None:
     options = {"labelSelector": _selector(run), "propagationPolicy": "Background"}
     for plural, api_version in _KINDS.items():
         found = _labelled(Inventory(connection), plural, run)
-        for namespace in {each.namespace for each in found if "deletionTimestamp" not in each.metadata}:
+        for namespace in {each.namespace for each in found if not each.is_being_deleted}:
             connection.request("DELETE", collection_path(api_version, plural, namespace), params=options)
 
 

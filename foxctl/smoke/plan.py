@@ -11,7 +11,7 @@ from foxcore.cost.rates import Rates
 from foxcore.cost.runs import billed_hours
 from foxcore.errors import InputError, suggest
 from foxcore.objects.manifest import Json
-from foxcore.placement.pool import GPU, Pool
+from foxcore.placement.pool import Pool
 from foxctl.checklist import Item
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import LiveNode
@@ -94,9 +94,5 @@ def make_plan(platform: Platform, pools: list[Pool], cluster: Inventory, seconds
     return plan
 
 
-def offered_gpus(node: LiveNode) -> int:
-    return int(node.status.get("allocatable", {}).get(GPU, 0))
-
-
 def _has_no_gpu_left(node: LiveNode, cluster: Inventory) -> bool:
-    return sum(map(gpus_of, cluster.pods_on(node))) >= max(offered_gpus(node), 1)
+    return sum(map(gpus_of, cluster.pods_on(node))) >= max(node.gpus, 1)

@@ -48,7 +48,7 @@ class Sighting:
 
     @property
     def exited_well(self) -> bool:
-        return bool(self.pod and self.pod.status.get("phase") == "Succeeded")
+        return bool(self.pod and self.pod.phase == "Succeeded")
 
     @property
     def is_done(self) -> bool:

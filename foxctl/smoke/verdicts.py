@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from foxcore.placement.pool import GPU
 from foxctl.checklist import Item
 from foxctl.smoke.images import Pull, Version
-from foxctl.smoke.plan import Visit, offered_gpus
+from foxctl.smoke.plan import Visit
 from foxctl.smoke.sighting import Sighting
 
 # Drivers from 610 on say "KMD Version" and "CUDA UMD Version".
@@ -19,7 +19,7 @@ def judge_node(visit: Visit, cuda: Version | None, seen: Sighting) -> Iterator[I
     name = visit.pool.name
     if visit.is_empty or not visit.pool.min_nodes:
         yield _wake(visit, seen)
-    lacks_gpu = visit.with_gpu and bool(seen.nodes) and not any(map(offered_gpus, seen.nodes))
+    lacks_gpu = visit.with_gpu and bool(seen.nodes) and not any(node.gpus for node in seen.nodes)
     if seen.is_done and seen.pod:
         yield Item("pod", name, "pass", f"It wrote and read a scratch volume on {seen.pod.node}.")
     elif (visit.is_empty and not seen.nodes and not seen.state) or lacks_gpu:
