@@ -16,7 +16,7 @@ from foxcore.pods.pod import ClaimMount, spec_of
 from foxcore.pods.workload import claim_series, namespace_of
 from foxcore.settings.checks import External, ExternalStorage
 
-KAPSULE_BLOCK_CLASSES = ("scw-bssd", "scw-bssd-retain", "sbs-default", "sbs-5k", "sbs-15k")
+KAPSULE_BLOCK_CLASSES = ("scw-bssd", "scw-bssd-retain", "sbs-default", "sbs-default-retain", "sbs-5k", "sbs-15k")
 KAPSULE_FILE_CLASSES = ("sfs-standard",)
 KAPSULE_RUNTIME_CLASSES = ("nvidia", "nvidia-cdi", "nvidia-legacy")
 """Its GPU operator creates them."""

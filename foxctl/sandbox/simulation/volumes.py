@@ -11,6 +11,7 @@ from lightkube.types import PatchType
 from foxcore.objects.manifest import Json
 from foxcore.objects.quantity import parse_quantity
 from foxcore.placement.pool import CSI_ZONE_LABEL
+from foxcore.rules.inventory import KAPSULE_BLOCK_CLASSES
 from foxctl.replacement import VOLUME
 from foxctl.sandbox.scaleway.cloud import Cloud
 from foxctl.sandbox.scaleway.model import DEFAULT_ZONE, NotFoundError, RefusalError
@@ -18,15 +19,17 @@ from foxctl.sandbox.simulation.view import View, create_if_missing, record_event
 
 DRIVER = "csi.scaleway.com"
 _PARAMETERS = ("iops", "encrypted", "type")
+_DEFAULT_CLASS = "sbs-default"
+_IS_DEFAULT = {"storageclass.kubernetes.io/is-default-class": "true"}
 
 
 def create_kapsule_classes(client: Client) -> None:
-    """The classes that Kapsule brings. They name no zone."""
-    for name, policy in [("scw-bssd", "Delete"), ("scw-bssd-retain", "Retain")]:
+    """The block classes that Kapsule brings. They name no zone. Which is the default is an assumption."""
+    for name in KAPSULE_BLOCK_CLASSES:
         storage_class = {
-            "metadata": {"name": name},
+            "metadata": {"name": name, "annotations": _IS_DEFAULT if name == _DEFAULT_CLASS else {}},
             "provisioner": DRIVER,
-            "reclaimPolicy": policy,
+            "reclaimPolicy": "Retain" if name.endswith("-retain") else "Delete",
             "volumeBindingMode": "WaitForFirstConsumer",
             "allowVolumeExpansion": True,
         }
