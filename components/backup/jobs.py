@@ -22,7 +22,7 @@ CRON_JOB_LABEL = "foxhunt.io/backup"
 INIT_JOB, BUCKETS_JOB, DRILL_JOB = "backup-init", "backup-buckets", "backup-drill"
 CONTAINER = "restic"
 GAVE_UP_STATUS, KEPT_STATUS = 3, 4
-"""The scripts' exit statuses for what no retry can mend, and for a restore that left differing files alone."""
+"""The scripts' exit statuses for what no retry can fix, and for a restore that left differing files alone."""
 
 _UID = 1000
 _LONGEST_NAME = 52  # Of a CronJob.

@@ -31,7 +31,8 @@ class MonitoringConcept(Concept):
                 )
             elif not watched.has_receiver:
                 notes.append(
-                    "Alertmanager has no receiver, so its alerts reach nobody. docs/operate/alerts.md adds one."
+                    "Alertmanager has no receiver, so its alerts reach nobody. "
+                    "docs/operate/troubleshooting.md#alerts adds one."
                 )
         yield Part(
             tuple(manifests),

@@ -12,7 +12,7 @@ export RCLONE_CONFIG_BACKUP_SECRET_ACCESS_KEY="$AWS_SECRET_ACCESS_KEY"
 export RCLONE_CONFIG_STORE_TYPE=s3 RCLONE_CONFIG_STORE_PROVIDER=Minio RCLONE_CONFIG_STORE_NO_CHECK_BUCKET=true
 export RCLONE_CONFIG_STORE_ENDPOINT="${MINIO_URL:-}"
 
-# Exit status 3 ends the Job at once, since no retry can mend it.
+# Exit status 3 ends the Job at once, since no retry can fix it.
 give_up() {
   echo "error: $*" >&2
   exit 3

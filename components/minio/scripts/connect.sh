@@ -8,7 +8,7 @@ connect() {
   printf '%s\n%s\n' "$3" "$4" | mc alias set --api s3v4 "$1" "$2" >/dev/null
 }
 
-# Exit status 3 ends the Job at once, since no retry can mend a wrong password.
+# Exit status 3 ends the Job at once, since no retry can fix a wrong password.
 connect_as_root() {
   connect store "$MINIO_URL" "$MINIO_ROOT_USER" "$MINIO_ROOT_PASSWORD"
   if ! timeout "$MINIO_WAIT_SECONDS" mc ready store >/dev/null; then

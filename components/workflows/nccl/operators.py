@@ -19,7 +19,7 @@ class Operator:
         return f"charts.{self.recipe}.recipe: {self.recipe}"
 
     def remedy(self, site: Site) -> str:
-        how = "pulumi up" if self.is_in(site) else f"the setting {self.setting} (docs/operate/nccl.md)"
+        how = "pulumi up" if self.is_in(site) else f"the setting {self.setting} (docs/operate/benchmarks.md)"
         return f"Install {self.name} with {how}, or {self.way_around}."
 
 

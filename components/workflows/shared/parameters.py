@@ -52,7 +52,7 @@ def input_env(*names: str) -> dict[str, str]:
 
 
 def checked_env(*parameters: Parameter) -> dict[str, str]:
-    """The parameters, and what scripts/parameters.sh holds them to. Argo enforces not even an enum."""
+    """The parameters, and the patterns that scripts/parameters.sh enforces. Argo checks not even an enum."""
     rules = [
         f"{parameter.variable}\t{parameter.name}\t{pattern}\t{parameter.description}"
         for parameter in parameters

@@ -64,7 +64,7 @@ def test_each_alert_links_to_its_entry_and_is_in_the_manual():
     rules = rules_of({"backup.enabled": True})
     links = [rule["annotations"]["runbook_url"].split("#") for rule in rules.values()]
     assert [anchor for page, anchor in links if anchor not in anchors(ROOT / page)] == []
-    assert [name for name in rules if f"`{name}`" not in (ROOT / "docs/operate/alerts.md").read_text()] == []
+    assert [name for name in rules if f"`{name}`" not in (ROOT / "docs/operate/troubleshooting.md").read_text()] == []
 
 
 def test_what_is_off_has_no_alert():

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Holds each parameter to its line of PARAMETER_RULES: variable, name, pattern and description, between tabs.
+# Checks each parameter against its line of PARAMETER_RULES: variable, name, pattern and description, between tabs.
 check_parameters() {
   printf '%s\n' "$PARAMETER_RULES" | while IFS=$(printf '\t') read -r variable name pattern description; do
     # Only our own name for the variable is evaluated, never its value.

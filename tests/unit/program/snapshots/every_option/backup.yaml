@@ -53,7 +53,7 @@ inputs:
               command:
               - /bin/sh
               - -c
-              - sha256:1c856508cdb2789b
+              - sha256:a28d67bf2b044717
               - backup
               env:
               - name: HOME
@@ -241,7 +241,7 @@ inputs:
               command:
               - /bin/sh
               - -c
-              - sha256:1c856508cdb2789b
+              - sha256:a28d67bf2b044717
               - backup
               env:
               - name: HOME
@@ -397,7 +397,7 @@ inputs:
               command:
               - /bin/sh
               - -c
-              - sha256:1c856508cdb2789b
+              - sha256:a28d67bf2b044717
               - backup
               env:
               - name: HOME
@@ -563,7 +563,7 @@ inputs:
               command:
               - /bin/sh
               - -c
-              - sha256:a948160ba4915eba
+              - sha256:7f17e988ac5e0433
               - backup
               env:
               - name: HOME
@@ -712,7 +712,7 @@ inputs:
     labels:
       app.kubernetes.io/name: backup
       app.kubernetes.io/part-of: foxhunt
-    name: backup-init-c2c9240e
+    name: backup-init-4e055908
     namespace: foxhunt
   spec:
     activeDeadlineSeconds: 540
@@ -740,7 +740,7 @@ inputs:
         - command:
           - /bin/sh
           - -c
-          - sha256:f608f923bbc9017f
+          - sha256:2e8ed7e04b0dfa1f
           - backup
           env:
           - name: HOME

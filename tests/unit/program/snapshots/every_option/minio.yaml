@@ -285,7 +285,7 @@ inputs:
                   printf '%s\n%s\n' "$3" "$4" | mc alias set --api s3v4 "$1" "$2" >/dev/null
                 }
 
-                # Exit status 3 ends the Job at once, since no retry can mend a wrong password.
+                # Exit status 3 ends the Job at once, since no retry can fix a wrong password.
                 connect_as_root() {
                   connect store "$MINIO_URL" "$MINIO_ROOT_USER" "$MINIO_ROOT_PASSWORD"
                   if ! timeout "$MINIO_WAIT_SECONDS" mc ready store >/dev/null; then
@@ -414,7 +414,7 @@ inputs:
     labels:
       app.kubernetes.io/name: minio
       app.kubernetes.io/part-of: foxhunt
-    name: minio-init-buckets-004994d0
+    name: minio-init-buckets-7e3bc4ed
     namespace: foxhunt
   spec:
     activeDeadlineSeconds: 540
@@ -451,7 +451,7 @@ inputs:
               printf '%s\n%s\n' "$3" "$4" | mc alias set --api s3v4 "$1" "$2" >/dev/null
             }
 
-            # Exit status 3 ends the Job at once, since no retry can mend a wrong password.
+            # Exit status 3 ends the Job at once, since no retry can fix a wrong password.
             connect_as_root() {
               connect store "$MINIO_URL" "$MINIO_ROOT_USER" "$MINIO_ROOT_PASSWORD"
               if ! timeout "$MINIO_WAIT_SECONDS" mc ready store >/dev/null; then
@@ -781,7 +781,7 @@ secrets:
       printf '%s\n%s\n' "$3" "$4" | mc alias set --api s3v4 "$1" "$2" >/dev/null
     }
 
-    # Exit status 3 ends the Job at once, since no retry can mend a wrong password.
+    # Exit status 3 ends the Job at once, since no retry can fix a wrong password.
     connect_as_root() {
       connect store "$MINIO_URL" "$MINIO_ROOT_USER" "$MINIO_ROOT_PASSWORD"
       if ! timeout "$MINIO_WAIT_SECONDS" mc ready store >/dev/null; then

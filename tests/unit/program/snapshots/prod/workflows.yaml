@@ -107,7 +107,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:24fa732bc5d8c5c4
+        - sha256:b41d57bb74f1399d
         command:
         - sh
         - -c
@@ -1164,8 +1164,8 @@ inputs:
         "nodes": "[1-9][0-9]{0,5}", "gpus-per-node": "[1-9][0-9]{0,5}", "min-bytes": "[1-9][0-9]{0,11}[KMG]?", "max-bytes":
         "[1-9][0-9]{0,11}[KMG]?", "iterations": "[1-9][0-9]{0,5}", "min-bus-bandwidth": "[0-9]+(\\.[0-9]+)?"}'
       foxhunt.io/requires: '[{"api_version": "kubeflow.org/v2beta1", "kind": "MPIJob", "remedy": "Install the MPI operator
-        with the setting charts.mpi-operator.recipe: mpi-operator (docs/operate/nccl.md), or run on one node with -p nodes=1.",
-        "unless": {"nodes": "1"}}]'
+        with the setting charts.mpi-operator.recipe: mpi-operator (docs/operate/benchmarks.md), or run on one node with -p
+        nodes=1.", "unless": {"nodes": "1"}}]'
       workflows.argoproj.io/description: Measures the bandwidth of NCCL's collectives between GPUs.
     labels:
       app.kubernetes.io/name: nccl-test
@@ -1236,7 +1236,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:78160a151afeaea3
+        - sha256:c309c16bb6938037
         command:
         - bash
         - -c
@@ -1264,10 +1264,10 @@ inputs:
         - name: NODES
           value: '{{workflow.parameters.nodes}}'
         - name: NO_KUEUE
-          value: 'Install Kueue with the setting charts.kueue.recipe: kueue (docs/operate/nccl.md), or set benchmarks.nccl.kueue.enabled
+          value: 'Install Kueue with the setting charts.kueue.recipe: kueue (docs/operate/benchmarks.md), or set benchmarks.nccl.kueue.enabled
             to false.'
         - name: NO_OPERATOR
-          value: 'Install the MPI operator with the setting charts.mpi-operator.recipe: mpi-operator (docs/operate/nccl.md),
+          value: 'Install the MPI operator with the setting charts.mpi-operator.recipe: mpi-operator (docs/operate/benchmarks.md),
             or run on one node with -p nodes=1.'
         - name: PARAMETER_RULES
           value: "IMAGE\timage\t[A-Za-z0-9][A-Za-z0-9_.:/@-]*\tAn image with sshd, Open MPI and nccl-tests.\nGPU_POOL\tgpu-pool\tci-training-l40s|ci-training\tThe
@@ -1718,7 +1718,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:24fa732bc5d8c5c4
+        - sha256:b41d57bb74f1399d
         command:
         - sh
         - -c
@@ -2392,7 +2392,7 @@ inputs:
     - activeDeadlineSeconds: 600
       container:
         args:
-        - sha256:24fa732bc5d8c5c4
+        - sha256:b41d57bb74f1399d
         command:
         - sh
         - -c
