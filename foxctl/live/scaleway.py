@@ -2,7 +2,6 @@
 
 # mypy: disable-error-code="import-untyped"
 
-import logging
 import os
 import re
 from http import HTTPStatus
@@ -15,6 +14,8 @@ from scaleway import Client
 from scaleway.block.v1 import BlockV1API
 from scaleway.k8s.v1 import K8SV1API
 from scaleway.vpc.v2 import VpcV2API
+from scaleway_core.profile.env import ENV_VARIABLES_TO_PROFILE
+from scaleway_core.profile.file import CONFIG_PROPERTIES_TO_PROFILE
 
 from components.cluster.settings import AutoscalerSettings
 from foxcore.catalog.node_types import NodeType, canonical, catalog, region_of
@@ -31,20 +32,28 @@ NO_KEYS = "there are no Scaleway keys. Set SCW_ACCESS_KEY and SCW_SECRET_KEY, or
 DEADLINE_SECONDS = 120
 _KAPSULE_ADDRESS = re.compile(r"https://([0-9a-f-]{36})\.api\.k8s\.([a-z]+-[a-z]+)\.scw\.cloud\b")
 _PAGE = 100
+_UNSET = (None, "", "~", "null")
 
 
 def client_from_environment() -> Client | None:
     """From the SCW_ variables and scw's own config file. None if neither holds a key."""
-    logging.getLogger("scaleway").setLevel(logging.ERROR)  # It warns of a config file that nobody needs to have.
     file = Path(Client.get_default_config_file_path())
     config = _scw_config(file)
-    profile = os.environ.get("SCW_PROFILE") or config.get("active_profile") or "default"  # The SDK ignores the second.
-    client = Client.from_config_file_and_env(profile_name=profile)
-    if not (client.access_key or client.secret_key):
-        if config and profile != "default" and str(profile) not in map_at(config, "profiles"):
-            raise InputError(f"{file} has no profile {profile!r}. Check SCW_PROFILE, and active_profile in that file.")
-        return None
+    # The SDK's own reader ignores `active_profile`, and takes a file that it cannot read for an empty one.
+    name = os.environ.get("SCW_PROFILE") or str(config.get("active_profile") or "default")
+    profile = config if name == "default" else map_at(config, "profiles", name)
+    client = Client()
+    for layer in (config, profile) if profile else ():
+        for key, attribute in CONFIG_PROPERTIES_TO_PROFILE.items():
+            if layer.get(key) not in _UNSET:
+                setattr(client, attribute, str(layer[key]))
+    for variable, attribute in ENV_VARIABLES_TO_PROFILE.items():
+        setattr(client, attribute, os.environ.get(variable, getattr(client, attribute)))
     client.api_url = client.api_url or Client().api_url
+    if not (client.access_key or client.secret_key):
+        if config and not profile:
+            raise InputError(f"{file} has no profile {name!r}. Check SCW_PROFILE, and active_profile in that file.")
+        return None
     try:
         client.validate()
     except ValueError as error:
@@ -55,14 +64,16 @@ def client_from_environment() -> Client | None:
 
 
 def _scw_config(file: Path) -> Json:
+    """Every scalar stays text, as it does for scw."""
     try:
-        return map_at(yaml.safe_load(file.read_bytes()))
+        config = yaml.load(file.read_bytes(), yaml.BaseLoader) or {}
     except OSError:
         return {}
     except yaml.YAMLError:  # Its message quotes the line, which may hold the secret key.
-        if os.environ.get("SCW_SECRET_KEY"):
-            return {}
-        raise InputError(f"{file} is not valid YAML. Correct it, or run `scw init`.") from None
+        config = None
+    if not isinstance(config, dict) and not os.environ.get("SCW_SECRET_KEY"):
+        raise InputError(f"{file} is not valid YAML with keys and values. Correct it, or run `scw init`.")
+    return map_at(config)
 
 
 def cluster_id(cluster: Inventory, server: str) -> str:

@@ -164,13 +164,32 @@ def test_the_profile_is_the_variables_and_then_the_files_active_one(scw_config, 
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [("active_profile: gone", "has no profile 'gone'"), ("secret_key: [hunter2", "not valid YAML")]
+    ("text", "words"),
+    [
+        ("active_profile: gone", "has no profile 'gone'"),
+        ("active_profile: work\nprofiles:\n  work:", "has no profile 'work'"),
+        ("secret_key: [hunter2", "not valid YAML"),
+        ("hunter2", "not valid YAML"),
+        ("access_key: 12345\nsecret_key: hunter2", "Invalid access key"),
+        ("access_key: 2026-02-30\nsecret_key: hunter2", "Invalid access key"),
+        ("access_key: [a]\nsecret_key: hunter2", "Invalid access key"),
+    ],
 )
 def test_a_config_file_that_cannot_be_used_is_not_taken_for_a_lack_of_keys(scw_config, text, words):
     scw_config.write_text(text)
     with pytest.raises(InputError, match=words) as refusal:
         client_from_environment()
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_profile_is_read_as_scw_reads_it(scw_config, monkeypatch, encoding):
+    secret = str(uuid4())
+    text = f"# Clés\naccess_key: {ACCESS_KEY}\napi_url: ~\nprofiles:\n  2026: {{access_key: ~, secret_key: {secret}}}"
+    scw_config.write_text(text, encoding=encoding)
+    monkeypatch.setenv("SCW_PROFILE", "2026")
+    client = client_from_environment()
+    assert (client.access_key, client.secret_key) == (ACCESS_KEY, secret)
 
 
 def test_keys_are_optional_and_a_malformed_one_is_not_quoted(monkeypatch, tmp_path):
