@@ -158,6 +158,7 @@ MOVED = {
     "foxctl.live.sources": "foxctl.live.scaleway foxctl.released",
     "foxctl.live.state": "foxctl.live.state",
     "foxctl.report.change": "foxctl.report.change",
+    "foxctl.report.text": "foxctl.words",
     "foxctl.sandbox.scaleway.model": "foxctl.sandbox.scaleway.model",
     "foxctl.sandbox.state": "foxctl.sandbox.state foxctl.sandbox.processes",
 }

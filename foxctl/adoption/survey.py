@@ -28,7 +28,7 @@ from foxctl.live.account import Account
 from foxctl.live.inventory import Inventory
 from foxctl.live.objects import Live
 
-WAIVER_REASON = "Already so at adoption. `foxctl doctor` says how to mend it."
+WAIVER_REASON = "Already so at adoption. `foxctl doctor` says how to fix it."
 _NOT_ABOUT_THE_CLUSTER = ("nodeQuota", "gpuQuota", "prometheus", "nodeTypes")
 
 

@@ -8,6 +8,7 @@ from foxcore.rules.finding import Finding, folded, listing
 from foxcore.rules.verdict import Proof
 from foxctl.checking.zones import Coverage
 from foxctl.tables import printable
+from foxctl.words import counted
 
 _COLOURS = {"error": "red", "warning": "yellow"}
 
@@ -24,20 +25,18 @@ def print_findings(findings: Sequence[Finding], proof: Proof | None = None) -> N
 
 def summary(findings: Sequence[Finding], proof: Proof | None = None) -> str:
     errors = sum(finding.is_error for finding in findings)
-    counts = f"{_count(errors, 'error')}, {_count(len(findings) - errors, 'warning')}." if findings else "No findings."
+    counts = (
+        f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}." if findings else "No findings."
+    )
     return f"{counts} {_proved(proof)}" if proof else counts
 
 
 def _proved(proof: Proof) -> str:
     if proof.covers_every_pod:
-        return f"Proved: every pod of {_count(len(proof.proved), 'workload')} can run and reach its data."
+        return f"Proved: every pod of {counted(len(proof.proved), 'workload')} can run and reach its data."
     doubted = f" ({listing(proof.doubts, most=4)})" if proof.doubts else ""
     unless = f", unless {listing(proof.other_doubts, 'or')} stops them" if proof.other_doubts else ""
     return f"Workloads proved: {len(proof.proved)}{unless}. Not proved: {len(proof.doubts)}{doubted}."
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'s' * (number != 1)}"
 
 
 def print_coverage(files: Sequence[Coverage]) -> None:

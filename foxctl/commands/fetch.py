@@ -8,6 +8,7 @@ import typer
 from foxcore.project import Project
 from foxctl.console import progress
 from foxctl.options import ConfigOption, SandboxOption, StackOption, command_app
+from foxctl.words import counted
 
 app = command_app()
 
@@ -34,7 +35,7 @@ def fetch(
     platform = load_platform(Project.locate(stack, config))
     with Target.of(sandbox=sandbox).connect() as connection, open_store(connection, platform.site) as store:
         files = find_results(wanted, platform, store)
-        progress(f"{len(files)} file{'s' * (len(files) > 1)}, {decimal(sum(file.size for file in files))}")
+        progress(f"{counted(len(files), 'file')}, {decimal(sum(file.size for file in files))}")
         for file in files:
             if only_list:
                 print(f"{decimal(file.size):>10}  {file}")

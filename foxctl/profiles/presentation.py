@@ -11,6 +11,7 @@ import typer
 from foxcore.objects.manifest import Json
 from foxctl.profiles.comparison import Comparison, KernelChange, Side
 from foxctl.tables import print_table, printable
+from foxctl.words import code, counted
 
 _TITLES = ("Of total", "Before", "After", "Change", "Kernel")
 _EPOCHS_FROM = {"option": "from --epochs", "nvtx": "from NVTX ranges", "assumed": "assumed"}
@@ -32,12 +33,13 @@ def print_comparison(comparison: Comparison, top: int) -> None:
 
 def as_markdown(comparison: Comparison, top: int) -> str:
     rows, rest = _rows(comparison, top)
-    quoted = [[*row[:-1], _code(row[-1]).replace("|", r"\|")] for row in rows]
+    quoted = [[*row[:-1], code(printable(row[-1])).replace("|", r"\|")] for row in rows]
     table = [_TITLES, ["---:"] * (len(_TITLES) - 1) + ["---"], *quoted, *rest]
     blocks = [
         f"**{verdict(comparison)}**",
         "\n".join(
-            f"- {label}: {_summary(side)}: {_code(side.profile.source)}" for label, side in _labelled(comparison)
+            f"- {label}: {_summary(side)}: {code(printable(side.profile.source))}"
+            for label, side in _labelled(comparison)
         ),
         "\n".join(f"| {' | '.join(row)} |" for row in table),
         *("> " + re.sub(r"([\\`*_<>\[\]@#!~$&])", r"\\\1", printable(note)) for note in comparison.notes),
@@ -111,7 +113,7 @@ def verdict(comparison: Comparison) -> str:
 
 
 def _summary(side: Side) -> str:
-    epochs = f"{side.epochs} epoch{'s' * (side.epochs > 1)}, {_EPOCHS_FROM[side.epochs_from]}"
+    epochs = f"{counted(side.epochs, 'epoch')}, {_EPOCHS_FROM[side.epochs_from]}"
     memory = f" and {duration(side.profile.memory / side.epochs)} of copies and memsets" if side.profile.memory else ""
     return f"{duration(side.per_epoch)}{memory} per epoch ({epochs})"
 
@@ -148,9 +150,3 @@ def duration(nanoseconds: Fraction) -> str:
         if nanoseconds >= size:
             return f"{float(nanoseconds / size):.3f} {unit}"
     return f"{float(nanoseconds):.0f} ns"
-
-
-def _code(text: str) -> str:
-    text = printable(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from foxcore.cost.amount import euros
 from foxcore.objects.manifest import Json
 from foxcore.rules.finding import listing
-from foxctl.report.text import code
+from foxctl.words import code
 
 _MONTHS = {"idleMonthlyEur": "Idle month", "maxMonthlyEur": "Month at maximum"}
 _NOT_COUNTED_THEN = (

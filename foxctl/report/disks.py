@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from foxcore.objects.manifest import Json, map_at, value_at
+from foxcore.objects.quantity import parse_quantity
 from foxctl.replacement import HELM_RELEASE
 from foxctl.report.change import Change
-from foxctl.report.text import code
+from foxctl.words import code
 
 _SERVICES = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "CronJob")
 _NAMES_A_CLAIM = ("existingClaim", "claimName")
@@ -40,6 +42,13 @@ def lost_disks(change: Change, caches: Collection[str] = ()) -> list[str]:
         and f"{namespace}/{place.claim}" not in caches
         and (after[path] != place if path in after else place not in after.values())
     ]
+
+
+def size_of(claim: Json) -> Fraction | None:
+    try:
+        return parse_quantity(value_at(claim, "spec", "resources", "requests", "storage"))
+    except ValueError:
+        return None
 
 
 def _mounts(workload: Json) -> dict[str, _Place | None]:

@@ -25,7 +25,7 @@ from foxcore.settings.bag import read_stack_file, settings_in
 from foxcore.settings.base import Model
 from foxctl.report.change import FieldChange
 from foxctl.report.fields import described, joined
-from foxctl.report.text import code
+from foxctl.words import code
 
 _NOUNS = {"pools": "pool", "volumes": "volume", "minio.buckets": "bucket", "runners": "runner", "charts": "chart"}
 _HELM_VALUES = {"values", "extraValues"}

@@ -10,7 +10,8 @@ from foxctl.report.cost_section import cost_changes, cost_entries, cost_in_brief
 from foxctl.report.review import Review
 from foxctl.report.risks import Risk
 from foxctl.report.summary import MOST_LINES, VERBS, change_line, edit_line, what_changes
-from foxctl.report.text import Section, code, counted, fitted
+from foxctl.report.text import Section, fitted
+from foxctl.words import code, counted
 
 MOST_FIELDS = 25
 _MOST_NAMES = 10

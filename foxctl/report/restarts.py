@@ -10,7 +10,7 @@ from foxcore.objects.manifest import Json, value_at
 from foxctl.replacement import CLUSTER, HELM_RELEASE, POOL
 from foxctl.report.change import Change, Effect, FieldChange
 from foxctl.report.locks import is_locked
-from foxctl.report.text import code
+from foxctl.words import code
 
 SERVICES = ("Deployment", "StatefulSet", "DaemonSet")
 _SHAPE_A_RELEASE = ("values", "version", "chart", "repositoryOpts")

@@ -2,22 +2,20 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from itertools import groupby
 from typing import Any, cast, get_args
 
 from components.storage.spec import CONTENT_LABEL
 from foxcore.objects.manifest import value_at
-from foxcore.objects.quantity import parse_quantity
 from foxcore.rules.finding import listing
 from foxctl.replacement import ACL, CLUSTER, POOL
 from foxctl.report.change import Change, Effect, Level, ResourceState, Topic
-from foxctl.report.disks import lost_disks
+from foxctl.report.disks import lost_disks, size_of
 from foxctl.report.expiry import Expiry, buckets_only_in, earlier_expiries, is_bucket_job
 from foxctl.report.live import Message
 from foxctl.report.restarts import restarts_of
-from foxctl.report.text import code, counted
 from foxctl.report.upgrades import effects_of
+from foxctl.words import code, counted
 
 CLAIM = "PersistentVolumeClaim"
 CANNOT_SHRINK = "A claim cannot shrink. Put the size back, or copy the data to a new, smaller claim."
@@ -97,7 +95,12 @@ def _effects(change: Change, is_unbound: bool, caches: Collection[str]) -> Itera
             yield "destructive", " ".join(["Data at risk.", *lost])
         if change.kind == CLAIM and _content(old) == "data" and _content(new) == "cache":
             yield "destructive", _NOW_A_CACHE
-        if change.kind == CLAIM and (before := _size(old)) and (after := _size(new)) and before != after:
+        if (
+            change.kind == CLAIM
+            and (before := size_of(old.inputs))
+            and (after := size_of(new.inputs))
+            and before != after
+        ):
             if after < before or is_unbound:
                 yield "refused", CANNOT_SHRINK if after < before else CANNOT_GROW_YET
             else:
@@ -161,13 +164,6 @@ def _cautions(change: Change, old: ResourceState, new: ResourceState) -> Iterato
 
 def _evicting_taints(pool: ResourceState) -> set[str]:
     return {str(taint) for taint in _at(pool, "taints") or () if value_at(taint, "effect") == "NoExecute"}
-
-
-def _size(state: ResourceState) -> Fraction | None:
-    try:
-        return parse_quantity(_at(state, "spec", "resources", "requests", "storage"))
-    except ValueError:
-        return None
 
 
 def _at(state: ResourceState | None, *path: str) -> Any:

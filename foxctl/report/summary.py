@@ -8,7 +8,7 @@ from foxctl.report.change import Change, FieldChange
 from foxctl.report.cost_section import cost_of_item
 from foxctl.report.edits import Edit
 from foxctl.report.review import Review
-from foxctl.report.text import code, counted
+from foxctl.words import code, counted
 
 MOST_LINES = 12
 """Of settings, and of resources. The rest are only named."""

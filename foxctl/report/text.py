@@ -1,22 +1,10 @@
-"""Markdown in which other people's text stays text, cut to a size with what matters most kept."""
+"""Markdown cut to a size, with what matters most kept."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 _ROOM_FOR_A_NOTICE = 130
 """With the markup of a fold."""
-
-
-def code(text: object) -> str:
-    """A code span. GitLab finds no markup, mention or link in one, and on a single line no quick action."""
-    line = " ".join("".join(char if char.isprintable() or char.isspace() else "\ufffd" for char in str(text)).split())
-    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return f"`{line}`" if line and fence == "`" else f"{fence} {line} {fence}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass(frozen=True)

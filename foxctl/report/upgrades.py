@@ -1,18 +1,16 @@
 """What Helm does to a chart's pods and claims. It patches each object, and never replaces one."""
 
 from collections.abc import Collection, Iterator
-from fractions import Fraction
 from typing import Any
 
 from foxcore.objects.guards import claim_templates
 from foxcore.objects.manifest import Json, value_at
-from foxcore.objects.quantity import parse_quantity
 from foxcore.rules.finding import listing
 from foxctl.report.change import Change, Effect
-from foxctl.report.disks import lost_disks
+from foxctl.report.disks import lost_disks, size_of
 from foxctl.report.locks import is_locked
 from foxctl.report.restarts import SERVICES
-from foxctl.report.text import code
+from foxctl.words import code
 
 _LOSSES = {
     "PersistentVolumeClaim": "and its data is lost",
@@ -45,7 +43,7 @@ def _effects(change: Change, old: Json, caches: Collection[str]) -> Iterator[Eff
         return
     new = change.new.inputs
     yield from (("destructive", f"Data at risk in {name}. {text}") for text in lost_disks(change, caches))
-    before, after = _size(old), _size(new)
+    before, after = size_of(old), size_of(new)
     if change.kind == "PersistentVolumeClaim" and before and after and before != after:
         if after < before:
             yield "refused", f"{name} cannot shrink. Put the size back."
@@ -96,10 +94,3 @@ def _deletes_claims(body: Json, when: str) -> bool:
 def _replicas(body: Json) -> int:
     count = value_at(body, "spec", "replicas")
     return count if isinstance(count, int) else 1
-
-
-def _size(claim: Json) -> Fraction | None:
-    try:
-        return parse_quantity(value_at(claim, "spec", "resources", "requests", "storage"))
-    except ValueError:
-        return None
