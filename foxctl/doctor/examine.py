@@ -36,9 +36,9 @@ def examine(case: Case, move: pool_move.Move | None = None) -> list[Finding]:
     if case.state and any(map(interruption.is_running_here, case.state.locks)):
         return list(interruption.locks(case.state, case.draft))  # Anything else may be half done.
     untouched = replace(case, draft=copy(case.draft))
-    if mending := _lost_data(case):
+    if rescue := _lost_data(case):
         why = "A lost claim comes first: any other `up` could make it again, empty."
-        return _ahead_of(mending, [*_groundwork(untouched, move), *_repairs(untouched, move)], why)
+        return _ahead_of(rescue, [*_groundwork(untouched, move), *_repairs(untouched, move)], why)
     groundwork = [*users.stopped_workloads(case), *_groundwork(case, move)]
     untouched = replace(case, draft=copy(case.draft))
     urgent = list(outage.under_way(case, move))

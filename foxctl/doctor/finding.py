@@ -19,7 +19,7 @@ class Finding:
     commands: Sequence[str] = ()
     """Safe to run once those of every earlier finding have succeeded."""
     blockers: Sequence[str] = ()
-    """Why the commands that would mend it are withheld."""
+    """Why the commands that would fix it are withheld."""
 
     def withheld(self, reason: str) -> "Finding":
         return replace(self, commands=(), blockers=[reason]) if self.commands and self.severity != "note" else self

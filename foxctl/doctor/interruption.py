@@ -72,15 +72,15 @@ def _stuck_releases(case: Case) -> Iterator[Finding]:
             continue  # Helm lets the next `up` try again.
         where = f"--namespace={release.namespace}"
         if release.last_good_revision and release.status != "uninstalling":
-            mend, outlook = [command("helm", "rollback", release.name, release.last_good_revision, where)], ""
+            fix, outlook = [command("helm", "rollback", release.name, release.last_good_revision, where)], ""
         else:
-            mend, outlook = [command("helm", "uninstall", release.name, where)], " No revision of it is in service."
+            fix, outlook = [command("helm", "uninstall", release.name, where)], " No revision of it is in service."
             if is_recorded:  # Or `up` would take it for installed.
-                mend.append(case.draft.pulumi("refresh", "--clear-pending-creates"))
+                fix.append(case.draft.pulumi("refresh", "--clear-pending-creates"))
         message = f"{release} is {release.status}, and Helm refuses to change it.{outlook}"
         if not (case.state and case.state.locks):
             message += " First make sure that no `pulumi up` or helm is at work on it."
-        yield Finding("stuck-release", "error", release.key, message, mend)
+        yield Finding("stuck-release", "error", release.key, message, fix)
 
 
 def _orphans(case: Case, state: StackState) -> Iterator[Finding]:

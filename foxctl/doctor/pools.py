@@ -78,7 +78,7 @@ def differing_taints(case: Case) -> Iterator[Finding]:
         if extra:
             message += " A taint set on a node is lost with that node, and tags stop giving taints on 2027-02-28."
         changes = {("pools", name, "taints", taint.key): taint_setting(taint) for taint in sorted(extra, key=str)}
-        yield _mended_by("taints", "error", name, message, case, changes, refresh=bool(lacking))
+        yield _fixed_by("taints", "error", name, message, case, changes, refresh=bool(lacking))
 
 
 def labels_that_only_tags_give(case: Case) -> Iterator[Finding]:
@@ -95,7 +95,7 @@ def labels_that_only_tags_give(case: Case) -> Iterator[Finding]:
                 f"Only tags give pool {name} the labels {', '.join(path[-1] for path in changes)}. On 2027-02-28 "
                 "Scaleway turns them into the pool's own, and an `up` would then remove those that the stack lacks."
             )
-            yield _mended_by("tag-labels", "warning", name, message, case, changes, refresh=False)
+            yield _fixed_by("tag-labels", "warning", name, message, case, changes, refresh=False)
 
 
 def unlabelled_pools(case: Case) -> Iterator[Finding]:
@@ -107,10 +107,10 @@ def unlabelled_pools(case: Case) -> Iterator[Finding]:
             "never wake them. The label is untried on Scaleway: if it is refused, set cluster.csiZoneLabel to false."
         )
         is_on = case.platform.settings.cluster.csi_zone_label
-        yield _mended_by("csi-label", "warning", "pools", message, case, {("cluster", "csiZoneLabel"): None}, is_on)
+        yield _fixed_by("csi-label", "warning", "pools", message, case, {("cluster", "csiZoneLabel"): None}, is_on)
 
 
-def _mended_by(
+def _fixed_by(
     check: str, severity: Severity, subject: str, message: str, case: Case, changes: Changes, refresh: bool
 ) -> Finding:
     if not case.is_adopted:

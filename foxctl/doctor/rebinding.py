@@ -73,7 +73,7 @@ def _outlook(loss: Loss) -> str:
 
 
 def _steps(loss: Loss, case: Case, later: list[Live]) -> list[str]:
-    """`later` are the claims that the next findings mend, for which a workload may have to stay down."""
+    """`later` are the claims that the next findings fix, for which a workload may have to stay down."""
     claim = loss.claim
     volume, name, changes = _destination(loss, case)
     is_freed = volume and (loss.is_being_deleted or volume.phase != "Available")

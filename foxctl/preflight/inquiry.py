@@ -97,7 +97,7 @@ class Inquiry:
         return next(iter(found), None)
 
     def known_cluster(self) -> Any:
-        """A cluster that cannot be read, however long one waits, is held to what a new one needs."""
+        """A cluster that cannot be read, however long one waits, is judged by what a new one needs."""
         try:
             return self.cluster()
         except ApiError as error:

@@ -106,7 +106,7 @@ def _last_deployable(commits: list[str], project_at: Callable[[str], Project]) -
                 passed_over = f"The base, {wanted[:8]}, cannot be deployed, so this is the last commit that can."
                 return Base(commit, snapshot, [] if commit == wanted else [passed_over])
 
-    try:  # A new rule can find an old fault, and the change that mends it still needs its report.
+    try:  # A new rule can find an old fault, and the change that fixes it still needs its report.
         as_written = take_snapshot(project_at(wanted), "--despite-errors")
     except InputError:
         if not stack_is_new:

@@ -43,7 +43,7 @@ def judge_minio(pool: str, bucket: str, seen: Sighting) -> Iterator[Item]:
 
 def judge_pull(pool: str, pull: Pull, seen: Sighting) -> Iterator[Item]:
     if not seen.was_pulled:
-        fix = f"Check that it was pushed, and the pull secrets in {pull.namespace}. See docs/operate/images.md"
+        fix = f"Check that it was pushed, and the pull secrets in {pull.namespace}. {_HELP}imagepullbackoff"
         yield _not_done("image", pull.image, seen, fix)
     elif seen.exited_well or "executable file not found" in seen.last_words:
         yield Item("image", pull.image, "pass", f"Pulled on {pool}.")

@@ -142,7 +142,7 @@ CASES = {
     "RunnerRefused": [
         ("revoked, and pausing", answers("403", 3, since=50), ["manager"]),
         ("refused again", answers("403", 3, until=21) + answers("403", 4, since=20), ["manager"]),
-        ("mended, in a new pod", answers("403", 3, since=50, until=10), []),
+        ("fixed, in a new pod", answers("403", 3, since=50, until=10), []),
         ("no work", answers("204", 1, until=21) + answers("204", 400, since=20), []),
     ],
     "WorkflowFailed": [

@@ -1,4 +1,4 @@
-"""Each disaster of docs/operate/recovery.md, one after another, mended by the commands that stand there.
+"""Each disaster of docs/operate/recovery.md, one after another, fixed by the commands that stand there.
 
 Real: Pulumi, Kubernetes, MinIO, restic and every byte. Stand-ins: Scaleway, its bucket, and the kubelet.
 """

@@ -83,7 +83,7 @@ class Operators:
         self.bench.processes.kill(KUEUE.name)
 
     def _lock(self, changes):
-        """From the modules' own files. The recipe's checksum stays, so it is held to the real manifest."""
+        """From the modules' own files. The recipe's checksum stays, so the real manifest must match it."""
 
         with published(self.folder / "served") as url:
             shutil.copyfile(MPI_OPERATOR.source() / "deploy/v2beta1/mpi-operator.yaml", self.folder / "served/mpi.yaml")

@@ -45,7 +45,7 @@ def run(**edits):
         pytest.param({"pool": "ci-compile"}, HIGH_CPU * 3, id="a CPU node is billed by the hour"),
         pytest.param({"changes": {"cluster.autoscaler.scaleDownUnneededTime": "1h30m"}}, L40S * 3.5, id="idle time"),
         pytest.param({"pool": "gitlab"}, 0, id="a node that always runs adds nothing"),
-        pytest.param({"pool": "{{workflow.parameters.pool}}"}, L40S * 130 / 60, id="the dearest choice counts"),
+        pytest.param({"pool": "{{workflow.parameters.pool}}"}, L40S * 130 / 60, id="the most expensive choice counts"),
         pytest.param(
             {"steps": "[[{name: a, template: work, withItems: [1, 2, 3]}]]"},
             2 * L40S * 130 / 60,
