@@ -2,7 +2,7 @@
 
 import json
 import ssl
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -60,7 +60,7 @@ def errors_in(body: Json, version: str) -> list[str]:
     return [f"{each.rule}: {each.message}" for each in found if each.is_error and each.rule in REFUSALS]
 
 
-def compare(sandbox: Sandbox, seeds: Iterable[int]) -> Iterator[Verdict]:
+def compare(sandbox: Sandbox, seeds: Iterable[int], case_of: Callable[[int], Case] = make_case) -> Iterator[Verdict]:
     """The rules use the schemas of the server's own version."""
     sandbox.kubectl("apply", "--filename=-", stdin=as_yaml(kube("Namespace", NAMESPACE)))
     wait_until(lambda: list(sandbox.client.list(ServiceAccount, namespace=NAMESPACE)))
@@ -68,7 +68,7 @@ def compare(sandbox: Sandbox, seeds: Iterable[int]) -> Iterator[Verdict]:
         server = _Server(client)
         version = "{major}.{minor}".format(**client.get("/version").json())
         for seed in seeds:
-            case = make_case(seed)
+            case = case_of(seed)
             answer = server.create(case)
             refusal = None if answer.is_success else answer.json()["message"]
             errors, is_judged = errors_in(case.body, version), answer.status_code != httpx2.codes.FORBIDDEN

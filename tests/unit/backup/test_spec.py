@@ -3,6 +3,7 @@ import json
 import pytest
 
 from components.backup.component import bucket_policy
+from components.backup.jobs import Jobs
 from components.config import required_secrets
 from foxcore.cost.estimate import estimate_cost
 from foxcore.errors import InputError
@@ -139,6 +140,21 @@ def test_a_claim_is_mounted_read_only_in_its_own_zone_and_any_name_fits():
 def test_one_note_says_what_has_no_second_copy(changes, team, words):
     [note] = [note for note in prod_platform(changes, team).notes if note.startswith("No second copy")]
     assert words in note
+
+
+def test_a_claim_of_the_stack_that_takes_one_pod_is_named_too():
+    service = controller("Deployment", pod_spec(claim="test-data-pvc"))
+    platform = prod_platform(ON | {"volumes.test-data-pvc.accessMode": "ReadWriteOncePod"}, as_yaml(service))
+    assert platform.backup.coverage.uncovered == {"claim/test-data-pvc": "ReadWriteOncePod, and always in use"}
+
+
+def test_a_restore_may_write_to_its_source_and_a_buckets_has_a_disk_to_do_it_from():
+    platform = prod_platform(ON)
+    jobs, sources = Jobs(platform.backup.settings, platform.site), platform.backup.coverage.sources
+    bucket, volume = (jobs.restore(sources[index], {})["template"]["spec"] for index in (0, -1))
+    assert "scratch" in [each["name"] for each in bucket["volumes"]]
+    assert platform.site.store.backup_keys["write"].secret_key_ref["name"] in json.dumps(bucket["containers"][0]["env"])
+    assert {"name": "data", "mountPath": "/data"} in volume["containers"][0]["volumeMounts"]
 
 
 def test_a_misspelt_exclusion_is_pointed_out():

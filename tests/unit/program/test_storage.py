@@ -1,6 +1,8 @@
 import pytest
 
 from tests.support.stacks import find, prod_platform
+from tests.support.workloads import as_yaml
+from tests.support.workloads import claim as team_claim
 
 DATA = {"minio-data-new", "training-data-pvc", "training-data-l4-pvc", "test-data-pvc"}
 CACHES = {
@@ -54,6 +56,14 @@ def test_what_holds_data_or_nodes_is_protected_and_nothing_else(prod):
 def test_protection_is_lifted_for_one_resource_at_a_time(prod, declare):
     lifted = declare({f"{path}.protect": False for path in ("volumes.test-data-pvc", "pools.gitlab", "namespace")})
     assert protected(prod) - protected(lifted) == {"test-data-pvc", "gitlab", "foxhunt"}
+
+
+def test_a_teams_claim_in_the_place_of_ours_keeps_our_protection_and_import():
+    theirs = team_claim("test-data-pvc", "foxhunt-bssd-fr-par-2")
+    theirs["metadata"]["annotations"] = {"foxhunt.io/protect": "false"}
+    platform = prod_platform({"volumes.test-data-pvc.importId": "foxhunt/test-data-pvc"}, as_yaml(theirs))
+    [kept] = [each.lifecycle for each in platform.manifests if each.name == "test-data-pvc"]
+    assert (kept.protect, kept.import_id) == (True, "foxhunt/test-data-pvc")
 
 
 def test_a_volume_in_another_zone_gets_a_class_there_and_may_name_its_disk(declare):

@@ -248,6 +248,28 @@ def test_only_a_cache_is_called_one_when_it_is_deleted(content):
     assert (risk.level, "marked as a cache" in risk.text) == ("destructive", content == "cache")
 
 
+EVICTING = {"taints": [{"key": "a", "effect": "NoExecute"}]}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ({}, EVICTING, ["are evicted"]),
+        (EVICTING, EVICTING | {"maxSize": 2}, []),
+        ({"maxSize": 2}, {"maxSize": 2, "taints": [{"key": "a", "effect": "NoSchedule"}]}, []),
+        ({"maxSize": 2}, {"maxSize": 1}, ["pods on them stopped"]),
+    ],
+)
+def test_a_pool_that_stops_pods_gets_a_caution(old, new, words):
+    risks = review(step("update", POOL, old, new)).risks
+    assert all(each in risk.text for each, risk in zip(words, risks, strict=True))
+
+
+def test_an_error_that_only_the_engines_run_found_blocks():
+    message = "team.yaml:3: error [volume-zone] It is far.\n  fix: Move it."
+    assert "It is far" in markdown(review(diagnostics=[{"severity": "error", "message": message}], status=1))
+
+
 def test_only_the_server_knows_that_a_claim_cannot_grow_yet():
     grown = claim_update(new=("data", "6Gi"))
     error = {"severity": "error", "urn": grown["urn"], "message": "spec is immutable except for bound claims"}

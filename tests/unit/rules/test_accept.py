@@ -20,6 +20,7 @@ from tests.support.workloads import (
     task,
     workflow,
 )
+from tests.unit.rules.refusals import ACCEPTED, REFUSED
 from tools.api_server import errors_in
 from tools.api_server_cases import samples
 
@@ -40,7 +41,7 @@ def creating(manifest):
 
 @pytest.mark.parametrize("version", ["1.33", "1.37"])
 def test_the_oracle_s_samples_are_valid(version):
-    assert [error for sample in samples() for error in errors_in(sample, version)] == []
+    assert [error for sample in (*samples(), *ACCEPTED) for error in errors_in(sample, version)] == []
 
 
 @pytest.mark.parametrize(
@@ -61,6 +62,12 @@ def test_the_oracle_s_samples_are_valid(version):
 )
 def test_a_refused_value_is_one_error(body, subject):
     assert errors(body) == [("invalid-field", subject)]
+
+
+@pytest.mark.parametrize(("word", "body"), REFUSED)
+def test_fields_that_contradict_each_other_are_one_error(word, body):
+    [error] = errors_in(body, "1.37")
+    assert word in error
 
 
 def test_what_argo_fills_in_is_not_judged_before_it_does():

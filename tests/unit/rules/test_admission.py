@@ -52,11 +52,17 @@ BASELINE = namespace("baseline", "foxhunt")
 PRIVILEGED = container(securityContext={"privileged": True})
 NOT_OF_A_TEAM = {"key": "team", "operator": "DoesNotExist"}
 ON_NO_POOL = {"nodeSelector": {"tier": "4"}}
+ON_TIER_3 = {"nodeSelector": {"tier": "3"}, "tolerations": [{"operator": "Exists"}]}
+BURSTING = container(resources={"requests": {"cpu": "1"}, "limits": {"cpu": "3"}})
 
 
 def serving(replicas, main=None, kind="Deployment", **fields):
     spec = pod_spec(main or container())
     return controller(kind, spec, replicas=replicas, selector={"matchLabels": {"app": "it"}}, **fields)
+
+
+def exposed(kind):
+    return kube("Service", spec={"type": kind, "ports": [{"port": 80}]})
 
 
 def queued_job(**fields):
@@ -115,6 +121,15 @@ def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
         ),
         ([in_apps(limit_range("PersistentVolumeClaim", min={"storage": "2Gi"}), claim("a", CLASS))], ["limit-range"]),
         ([in_apps(limit_range("PersistentVolumeClaim", max={"storage": "1Gi"}), claim("a", CLASS))], []),
+        ([in_apps(limit_range("Pod", min={"cpu": "2"}), pod(requesting(cpu="1")))], ["limit-range"]),
+        ([in_apps(limit_range("Pod", min={"cpu": "1m"}), pod())], ["limit-range"]),
+        ([in_apps(limit_range("Pod", max={"cpu": "1"}), pod(requesting(cpu="1")))], ["limit-range"]),
+        ([in_apps(limit_range("Pod", max={"cpu": "1"}), pod(limited(cpu="1")))], []),
+        ([in_apps(limit_range(maxLimitRequestRatio={"cpu": "2"}), pod(BURSTING))], ["limit-range"]),
+        ([in_apps(limit_range(maxLimitRequestRatio={"cpu": "3"}), pod(BURSTING))], []),
+        ([priority_class("a"), pod(priorityClassName="a", priority=11)], ["class-conflict"]),
+        ([priority_class("a"), pod(priorityClassName="a", priority=10), pod(name="b", priority=0)], []),
+        ([runtime_class("a", scheduling=ON_NO_POOL), pod(runtimeClassName="a", **ON_TIER_3)], ["class-conflict"]),
         ([priority_class(name, globalDefault=True) for name in "ab"], ["class-conflict"]),
         # Quotas: services add up, and jobs take turns beside them.
         ([in_apps(quota({"pods": "2"}), serving(3))], ["resource-quota"]),
@@ -125,6 +140,11 @@ def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
         ([in_apps(quota({"requests.storage": "2Gi"}), with_claims(2))], []),
         ([in_apps(quota({"count/deployments.apps": "0"}), serving(1))], ["resource-quota"]),
         ([in_apps(quota({f"requests.{GPU}": "0"}), pod(container(gpus=1), **on("gpu")))], ["resource-quota"]),
+        ([in_apps(quota({"limits.cpu": "1"}), pod(limited(cpu="2")))], ["resource-quota"]),
+        ([in_apps(quota({"limits.cpu": "1"}), pod(requesting(cpu="1")))], ["resource-quota"]),
+        ([in_apps(quota({"services.loadbalancers": "0"}), exposed("LoadBalancer"))], ["resource-quota"]),
+        ([in_apps(quota({"services.loadbalancers": "0"}), exposed("NodePort"))], []),
+        ([in_apps(quota({"services.nodeports": "0"}), exposed("NodePort"))], ["resource-quota"]),
         # Pod Security, on each sort of pod.
         ([BASELINE, workflow(task(main=PRIVILEGED))], ["pod-security"]),
         ([BASELINE, workflow(task(), hostNetwork=True)], ["pod-security"]),
@@ -230,3 +250,34 @@ def test_a_pull_secret_comes_from_the_pod_or_its_account(documents, expected):
 def test_a_registry_that_is_off_is_one_finding_for_all_its_images():
     [finding] = findings(pulling(OURS), pod(container(image=OURS.replace("tool", "other")), name="b"))
     assert finding.rule == "registry-off" and "tool:1" in finding.message and "other:1" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("level", "change", "words"),
+    [
+        ("restricted", {}, []),
+        ("restricted", {"runAsNonRoot": False}, ["runAsNonRoot"]),
+        ("restricted", {"runAsNonRoot": None}, ["runAsNonRoot"]),
+        ("restricted", {"runAsUser": 0}, ["runAsUser"]),
+        ("restricted", {"allowPrivilegeEscalation": True}, ["allowPrivilegeEscalation"]),
+        ("restricted", {"seccompProfile": None}, ["seccompProfile"]),
+        ("restricted", {"capabilities": {"drop": ["NET_RAW"]}}, ["drop: [ALL]"]),
+        ("restricted", {"capabilities": {"drop": ["ALL"], "add": ["NET_BIND_SERVICE", "CHOWN"]}}, ["CHOWN"]),
+        ("baseline", {"capabilities": {"add": ["CHOWN", "NET_RAW"]}}, ["adds the capability NET_RAW"]),
+        ("baseline", {"appArmorProfile": {"type": "Unconfined"}}, ["appArmorProfile"]),
+        ("baseline", {"seccompProfile": {"type": "Unconfined"}}, ["seccompProfile"]),
+        ("baseline", {"seLinuxOptions": {"type": "container_t", "user": "a"}}, ["SELinux user"]),
+        ("baseline", {"seLinuxOptions": {"type": "spc_t", "level": "a"}}, ["SELinux type"]),
+        ("baseline", {"procMount": "Unmasked"}, ["procMount"]),
+    ],
+)
+def test_each_control_of_a_containers_security(level, change, words):
+    confined = {
+        "runAsNonRoot": True,
+        "allowPrivilegeEscalation": False,
+        "seccompProfile": {"type": "RuntimeDefault"},
+        "capabilities": {"drop": ["ALL"]},
+    }
+    found = findings(in_apps(pod(container(securityContext=confined | change)), level=level))
+    messages = [each.message for each in found if each.rule == "pod-security"]
+    assert all(word in message for word, message in zip(words, messages, strict=True))

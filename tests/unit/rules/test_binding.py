@@ -46,6 +46,20 @@ def test_a_named_volume_must_exist_unless_the_claim_is_bound_already():
     assert rules_broken(bound, external={"claims": [{"name": "mine", "zone": HERE}]}) == []
 
 
+@pytest.mark.parametrize(
+    ("offer", "asked"), [({"claimRef": {"namespace": "foxhunt", "name": "mine"}}, {}), ({}, {"volumeName": "disk"})]
+)
+def test_a_volume_that_is_reserved_or_named_decides_the_zone_though_the_class_makes_its_own(offer, asked):
+    far = disk(storage_class=OURS, nodeAffinity={"required": required_zone(ELSEWHERE)}, **offer)
+    assert rules_broken(far, claim("mine", OURS, **asked), pod(claim="mine", **on("small"))) == ["volume-zone"]
+
+
+def test_no_volume_is_made_for_a_claim_with_a_selector_or_by_a_class_with_no_provisioner():
+    assert rules_broken(claim("mine", OURS, selector={"matchLabels": {"a": "b"}})) == UNBOUND
+    static = kube("StorageClass", "manual", "storage.k8s.io/v1", provisioner="kubernetes.io/no-provisioner")
+    assert "unbound-claim" in rules_broken(static, claim("mine", "manual"))
+
+
 def test_an_empty_class_is_not_the_default():
     assert rules_broken(claim("mine", "")) == UNBOUND
     assert rules_broken(claim("mine", ""), disk(storage_class="")) == []

@@ -16,11 +16,13 @@ from tests.support.workloads import step, steps, stored, task
 
 BROKEN, WEAKER = "broken-replacement", "weaker-replacement"
 POD = "spec.template.spec"
+UUID = "11111111-2222-3333-4444-555555555555"
+CLAIM, DISK = "PersistentVolumeClaim/moved", f"PersistentVolume/disk-{UUID}"
 
 
 @cache
 def ours():
-    return prod_platform()
+    return prod_platform({"volumes.moved": {"size": "5Gi", "disk": f"fr-par-2/{UUID}"}})
 
 
 def copy_of(name, **changes):
@@ -69,6 +71,14 @@ def test_a_true_copy_of_every_object_does_its_job():
         ("StorageClass/foxhunt-bssd-fr-par-2", {"reclaimPolicy": None}, [(BROKEN, "reclaimPolicy")]),
         ("StorageClass/foxhunt-bssd-fr-par-2", {"allowedTopologies": None}, [(BROKEN, "zone")]),
         ("PersistentVolumeClaim/bin-cache", {"spec.storageClassName": "sbs-5k"}, [(WEAKER, "spec.storageClassName")]),
+        ("StorageClass/foxhunt-bssd-fr-par-2", {"provisioner": "example.org/nfs"}, [(BROKEN, "provisioner")]),
+        (CLAIM, {"spec.volumeMode": "Block"}, [(BROKEN, "volumeMode")]),
+        (CLAIM, {"spec.volumeName": "another"}, [(BROKEN, "spec.volumeName")]),
+        (CLAIM, {"spec.volumeName": None}, []),
+        (CLAIM, {"spec.resources.requests.storage": "1Gi"}, [(WEAKER, "spec.resources.requests.storage")]),
+        (DISK, {"spec.csi.volumeHandle": "fr-par-2/another"}, [(BROKEN, "spec.csi.volumeHandle")]),
+        (DISK, {"spec.claimRef": None}, [(WEAKER, "spec.claimRef.name")]),
+        (DISK, {"spec.persistentVolumeReclaimPolicy": "Delete"}, [(BROKEN, "spec.persistentVolumeReclaimPolicy")]),
         ("ServiceAccount/argo-workflow", {"imagePullSecrets": None}, [(WEAKER, "imagePullSecrets")]),
         ("Role/argo-workflow-results", {"rules.0.verbs": ["*"]}, []),
         ("Role/argo-workflow-results", {"rules.0.verbs": ["create"]}, [(WEAKER, "rules")]),

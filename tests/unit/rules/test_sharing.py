@@ -120,6 +120,14 @@ def test_replicas():
     assert rules_broken(controller("DaemonSet", pod_spec(claim="data", **on("small")))) == CONFLICT
 
 
+def test_replicas_cannot_share_a_claim_for_one_pod_even_on_one_node():
+    service = controller(
+        "Deployment", pod_spec(claim="data", **on("single")), replicas=2, strategy={"type": "Recreate"}
+    )
+    assert rules_broken(service) == []
+    assert rules_broken(service, volumes={"data": {"size": "1Gi", "accessMode": "ReadWriteOncePod"}}) == CONFLICT
+
+
 def test_each_pod_of_a_stateful_set_has_its_own_claim():
     spec = pod_spec(container(gpus=1, volumeMounts=[{"name": "own", "mountPath": "/d"}]), **on("gpu"))
 
