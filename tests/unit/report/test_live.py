@@ -56,7 +56,7 @@ def test_the_steps_of_one_replacement_are_one_change():
     [
         {"diagnostics": [{"severity": "error", "message": "error: connection refused\n"}]},
         {"diagnostics": [{"severity": "error", "message": "error: preview failed\n"}]},
-        {"diagnostics": [{"severity": "error", "message": "a.yaml:1: warning [a-rule] Odd.\n  fix: Mend it."}]},
+        {"diagnostics": [{"severity": "error", "message": "a.yaml:1: warning [a-rule] Odd.\n  fix: Fix it."}]},
         {"changeSummary": None},
         {"steps": []},
         {"steps": [step("annihilate", POOL, {})]},
