@@ -7,6 +7,7 @@ from foxcore.rules.accept.structure import OFTEN_MISPLACED as OFTEN_MISPLACED
 TEXT = "text"
 ANY = "any"
 COUNT = "count"
+FLAG = "true or false"
 FIXED_QUANTITIES = "fixed quantities"
 """Marks quantities that Argo parses before it fills in parameters."""
 
@@ -73,7 +74,8 @@ _STEP_READ = _keys(
 )
 _STEP = _and_no_more_than(_STEP_READ, "continueOn")
 _TEMPLATE_READ = _SHARED | _keys(
-    *("name", "daemon"),
+    "name",
+    **dict.fromkeys(["automountServiceAccountToken", "daemon", "failFast"], FLAG),
     parallelism=COUNT,
     inputs=_PARAMETERS,
     container=_container("name"),
@@ -89,32 +91,33 @@ _TEMPLATE_READ = _SHARED | _keys(
 )
 _TEMPLATE = _STEP["inline"] = _and_no_more_than(
     _TEMPLATE_READ,
-    "activeDeadlineSeconds annotations archiveLocation automountServiceAccountToken data executor failFast http",
+    "activeDeadlineSeconds annotations archiveLocation data executor http",
     "memoize metadata metrics outputs plugin retryStrategy schedulerName suspend timeout",
 )
 _WORKFLOW_READ = _SHARED | _keys(
     *("entrypoint", "onExit", "hooks"),
-    parallelism=COUNT,
+    **dict.fromkeys(["activeDeadlineSeconds", "parallelism"], COUNT),
+    **dict.fromkeys(["archiveLogs", "automountServiceAccountToken", "hostNetwork", "suspend"], FLAG),
+    ttlStrategy=dict.fromkeys(["secondsAfterCompletion", "secondsAfterSuccess", "secondsAfterFailure"], COUNT),
     templates=[_TEMPLATE],
     templateDefaults=_TEMPLATE,
     arguments=_PARAMETERS,
     workflowTemplateRef=_keys("name", "clusterScope"),
     volumeClaimTemplates=[_keys(spec=Published("PersistentVolumeClaimSpec", quantities=FIXED_QUANTITIES))],
-    **_of_pod("imagePullSecrets", "dnsPolicy", "dnsConfig"),
+    **_of_pod("imagePullSecrets", "dnsPolicy", "dnsConfig", "priority"),
     podSpecPatch=TEXT,
     synchronization=_LOCKS,
     podPriority=REMOVED,
 )
 _WORKFLOW = _and_no_more_than(
     _WORKFLOW_READ,
-    "activeDeadlineSeconds archiveLogs artifactGC artifactRepositoryRef automountServiceAccountToken executor",
-    "hostNetwork metrics podDisruptionBudget podGC podMetadata podPriorityClassName priority retryStrategy",
-    "schedulerName shutdown suspend ttlStrategy volumeClaimGC workflowMetadata",
+    "artifactGC artifactRepositoryRef executor metrics podDisruptionBudget podGC podMetadata podPriorityClassName",
+    "retryStrategy schedulerName shutdown volumeClaimGC workflowMetadata",
 )
 _CRON = _and_no_more_than(
-    _keys("schedules", "concurrencyPolicy", schedule=REMOVED, workflowSpec=_WORKFLOW),
-    "failedJobsHistoryLimit startingDeadlineSeconds stopStrategy successfulJobsHistoryLimit suspend timezone when",
-    "workflowMetadata",
+    _keys("schedules", "concurrencyPolicy", schedule=REMOVED, workflowSpec=_WORKFLOW, suspend=FLAG)
+    | dict.fromkeys(["failedJobsHistoryLimit", "startingDeadlineSeconds", "successfulJobsHistoryLimit"], COUNT),
+    "stopStrategy timezone when workflowMetadata",
 )
 
 KINDS: dict[str, Shape] = {

@@ -103,6 +103,9 @@ def misshapen(
     elif shape == shapes.COUNT:
         if type(field.value) is not int or field.value < 0:
             yield refused(must(field, "be a whole number", "Write one of zero or more, with no quotes."))
+    elif shape == shapes.FLAG:
+        if not isinstance(field.value, bool):
+            yield refused(wrong_type(field, "boolean"))
     elif shape == shapes.TEXT:
         if not isinstance(field.value, str):
             yield refused(wrong_type(field, "string"))
