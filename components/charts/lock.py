@@ -54,7 +54,7 @@ class Entry:
     def locked_objects(self, origin: Origin) -> list[Json]:
         try:
             lock = json.loads(self.lock_file.read_bytes())
-            if lock["format"] != FORMAT:
+            if lock["format"] > FORMAT:
                 raise InputError(f"{display_name(self.lock_file)} was written by a later foxhunt. Upgrade this one.")
             objects: list[Json] = lock["objects"]
             changed = [what for what, digest in self._digests(objects).items() if lock["digests"].get(what) != digest]

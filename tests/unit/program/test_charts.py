@@ -118,6 +118,7 @@ def test_a_manifest_is_declared_on_its_pool_with_its_definitions_protected(locke
         ("locks/prod/db.tgz", "stand-in", "stranger", "the locked archive changed"),
         ("locks/prod/db.json", "platform", "gitlab", "the lock file changed"),
         ("locks/prod/db.json", "{", "<<<<<<< HEAD", "is damaged"),
+        ("locks/prod/db.json", '"format": 1', '"format": null', "is damaged"),
     ],
 )
 @pytest.mark.parametrize("command", ["check", "preview"])
