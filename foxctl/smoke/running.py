@@ -66,7 +66,7 @@ def trials_of(plan: Plan, jobs: Jobs) -> tuple[list[Trial], list[Item]]:
             trials.append(Trial(jobs.pull(number, pools[name], pull), pools[name], partial(judge_pull, name, pull)))
         else:
             left_out.append(Item("image", pull.image, "not checked", "None of the pools that were tried uses it."))
-    return trials, left_out
+    return trials, list(dict.fromkeys(left_out))  # An image may be pulled with several logins.
 
 
 class Run:
