@@ -8,7 +8,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from foxctl.sandbox.processes import Processes
 from foxctl.sandbox.runtime.container import Launch, Surroundings, signal_all
+from foxctl.sandbox.state import SandboxState
 from tests.support.images import in_image
 from tests.support.minio import MinioServer
 from tests.support.stacks import find
@@ -37,6 +39,11 @@ class Node:
     """What the images would set."""
     stop_when: object = None
     """Given the template's name and the pod's log so far, says whether the pod is stopped now."""
+
+    @property
+    def processes(self):
+        """All that its containers have started, in whatever process group."""
+        return Processes(SandboxState(self.folder))
 
     def claim(self, name):
         folder = self.folder / "claims" / name
@@ -130,9 +137,10 @@ class _Pod:
     @contextmanager
     def _started(self, container):
         paths = {each["mountPath"]: self._local(each["mountPath"]) for each in container.get("volumeMounts", [])}
-        programs = self.node.folder / "images" / container.get("name", "main")
-        container, path = in_image(container, programs, self.node.path)
+        name = container.get("name", "main")
+        container, path = in_image(container, self.node.folder / "images" / name, self.node.path)
         image = {"PATH": path, "HOME": str(self.root), "TMPDIR": str(self._local("/tmp")), **self.node.env}
+        image |= {key: text for key, text in self.node.processes.environment(name).items() if "FOXHUNT" in key}
         surroundings = Surroundings(paths=paths, minio=self.node.minio.endpoint)
         launch = Launch.of(container, surroundings, folder=self.root, image=image, look_up=self._look_up)
         process = launch.start(self.log)
@@ -140,6 +148,7 @@ class _Pod:
             yield process
         finally:
             signal_all(process)
+            self.node.processes.kill(name)
             process.wait()
 
     def _look_up(self, source):
