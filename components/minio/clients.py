@@ -138,7 +138,7 @@ class _Server:
             given, other = (self._stack_value(each, namespace) for each in (user, password))
             is_wrong = given is not None and other is not None
             message = f"The access key for {use.purpose} names none of the users that the stack makes in MinIO."
-            if not any(each.is_open for each in user.walk()) and not self._is_missing(user, namespace):
+            if not user.is_partly_open and not self._is_missing(user, namespace):
                 yield (BUCKET_ACCESS if is_wrong else UNPROVED_BUCKET).at(
                     user or location, "key", message, "Use one of theirs."
                 )

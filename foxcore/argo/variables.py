@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import islice
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 from foxcore.argo.library import POD_TEMPLATES, Templates, hooks_of, steps_of
 from foxcore.argo.loops import waits_for
@@ -173,29 +172,11 @@ def _items(step: Field) -> set[str]:
 
 
 def _uses(part: Field, *, validated: bool = True) -> Iterator[Use]:
-    for text, path in _tagged(part.value, ()):
-        field = reduce(_inside, path, part)
-        for tag in _TAG.finditer(text):
+    for field in part.tagged():
+        for tag in (*_TAG.finditer(field.key), *_TAG.finditer(field.text)):
             name = tag[1].strip(" ")
             if name.startswith("=") and "?" not in name:
                 for found in _IN_EXPRESSION.finditer(name):
                     yield Use(f"{found[1]}.{found[2] or found[3]}", field, tag.start(), False)
             elif "{{" not in name and (name == "item" or name.startswith(_VALIDATED)):
                 yield Use(name, field, tag.start(), validated and name != "item")
-
-
-def _tagged(value: Any, path: KeyPath) -> Iterator[tuple[str, KeyPath]]:
-    """Each key and text that has a tag. Much faster than `Field.walk`, which wraps every value."""
-    value = value.value if isinstance(value, Field) else value
-    if isinstance(value, str) and "{{" in value:
-        yield value, path
-    elif isinstance(value, dict | list):
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(key, str) and "{{" in key:
-                yield key, (*path, key)
-            if not isinstance(inner, str) or "{{" in inner:
-                yield from _tagged(inner, (*path, key))
-
-
-def _inside(field: Field, key: str | int) -> Field:
-    return next(islice(field, int(key), None)) if isinstance(field.value, list) else field[str(key)]

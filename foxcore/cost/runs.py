@@ -48,7 +48,7 @@ def _nodes(plan: Plan, widest: int, survey: Survey) -> list[tuple[Pool, int]]:
 def _widest_loop(spec: Field) -> int:
     """The plans count a loop whose length is a parameter by its default, which a run may raise. 0 with no such loop."""
     lengths = (call[key] for call in calls_in(spec) for key in ("withSequence", "withParam"))
-    is_open = any(part.is_open for length in lengths for part in length.walk())
+    is_open = any(length.is_partly_open for length in lengths)
     return (spec["parallelism"].integer or UNBOUNDED) if is_open else 0
 
 

@@ -107,6 +107,24 @@ class Field:
         search(self.value, self.source, self.path)
         return iter(found)
 
+    def tagged(self) -> list["Field"]:
+        """Those of `walk` with `{{` in their text or in the key that leads to them. It wraps no other value."""
+        found: list[Field] = []
+
+        def search(held: Any, source: Source, path: KeyPath, by_key: bool) -> None:
+            value = held
+            if type(held) is Field:
+                value, source, path = held.value, held.source, held.path
+            if by_key or (isinstance(value, str) and "{{" in value):
+                found.append(Field(value, source, path) if value is held else held)
+            if isinstance(value, (dict, list)):
+                for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+                    if (by_key := type(key) is str and "{{" in key) or type(inner) is not str or "{{" in inner:
+                        search(inner, source, (*path, key), by_key)
+
+        search(self, self.source, self.path, False)
+        return found
+
     def holding(self, value: Any) -> "Field":
         """Another value in the same place."""
         return Field(value, self.source, self.path)
@@ -157,6 +175,11 @@ class Field:
     def is_open(self) -> bool:
         """Whether the value is known only at run time."""
         return isinstance(self.value, str) and "{{" in self.value and bool(TAG.search(self.value))
+
+    @property
+    def is_partly_open(self) -> bool:
+        """Whether it or any value inside it is."""
+        return any(each.is_open for each in self.tagged())
 
     @property
     def location(self) -> Location:

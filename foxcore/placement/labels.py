@@ -112,5 +112,5 @@ def _requirements(expressions: list[Field]) -> tuple[Requirement, ...]:
     return tuple(
         Requirement(each["key"].text, each["operator"].text or "In", tuple(value.text for value in each["values"]))
         for each in expressions
-        if not any(part.is_open for part in each.walk())
+        if not each.is_partly_open
     )

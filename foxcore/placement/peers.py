@@ -8,13 +8,11 @@ from foxcore.objects.field import Field
 from foxcore.placement.labels import Requirement
 from foxcore.placement.pool import POOL_LABEL
 from foxcore.placement.selectors import Answer, Labels, Selector
-from foxcore.pods.pod import Pod
+from foxcore.pods.pod import REQUIRED, Pod
 
 HOSTNAME = "kubernetes.io/hostname"
 _SAME_DOMAINS = {"k8s.scaleway.com/node": HOSTNAME, "k8s.scaleway.com/pool": POOL_LABEL}
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _REVISION_LABELS = {"pod-template-hash", "controller-revision-hash"}
-_NAMESPACE_LABEL = "kubernetes.io/metadata.name"
 _EVERY_ADDRESS = "0.0.0.0"
 
 
@@ -58,7 +56,7 @@ class Term:
     def _covers(self, namespace: str) -> Answer:
         if namespace in (self.namespaces or [each.text for each in self.at["namespaces"]]):
             return Answer.YES
-        known = Labels({_NAMESPACE_LABEL: namespace}, may_have_more=True)
+        known = Labels.of_namespace(namespace)
         return Selector.of(self.at["namespaceSelector"]).selects(known) if self.namespaces is None else Answer.NO
 
     def __str__(self) -> str:
@@ -66,7 +64,7 @@ class Term:
 
 
 def affinity_terms(pod: Pod, kind: str) -> list[Term]:
-    return [_term(each, pod) for each in pod.spec["affinity"][kind][_REQUIRED]]
+    return [_term(each, pod) for each in pod.spec["affinity"][kind][REQUIRED]]
 
 
 def spread_terms(pod: Pod) -> list[Term]:

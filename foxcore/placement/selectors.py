@@ -37,6 +37,12 @@ class Labels:
         values = {key: None if value.is_open else value.text for key, value in labels.entries().items()}
         return cls(values, may_have_more=any("{{" in key for key in values))
 
+    @classmethod
+    def of_namespace(cls, name: str, declared: Field | None = None) -> "Labels":
+        """Of a namespace that others create, only the name is known."""
+        written = cls.of(declared["metadata"]["labels"]).values if declared else {}
+        return cls({**written, "kubernetes.io/metadata.name": name}, may_have_more=not declared)
+
     def meet(self, requirement: Requirement) -> Answer:
         key = requirement.key
         if "{{" in key or any("{{" in each for each in requirement.values):

@@ -19,7 +19,7 @@ IMAGE_REGISTRY = "imageRegistry"
 """Beside a container's image, holds the registry that its chart puts before it."""
 
 _OLD_CLASS = "volume.beta.kubernetes.io/storage-class"
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
+REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _HANDLERS = ("livenessProbe", "readinessProbe", "startupProbe", "lifecycle")
 
 
@@ -126,7 +126,7 @@ class Pod:
     @property
     def joins_other_runs(self) -> bool:
         """Whether those pods may belong to another run. A label such as {{workflow.name}} rules that out."""
-        return any(not any(part.is_open for part in peers.walk()) for peers in self._peers("podAffinity"))
+        return any(not peers.is_partly_open for peers in self._peers("podAffinity"))
 
     @property
     def keeps_apart(self) -> bool:
@@ -134,7 +134,7 @@ class Pod:
         return self.lifetime == "daemon" or any(map(self._is_among, self._peers("podAntiAffinity")))
 
     def _peers(self, kind: str) -> list[Field]:
-        terms = self.spec["affinity"][kind][_REQUIRED]
+        terms = self.spec["affinity"][kind][REQUIRED]
         return [term["labelSelector"] for term in terms if term["topologyKey"].text == "kubernetes.io/hostname"]
 
     def _is_among(self, peers: Field) -> bool:
@@ -192,4 +192,4 @@ def _container_essentials(container: Field) -> Field:
 
 
 def _required_affinity(affinity: Field) -> Field:
-    return affinity.holding({kind: rules.only(_REQUIRED) for kind, rules in affinity.entries().items()})
+    return affinity.holding({kind: rules.only(REQUIRED) for kind, rules in affinity.entries().items()})

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from foxcore.objects.field import Field
 from foxcore.placement.fit import Demand
-from foxcore.placement.labels import node_affinity, node_selector
 from foxcore.placement.pool import Taint
+from foxcore.placement.selectors import Labels, Selector
 from foxcore.pods.pod import Pod
 from foxcore.pods.requests import amounts, describe_amount
 
@@ -70,14 +70,9 @@ class Queues(NamedTuple):
             assignment.doubts.append(f"its ClusterQueue does not cover {name}, which Kueue requires by default")
 
     def _serves(self, selector: Field, namespace: str) -> bool:
-        """With no selector, a queue serves none. Of a namespace that others create, only the name is known."""
-        declared = self.named("Namespace", namespace, "")
-        written = declared["metadata"]["labels"].entries() if declared else {}
-        labels = {key: value.text for key, value in written.items()} | {"kubernetes.io/metadata.name": namespace}
-        terms = selector.holding({"nodeSelectorTerms": [selector.only("matchExpressions")]})
-        affinity = node_affinity(terms) if selector["matchExpressions"] else None
-        asked = (*node_selector(selector["matchLabels"]), *(affinity.requirements if affinity else ()))
-        return selector.is_set and all(each.holds(labels) for each in asked if declared or each.key in labels)
+        """With no selector, a queue serves none."""
+        labels = Labels.of_namespace(namespace, self.named("Namespace", namespace, ""))
+        return selector.is_set and bool(Selector.of(selector).selects(labels))
 
     def _choose_in(self, group: Field, assignment: Assignment, demand: Demand, needs: dict[str, int]) -> None:
         suited, matching, reasons = [], [], []

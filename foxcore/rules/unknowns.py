@@ -85,7 +85,7 @@ def _open_fields(pod: Pod) -> Iterator[Field]:
     deciding += [mount.spec["storageClassName"] for mount in pod.mounts if mount.spec is not None]
     deciding += [field for each in pod.references for field in (each.name, each.key_at) if field is not None]
     for whole in filter(None, deciding):
-        yield from (field for field in whole.walk() if field.is_open or "{{" in field.key)
+        yield from (field for field in whole.tagged() if field.is_open or "{{" in field.key)
 
 
 def _role(field: Field) -> str:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from functools import lru_cache
 
+from foxcore.errors import nearest
 from foxcore.objects.field import TAG, Field
 from foxcore.objects.manifest import Json
 from foxcore.objects.quantity import parse_quantity
@@ -139,7 +139,7 @@ class Validator:
 
     def _is_settled(self, fault: Fault, holder: Field) -> bool:
         """Not if a variable stands for what holds the value, or for a key that decides what it must be."""
-        variables = (each.path for each in holder.walk() if each.is_open) if self.is_templated else ()
+        variables = (each.path for each in holder.tagged() if each.is_open) if self.is_templated else ()
         return not any(path[-1] in _DECIDING or fault.at.path[: len(path)] == path for path in variables)
 
     def _missing(self, field: Field, schema: Json, name: str) -> Iterator[Finding]:
@@ -229,9 +229,7 @@ def near_miss(field: Field, known: tuple[str, ...]) -> Finding | None:
 
 @lru_cache(maxsize=4096)
 def near(word: str, choices: tuple[str, ...], cutoff: float = 0.8) -> str | None:
-    by_folded = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(re.sub(r"[-_ ]", "", word[:100].lower()), by_folded, n=1, cutoff=cutoff)
-    return by_folded[matches[0]] if matches else None
+    return nearest(re.sub(r"[-_ ]", "", word[:100]), choices, cutoff)
 
 
 def _sort_of(schema: Json, name: str) -> str:

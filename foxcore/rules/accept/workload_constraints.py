@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from foxcore.objects.cron import cron_job_refusal, is_time_zone
 from foxcore.objects.field import Field
+from foxcore.placement.selectors import Labels, Selector
 from foxcore.pods.workload import Fault
 from foxcore.rules.accept import formats as be
 from foxcore.rules.accept.formats import Constraint, between, forbids, must, needs, one_key, one_of
@@ -89,20 +90,13 @@ WORKLOAD_VALUES: dict[str, dict[str, Constraint]] = {
 
 def _selects_its_pods(spec: Field) -> Iterator[Fault]:
     selector, labels = spec["selector"], spec["template"]["metadata"]["labels"]
-    if any(each.is_open or "{{" in each.key for whole in (selector, labels) for each in whole.walk()):
+    if any(each.is_open or "{{" in each.key for whole in (selector, labels) for each in whole.tagged()):
         return
-    missed = [each for key, each in selector["matchLabels"].entries().items() if not _has(labels, key, [each])]
-    for each in selector["matchExpressions"]:
-        key, operator = each["key"].text, each["operator"].text
-        found = _has(labels, key, list(each["values"])) if operator.endswith("In") else key in labels
-        if operator in (("NotIn", "DoesNotExist") if found else ("In", "Exists")):
-            missed.append(each["key"])
-    for each in missed[:1]:
-        yield Fault(each, "`selector` does not match the labels of `template`.", "Give both the same label.")
-
-
-def _has(labels: Field, key: str, values: list[Field]) -> bool:
-    return key in labels and any(labels[key].text == value.text for value in values)
+    places = [*selector["matchLabels"].entries().values(), *(each["key"] for each in selector["matchExpressions"])]
+    for at, each in zip(places, Selector.of(selector).requirements, strict=True):
+        if each.operator in ("In", "NotIn", "Exists", "DoesNotExist") and not Labels.of(labels).meet(each):
+            yield Fault(at, "`selector` does not match the labels of `template`.", "Give both the same label.")
+            return
 
 
 def _keeps_running(spec: Field) -> Iterator[Fault]:

@@ -22,7 +22,7 @@ CLASS_CONFLICT = Rule(
 def pods_agree_with_their_classes(survey: Survey) -> Iterator[Finding]:
     for pod in known_pods(survey):
         for at, problem in _conflicts(survey.policies.written.get(pod, pod), survey.policies):
-            if not any(each.is_open for each in at.walk()):
+            if not at.is_partly_open:
                 message = f"{pod.name} {problem}. The pod is refused."
                 yield CLASS_CONFLICT.at(at.cause, at.key, message, f"Remove `{at.key}`: the class sets it.")
 

@@ -12,7 +12,7 @@ from foxcore.placement.selectors import Answer, ByLabel, Labels, Selector
 from foxcore.pods.contacts import Address, Mention, may_name_a_place
 from foxcore.pods.pod import Pod
 from foxcore.pods.workload import namespace_of, read_workload
-from foxcore.rules.reach.policies import NAMESPACE_NAME, Direction, End, Policy, Port
+from foxcore.rules.reach.policies import Direction, End, Policy, Port
 from foxcore.rules.survey import Survey
 
 _IN_CLUSTER = re.compile(r"(?:[^.]+\.)?([^.]+)\.([^.]+)\.svc(?:\.cluster\.local)?")
@@ -77,9 +77,7 @@ class Network:
                 case "", "Service":
                     self.services[namespace, name] = Service(body, namespace)
                 case "", "Namespace":
-                    self._namespaces[name] = Labels(
-                        {**Labels.of(body["metadata"]["labels"]).values, NAMESPACE_NAME: name}
-                    )
+                    self._namespaces[name] = Labels.of_namespace(name, body)
                 case "networking.k8s.io", "NetworkPolicy":
                     policies.append(Policy(body, namespace))
                 case group, kind if group in _CILIUM_AND_CALICO and kind.endswith("NetworkPolicy"):
@@ -166,7 +164,7 @@ class Network:
         return Passage(answer, direction, tuple(policy for policy, _ in policies))
 
     def _labels_of(self, namespace: str) -> Labels:
-        return self._namespaces.get(namespace) or Labels({NAMESPACE_NAME: namespace}, may_have_more=True)
+        return self._namespaces.get(namespace) or Labels.of_namespace(namespace)
 
 
 @lru_cache(maxsize=1)

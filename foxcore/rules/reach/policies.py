@@ -8,7 +8,6 @@ from foxcore.objects.field import Field
 from foxcore.placement.selectors import Answer, Labels, Selector
 
 Direction = Literal["egress", "ingress"]
-NAMESPACE_NAME = "kubernetes.io/metadata.name"
 _PEER_KEYS: dict[Direction, str] = {"egress": "to", "ingress": "from"}
 
 
