@@ -11,6 +11,7 @@ from foxctl.doctor.users import STOPPED
 from foxctl.live.account import Disk
 from tests.support.clinic import MISPLACED, checks, disk, in_order
 from tests.support.live import RIGHT, WRONG, bound_claim, pod, thing, uuid, workload
+from tests.support.workloads import as_yaml, claim
 
 VOLUMES = {"data": {"size": "10Gi"}}
 NAMESPACE = thing("v1", "Namespace", "foxhunt", None)
@@ -96,6 +97,32 @@ def test_a_lost_claim_of_others_has_its_volume_reserved_for_its_owner_to_make_it
     [lost] = found(clinic, *OLD, USER, volumes={})
     assert lost.subject == "foxhunt/data" and "The stack did not make it" in str(lost.blockers)
     assert in_order(lost.commands, "patch pv pv-old")
+
+
+def test_a_workload_that_lost_two_claims_starts_only_after_the_second(clinic):
+    _, logs = bound_claim("logs")
+    both = workload("Deployment", "db", claims=["data", "logs"], spec={"replicas": 0})
+    both["metadata"]["annotations"] = {STOPPED: "2"}
+    things = (*OLD, logs | {"status": {"phase": "Released"}}, disk("logs"), both)
+    first, second = found(clinic, *things, volumes=VOLUMES | {"logs": {"size": "10Gi"}})
+    assert first.commands and "--replicas=2" not in str(first.commands) and "--replicas=2" in str(second.commands)
+
+
+def test_it_is_the_declared_size_that_must_fit_since_up_makes_the_claim_again(clinic):
+    [remade] = found(clinic, *OLD, *REMADE, volumes={"data": {"size": "20Gi"}})
+    assert "It asks for 20Gi" in str(remade.blockers) and not remade.commands
+
+
+def test_a_teams_claim_is_not_made_again_empty_while_scaleway_has_its_disk(clinic):
+    manifests = {"data.yaml": as_yaml(claim("data", f"foxhunt-bssd-{RIGHT}"))}
+    stray = Disk(uuid("old"), RIGHT, "pvc-first")
+    [lost] = found(clinic, stray, volumes={}, manifests=manifests, state=recorded_as("first"))
+    assert "Add a PersistentVolume for its disk" in str(lost.blockers) and not lost.commands
+
+
+def test_a_volume_that_is_being_erased_is_not_one_to_go_back_to(clinic):
+    lost = clinic.finding("lost-claim", volume("old", policy="Delete"), disk("old"), volumes=VOLUMES)
+    assert "No retained disk of it was found" in lost.message and not lost.commands
 
 
 def test_a_cache_hides_no_loss_that_comes_after_it(clinic):

@@ -27,6 +27,12 @@ def test_a_pool_in_the_wrong_zone_is_bridged_checked_drained_and_only_then_repla
     assert "down for the minutes until it has a node: foxhunt/web" in found.message
 
 
+def test_each_pod_that_waits_for_the_new_pool_is_named_and_no_other(clinic):
+    pods = [pod("a", "old", on="old-1"), pod("b", "old", on="old-1"), pod("free", on="old-1")]
+    message = clinic.finding("pool-zone", *pods, pools=OLD).message
+    assert ["foxhunt/a" in message, "foxhunt/b" in message, "foxhunt/free" in message] == [True, True, False]
+
+
 def test_an_empty_pool_in_the_wrong_zone_is_seen_through_the_api_and_needs_no_spare(clinic):
     empty = kapsule_pool("old", WRONG, size=0, min_size=0, autoscaling=True)
     found = clinic.finding("pool-zone", empty, pools={"old": MISPLACED | {"min": 0}})

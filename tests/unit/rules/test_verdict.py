@@ -8,7 +8,19 @@ from foxcore.rules.survey import Survey
 from foxcore.rules.verdict import Verdict
 from tests.support.cli import foxctl
 from tests.support.stacks import write_project
-from tests.support.workloads import as_yaml, container, kube, on, pod, small_platform, stored, task
+from tests.support.workloads import (
+    as_yaml,
+    container,
+    kube,
+    on,
+    pod,
+    small_platform,
+    step,
+    steps,
+    stored,
+    task,
+    workflow,
+)
 
 HERE = on("platform")
 TOKEN = "glpat-" + "a1B2" * 5
@@ -58,6 +70,12 @@ def test_a_fault_in_a_policy_puts_the_workloads_of_its_namespace_in_doubt(kind, 
     found = proof(kube(kind, spec={field: 1}), pod(**on("small")))
     assert {"name": "Pod/it", "proved": False, "rules": ["invalid-field"]} in found["workloads"]
     assert (found["everyPod"], found["otherRules"]) == (False, [])
+
+
+def test_what_any_of_a_workflows_pods_needs_can_put_it_in_doubt():
+    needy = task("needy", container(envFrom=[{"secretRef": {"name": "absent"}}]), **on("small"))
+    found = proof(workflow(steps(step("needy"), step()), needy, task(**on("small"))))
+    assert {"name": "Workflow/it", "proved": False, "rules": ["undeclared-reference"]} in found["workloads"]
 
 
 def test_a_fault_in_no_workload_hides_none_that_is_in_one():
