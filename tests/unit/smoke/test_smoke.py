@@ -190,3 +190,10 @@ def test_the_nodes_script_needs_only_coreutils(tmp_path, script, verdict):
 def test_bad_input_is_refused_before_any_cluster_is_asked(tmp_path, option, words):
     done = foxctl("smoke", "--sandbox", option, cwd=write_project(tmp_path).root)
     assert done.status == 2 and words in done.stderr
+
+
+def test_an_image_that_no_tried_pool_uses_is_named_once():
+    plan = make_plan(prod(), [], cluster_of(), 1800)
+    _, left_out = trials_of(plan, Jobs(prod().site, "test", 1800))
+    named = [item.subject for item in left_out if item.check == "image"]
+    assert len(named) == len(set(named)) > 1
