@@ -56,7 +56,9 @@ class ClusterBackup:
             return source
         cluster, key = Inventory(connection, self._namespace), f"{self._namespace}/{source.name}"
         if key not in cluster.claims:
-            raise InputError(f"The cluster has no claim {source.name}. `foxctl doctor` says how to get it back.")
+            raise InputError(
+                f"The cluster has no claim {source.name}. See `foxctl doctor` and docs/operate/recovery.md."
+            )
         users = [pod for pod in cluster.users_of(key) if not LABELS.items() <= pod.labels.items()]
         return source if any(pod.node and not pod.is_finished for pod in users) else source.unheld
 

@@ -65,9 +65,13 @@ def source_named(name: str, sources: Collection[str], where: str) -> str:
     return found[0]
 
 
+def is_id(at: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{8,64}", at))
+
+
 def choose(snapshots: Sequence[Snapshot], at: str | None) -> Snapshot:
     """`snapshots` are of one source, the oldest first. `at` is a time or a snapshot's id."""
-    if at and re.fullmatch(r"[0-9a-f]{8,64}", at):
+    if at and is_id(at):
         for snapshot in snapshots:
             if snapshot.id.startswith(at):
                 return snapshot

@@ -33,12 +33,17 @@ def restore(
     """Bring back what a bucket or claim lacks, and verify it. Exit 1 if it fails, or if a file that differs is kept."""
     from foxctl.backup.actions import Restore, StackBackup
     from foxctl.backup.cluster import ClusterBackup
+    from foxctl.backup.snapshots import is_id, parse_time
     from foxctl.target import Target
 
     if bool(name) + everything + buckets != 1:
         raise InputError("Say what to restore, in one way: a bucket's or a claim's name, --buckets or --all.")
     if only and not name:
         raise InputError("--only needs the name of one bucket or claim.")
+    if at is not None and not is_id(at):
+        parse_time(at)
+    elif at and not name:
+        raise InputError("A snapshot's id is that of one bucket or claim. Name that one, or give --at a time.")
     backup = StackBackup(Project.locate(stack, config), Target.of(sandbox=sandbox))
 
     def restored(source: str, folder: Path | None) -> bool:

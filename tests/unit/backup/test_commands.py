@@ -136,6 +136,8 @@ def test_the_commands_say_when_the_backup_is_off():
         (("datasets", "--all"), "in one way"),
         (("--all", "--buckets"), "in one way"),
         (("--all", "--only", "a"), "--only needs the name"),
+        (("--all", "--at", "yesterday"), "is not a time"),
+        (("--buckets", "--at", "4bd582ca"), "of one bucket or claim"),
     ],
 )
 def test_a_restore_names_what_it_restores(arguments, problem):
