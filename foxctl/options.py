@@ -11,7 +11,7 @@ StackOption = Annotated[str, typer.Option("--stack", metavar="NAME", help="Read 
 ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="Read this stack file instead.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 StrictOption = Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning too.")]
-SandboxOption = Annotated[bool, typer.Option("--sandbox", help="Use the sandbox, not the current kubeconfig.")]
+SandboxOption = Annotated[bool, typer.Option("--sandbox", help="Use the sandbox, not a real cluster or account.")]
 
 
 def command_app() -> typer.Typer:
