@@ -193,7 +193,7 @@ def test_bad_input_is_refused_before_any_cluster_is_asked(tmp_path, option, word
 
 
 def test_an_image_that_no_tried_pool_uses_is_named_once():
-    plan = make_plan(prod(), [], cluster_of(), 1800)
-    _, left_out = trials_of(plan, Jobs(prod().site, "test", 1800))
+    platform = prod_platform({"pullSecrets": [], "backup.enabled": True})  # Then accounts lend theirs.
+    _, left_out = trials_of(make_plan(platform, [], cluster_of(), 1800), Jobs(platform.site, "test", 1800))
     named = [item.subject for item in left_out if item.check == "image"]
     assert len(named) == len(set(named)) > 1
