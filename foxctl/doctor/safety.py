@@ -29,11 +29,12 @@ def erasable_volumes(case: Case) -> Iterator[Finding]:
 
 
 def missing_disks(case: Case) -> Iterator[Finding]:
-    """Only in the stack's own classes: an older one may hold Instance volumes, which Block Storage does not list."""
+    """Only in the stack's classes and the sbs ones: an older one may hold Instance volumes, which are not listed."""
     classes = {each.name for each in case.platform.manifests if each.kind == "StorageClass"}
     for claim, volume in case.bound:
-        is_ours = volume.disk and claim.spec.get("storageClassName") in classes
-        if is_ours and case.account and not case.account.disk(volume.disk):
+        name = claim.spec.get("storageClassName") or ""
+        is_block = volume.disk and (name in classes or name.startswith("sbs-"))
+        if is_block and case.account and not case.account.disk(volume.disk):
             message = f"Scaleway lists no disk {volume.disk} in the project, and {claim.key} is bound to it."
             yield Finding(
                 "missing-disk", "warning", claim.key, f"{message} If it is gone, see docs/operate/recovery.md."

@@ -244,6 +244,7 @@ def test_a_disk_that_the_stack_is_about_to_bind_is_not_offered_either(clinic):
         (f"foxhunt-bssd-{RIGHT}", [disk("data")], True, False),
         (f"foxhunt-bssd-{RIGHT}", [], False, False),
         ("scw-bssd", [], True, False),
+        ("sbs-default", [], True, True),
     ],
 )
 def test_a_bound_claim_whose_disk_scaleway_does_not_list_is_named(clinic, storage_class, disks, keys, is_named):
