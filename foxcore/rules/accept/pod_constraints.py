@@ -7,7 +7,7 @@ from foxcore.objects.field import Field
 from foxcore.pods.requests import quantity
 from foxcore.pods.workload import Fault
 from foxcore.rules.accept import formats as be
-from foxcore.rules.accept.formats import Constraint, between, distinct, forbids, must, needs, one_key, one_of
+from foxcore.rules.accept.formats import Constraint, Doubt, between, distinct, forbids, must, needs, one_key, one_of
 
 _OF_POD = r"metadata\.(name|namespace|uid|(labels|annotations)\['.+'\])"
 _IN_VARIABLE = be.matching(
@@ -150,7 +150,9 @@ def _pod(spec: Field) -> Iterator[Fault]:
         yield from forbids(spec, "shareProcessNamespace", when="with hostPID") if spec["shareProcessNamespace"] else ()
     yield from _claims_exist(spec)
     for container in spec["initContainers"]:
-        yield from one_of("Always", "OnFailure", "Never")(container["restartPolicy"])
+        # The API server of 1.34 takes any value here.
+        for fault in one_of("Always", "OnFailure", "Never")(container["restartPolicy"]):
+            yield Doubt(fault.at, fault.message, fault.fix)
         if container["restartPolicy"].text != "Always":
             yield from forbids(container, "lifecycle", *_PROBES, when="of an init container that is no sidecar")
     ports = [port for container in spec["containers"] for port in container["ports"]]

@@ -70,6 +70,11 @@ def test_fields_that_contradict_each_other_are_one_error(word, body):
     assert word in error
 
 
+def test_an_init_container_s_unknown_restart_policy_is_only_a_warning():
+    [finding] = findings(pod(initContainers=[container("first", restartPolicy="Sometimes")]))
+    assert (finding.severity, finding.subject) == ("warning", "restartPolicy") and "may be refused" in finding.message
+
+
 def test_what_argo_fills_in_is_not_judged_before_it_does():
     job = controller("Job", pod_spec(), name="{{workflow.uid}}", labels={"run": "{{workflow.uid}}"})
     assert errors(creating(as_yaml(job))) == []
