@@ -11,7 +11,7 @@ from foxctl.doctor.users import STOPPED
 from foxctl.live.account import Disk
 from tests.support.clinic import MISPLACED, checks, disk, in_order
 from tests.support.live import RIGHT, WRONG, bound_claim, pod, thing, uuid, workload
-from tests.support.workloads import as_yaml, claim
+from tests.support.workloads import as_yaml, claim, kube
 
 VOLUMES = {"data": {"size": "10Gi"}}
 NAMESPACE = thing("v1", "Namespace", "foxhunt", None)
@@ -167,6 +167,14 @@ def test_an_adopted_claim_loses_its_import_id_and_a_lost_namespace_is_made_too(c
     assert in_order(lost.commands, "volumes.data.importId", f"{UP} '--target=**:core/v1:Namespace::foxhunt'")
 
 
+@pytest.mark.parametrize("name", ["data", "foxhunt/data"])
+def test_a_teams_lost_claim_is_taken_out_of_imports_and_nothing_else_is(clinic, name):
+    manifests = {"data.yaml": as_yaml(claim("data", f"foxhunt-bssd-{RIGHT}"), kube("ConfigMap", "data"))}
+    imports = ["ConfigMap/data", f"PersistentVolumeClaim/{name}"]
+    lost = clinic.finding("lost-claim", NAMESPACE, *OLD, manifests=manifests, imports=imports)
+    assert in_order(lost.commands, "imports[1]", UP) and "imports[0]" not in str(lost.commands)
+
+
 def test_a_disk_that_has_lost_its_volume_too_is_found_at_scaleway(clinic):
     [lost] = found(clinic, Disk(uuid("old"), RIGHT, "pvc-first"), disk("other"), state=recorded_as("first"))
     assert in_order(lost.commands, f"data.disk={RIGHT}/{uuid('old')}", f"PersistentVolume::disk-{uuid('old')}")
@@ -184,6 +192,39 @@ def test_a_claim_that_was_made_again_by_hand_is_known_by_its_uid(clinic):
     assert found(clinic, *things, state=recorded_as(uuid("data"))) == []
     [remade] = found(clinic, *things, state=recorded_as("first"))
     assert remade.check == "remade-claim" and "foxctl restore" in str(remade.blockers) and not remade.commands
+
+
+def test_a_claim_whose_first_volume_was_left_on_purpose_is_no_loss_for_its_new_uid(clinic):
+    new, left = f"pvc-{uuid('data')}", volume("old", mark="kept")
+    left["spec"]["claimRef"]["uid"] = "first"
+    assert checks(found(clinic, claim_on(new), volume("new", "Bound", new), left, state=recorded_as("first"))) == [
+        "old-volume"
+    ]
+
+
+def test_a_claim_that_was_made_again_and_has_no_disk_yet_is_known_by_its_uid_too(clinic):
+    waiting = claim_on(None)
+    del waiting["spec"]["volumeName"]
+    assert "remade-claim" in checks(found(clinic, waiting, state=recorded_as("first")))
+
+
+def test_a_lost_claim_is_an_error_without_keys_too(clinic):
+    assert clinic.finding("lost-claim", volumes=VOLUMES, keys=False).severity == "error"
+
+
+def test_a_volume_whose_disk_another_claim_has_now_is_not_one_to_go_back_to(clinic):
+    heir, its_volume = bound_claim("heir")
+    its_volume["spec"]["csi"] = OLD[0]["spec"]["csi"]
+    lost = clinic.finding("lost-claim", *OLD, heir, its_volume, volumes=VOLUMES)
+    assert "No retained disk of it was found" in lost.message and not lost.commands
+
+
+def test_a_claim_is_bound_to_the_volume_that_its_manifest_names(clinic):
+    manifests = {"data.yaml": as_yaml(claim("data", "scw-bssd", volumeName="pv-old"))}
+    things = (NAMESPACE, *OLD, volume("other"), disk("other"))
+    assert "volumeName}=pv-old" in str(clinic.finding("lost-claim", *things, manifests=manifests).commands)
+    bound = (claim_on("pv-old"), volume("old", "Bound"), disk("old"), volume("other"))
+    assert "remade-claim" not in checks(clinic.findings(*bound, manifests=manifests))
 
 
 @pytest.mark.parametrize(

@@ -46,6 +46,11 @@ def test_it_waits_for_a_finished_snapshot_from_the_last_day(clinic, taken, expec
     assert "no finished snapshot" in found[-1].blockers[0] and not found[-1].commands
 
 
+def test_another_claims_snapshot_may_be_older(clinic):
+    other = (bound_claim("other"), disk("other"), snapshot("other", "older", hours_ago=30))
+    assert checks(findings(clinic, *SAFE, *other)) == ["minio"]
+
+
 def test_without_keys_it_takes_a_snapshot_first(clinic):
     [found] = findings(clinic, keys=False)
     create, wait = found.commands[0].split(" && ")

@@ -200,6 +200,7 @@ class TestPermissions:
             (binding("argo-workflow-results", "Role", "system:serviceaccounts:foxhunt"), []),
             (binding("argo-workflow-results", "Role", "system:serviceaccounts:other"), FORBIDDEN),
             (binding("cluster-admin"), []),
+            (binding("argo-workflow-results", "Role", "system:authenticated"), []),
             (granting(REPORT_RESULTS, account="mine"), []),
             (granting(REPORT_RESULTS | {"verbs": ["create"]}, account="mine"), FORBIDDEN),
             (binding("argo-workflow-result", "Role"), FORBIDDEN),
@@ -216,6 +217,7 @@ class TestPermissions:
         [
             (acting("create"), ["create"]),
             (acting("create", successCondition="data.done == yes"), ["create", "get"]),
+            (acting("create", failureCondition="data.done == no"), ["create", "get"]),
             (acting("apply"), ["get", "create"]),
             (acting("patch"), ["patch"]),
             (acting("replace"), ["update"]),
@@ -231,6 +233,31 @@ class TestPermissions:
         far = kube("ConfigMap") | {"metadata": {"name": "it", "namespace": "default"}}
         for body in (far, kube("Namespace")):
             assert rules_broken(acting("get", body), granting()) == FORBIDDEN
+
+    @pytest.mark.parametrize(
+        ("fields", "expected"),
+        [
+            ({"rules": [REPORT_RESULTS]}, []),
+            ({"rules": []}, FORBIDDEN),
+            ({"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {"a": "b"}}]}}, UNCHECKED),
+        ],
+    )
+    def test_a_cluster_role_of_the_stack_s_is_read(self, fields, expected):
+        role, run = kube("ClusterRole", "wide", f"{RBAC}/v1", **fields), workflow(task(), serviceAccountName="mine")
+        assert rules_broken(kube("ServiceAccount", "mine"), role, binding("wide"), run) == expected
+
+    @pytest.mark.parametrize(("scope", "expected"), [("Namespaced", []), ("Cluster", FORBIDDEN)])
+    def test_a_custom_resource_has_its_definition_s_plural_and_scope(self, scope, expected):
+        schema = {"openAPIV3Schema": {"type": "object"}}
+        spec = {"group": "a.org", "scope": scope, "names": {"kind": "Mouse", "plural": "mice"}}
+        spec["versions"] = [{"name": "v1", "served": True, "storage": True, "schema": schema}]
+        definition = kube("CustomResourceDefinition", "mice.a.org", "apiextensions.k8s.io/v1", spec=spec)
+        run = acting("create", kube("Mouse", api_version="a.org/v1"))
+        assert rules_broken(definition, run, granting(rule("a.org", ["mice"], ["create"]))) == expected
+
+    def test_an_executor_with_an_account_of_its_own_needs_a_token(self):
+        run = workflow(task(), executor={"serviceAccountName": "argo-workflow"})
+        assert rules_broken(run) == ["undeclared-reference"]
 
     def test_an_external_account_is_never_an_error(self):
         run = acting("create")

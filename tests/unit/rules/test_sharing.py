@@ -193,6 +193,7 @@ class TestClaimsOfAStatefulSet:
         ("small", {}, MAYBE),
         ("small", {"rollingUpdate": {"maxUnavailable": "50%"}}, MAYBE),
         ("small", {"rollingUpdate": {"maxUnavailable": 1}}, []),
+        ("small", {"rollingUpdate": {"maxUnavailable": "100%"}}, []),
         ("small", {"type": "Recreate"}, []),
         ("single", {}, []),
     ],

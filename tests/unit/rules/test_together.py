@@ -143,6 +143,14 @@ def test_only_a_placeholder_gives_way_in_silence(value, expected):
     assert rules_broken(*classes, *services) == expected
 
 
+def test_a_disk_that_services_share_is_attached_once():
+    claims = [claim(name, f"foxhunt-bssd-{HERE}") for name in "ab"]
+    shards = service("shards", 13, pool="single", kind="StatefulSet")
+    shards["spec"]["volumeClaimTemplates"] = [claim("data", f"foxhunt-bssd-{HERE}")]
+    users = [service(f"user-{number}", pool="single", claim=name) for number, name in enumerate("aba")]
+    assert rules_broken(*claims, shards, *users) == []
+
+
 def test_the_disks_of_a_node_are_counted_over_all_its_pods():
     def shards(name, replicas):
         body = service(name, replicas, pool="single", kind="StatefulSet")
