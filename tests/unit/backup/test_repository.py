@@ -36,7 +36,7 @@ def history(name, *events):
 
 WIPED = [
     *history("config", 12, "config"),
-    *history("data/pruned", 10, "pruned"),
+    *history("data/pruned", 11, "pruned"),
     *history("data/rewritten", 13, "newer", 9, "older"),
     *history("index/back", "back", 12, "gone"),
     *history("locks/stale", 12, "lock"),

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from foxctl.doctor.case import ADOPT_FIRST
 from foxctl.doctor.losses import LEFT_BEHIND
 from foxctl.doctor.users import STOPPED
 from foxctl.live.account import Disk
@@ -123,6 +124,30 @@ def test_a_teams_claim_is_not_made_again_empty_while_scaleway_has_its_disk(clini
 def test_a_volume_that_is_being_erased_is_not_one_to_go_back_to(clinic):
     lost = clinic.finding("lost-claim", volume("old", policy="Delete"), disk("old"), volumes=VOLUMES)
     assert "No retained disk of it was found" in lost.message and not lost.commands
+
+
+def test_a_claim_on_the_volume_that_it_names_hides_no_loss_that_comes_after_it(clinic):
+    manifests = {"a.yaml": as_yaml(claim("a", "scw-bssd", volumeName="pv-a"))}
+    assert (
+        clinic.finding("lost-claim", bound_claim("a"), *OLD, volumes=VOLUMES, manifests=manifests).subject
+        == "foxhunt/data"
+    )
+
+
+@pytest.mark.parametrize(("name", "is_lost"), [("pv-old", True), (f"disk-{uuid('old')}", False)])
+def test_a_reserved_volume_that_the_claim_passed_over_is_a_loss_unless_a_move_made_it(clinic, name, is_lost):
+    assert ("remade-claim" in checks(found(clinic, volume("old", "Available", name), disk("old"), *REMADE))) == is_lost
+
+
+def test_a_claim_is_not_made_again_before_the_cluster_is_adopted(clinic):
+    lost = clinic.finding("lost-claim", *OLD, volumes=VOLUMES, state=lambda state: replace(state, resources=[]))
+    assert ADOPT_FIRST in lost.blockers and not lost.commands
+
+
+def test_a_stray_disk_outside_its_claims_declared_zone_takes_the_claim_with_it(clinic):
+    volumes, stray = {"data": {"size": "10Gi", "zone": WRONG}}, Disk(uuid("old"), RIGHT, "pvc-first")
+    lost = clinic.finding("lost-claim", stray, volumes=volumes, state=recorded_as("first"))
+    assert f"volumes.data.zone={RIGHT}" in lost.commands[0]
 
 
 def test_a_cache_hides_no_loss_that_comes_after_it(clinic):

@@ -255,6 +255,10 @@ class TestPermissions:
         run = acting("create", kube("Mouse", api_version="a.org/v1"))
         assert rules_broken(definition, run, granting(rule("a.org", ["mice"], ["create"]))) == expected
 
+    def test_a_kind_that_ends_in_y_has_its_plural(self):
+        run = acting("delete", kube("NetworkPolicy", api_version="networking.k8s.io/v1", spec={"podSelector": {}}))
+        assert findings(run, granting(rule("networking.k8s.io", ["networkpolicies"], ["delete"]))) == []
+
     def test_an_executor_with_an_account_of_its_own_needs_a_token(self):
         run = workflow(task(), executor={"serviceAccountName": "argo-workflow"})
         assert rules_broken(run) == ["undeclared-reference"]

@@ -128,6 +128,14 @@ def test_an_outside_address_may_be_the_pod_s_own():
     assert rules_broken(client("https://web.example.org"), policy(WEB, egress=[DNS])) == UNPROVED
 
 
+def test_the_cluster_s_dns_may_have_labels_that_the_stack_does_not_know():
+    dns = {"to": [{"namespaceSelector": SYSTEM, "podSelector": {"matchLabels": {"app": "coredns"}}}]}
+    assert (
+        rules_broken(server(), service(), client(), policy(WEB, egress=[dns, {"to": [{"podSelector": DB}]}]))
+        == UNPROVED
+    )
+
+
 def test_a_label_that_only_the_run_knows_is_never_an_error():
     one_run = {"podSelector": {"matchLabels": {"workflows.argoproj.io/workflow": "one"}}}
     caller = stored(task(main=container(env=[{"name": "URL", "value": "http://db"}])))

@@ -83,6 +83,8 @@ def test_a_true_copy_of_every_object_does_its_job():
         ("Role/argo-workflow-results", {"rules.0.verbs": ["*"]}, []),
         ("Role/argo-workflow-results", {"rules.0.verbs": ["create"]}, [(WEAKER, "rules")]),
         ("RoleBinding/argo-workflow-results", {"subjects.0.name": "other"}, [(BROKEN, "argo-workflow")]),
+        ("RoleBinding/argo-workflow-results", {"subjects.0.namespace": "other"}, [(BROKEN, "argo-workflow")]),
+        ("RoleBinding/argo-workflow-results", {"roleRef.name": "other"}, [(WEAKER, "roleRef.name")]),
     ],
 )
 def test_what_a_replacement_drops(name, changes, expected):
@@ -95,18 +97,19 @@ def test_a_deployment_and_its_service_may_change_their_labels_together():
     assert lapses(both, copy_of("Service/minio", **{"spec.selector": labels})) == [(WEAKER, "NetworkPolicy/minio")]
 
 
-def test_a_template_keeps_the_outputs_that_its_callers_read():
+@pytest.mark.parametrize("sort", ["parameters", "artifacts"])
+def test_a_template_keeps_the_outputs_that_its_callers_read(sort):
     stored_ones = (each for each in ours().manifests if each.kind == "WorkflowTemplate")
     owner, index, template = next(
         (each, index, template)
         for each in stored_ones
         for index, template in enumerate(each.body["spec"]["templates"])
-        if "parameters" in template.get("outputs", {})
+        if sort in template.get("outputs", {})
     )
-    output = template["outputs"]["parameters"][0]["name"]
+    output = template["outputs"][sort][0]["name"]
     call = {"name": "first", "templateRef": {"name": owner.name, "template": template["name"]}}
-    reading = step(arguments={"a": "{{steps.first.outputs.parameters." + output + "}}"})
+    reading = step(arguments={"a": "{{" + f"steps.first.outputs.{sort}.{output}" + "}}"})
     caller = stored(steps(call, reading), task())
     caller["metadata"]["namespace"] = owner.namespace
-    changed = copy_of(str(owner), **{f"spec.templates.{index}.outputs.parameters.0": None})
+    changed = copy_of(str(owner), **{f"spec.templates.{index}.outputs.{sort}.0": None})
     assert lapses(caller, changed) == [(BROKEN, f"{template['name']}.{output}")]
