@@ -27,7 +27,7 @@ def report(folder, *arguments):
 
 
 def files(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file() and file.suffix != ".pyc"}
 
 
 def test_each_side_runs_its_own_code_and_the_checkout_is_left_alone(tmp_path):

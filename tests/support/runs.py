@@ -30,6 +30,7 @@ def out_of_gpus(bench):
     try:
         yield
     finally:
+        bench.pods.set_autoscaler(on=True)
         for node in nodes:
             bench.kubectl("uncordon", node)
 
