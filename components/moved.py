@@ -157,6 +157,7 @@ MOVED = {
     "foxctl.live.scaleway": "foxctl.live.scaleway_calls",
     "foxctl.live.sources": "foxctl.live.scaleway foxctl.released",
     "foxctl.live.state": "foxctl.live.state",
+    "foxctl.profiles.csv_table": "foxctl.profiles.rows",
     "foxctl.report.change": "foxctl.report.change",
     "foxctl.report.text": "foxctl.words",
     "foxctl.sandbox.scaleway.model": "foxctl.sandbox.scaleway.model",

@@ -9,9 +9,7 @@ from operator import itemgetter
 from foxcore.errors import InputError
 from foxctl.profiles.printed_table import printed_records, printed_titles
 from foxctl.profiles.profile import GRAPH_FLAG, GRAPH_LAUNCH
-from foxctl.profiles.table import COLUMNS, NSYS_MESSAGE, Header, Kind, Records, Row, Table
-
-__all__ = ["Row", "Table", "Tables", "find_kernel_table"]
+from foxctl.profiles.table import COLUMNS, NSYS_MESSAGE, Header, Kind, NsysTable, Records
 
 _DELIMITERS = ",;\t"
 _TOTAL_TIME = re.compile(r"total\s*time", re.IGNORECASE)
@@ -38,7 +36,7 @@ class Tables:
     def of(self, kind: Kind) -> list[Header]:
         return [header for header in self._headers if header.kind == kind]
 
-    def kernels(self) -> Table:
+    def kernels(self) -> NsysTable:
         headers = self.of("kernels")
         if not headers:
             raise InputError(f"{self._source} {self._why_no_table()}")
@@ -47,14 +45,14 @@ class Tables:
         starts = " and ".join(str(header.index + 1) for header in headers[:5])
         raise InputError(f"{self._source} is ambiguous: kernel tables start on lines {starts}. Keep one.")
 
-    def only(self, headers: Sequence[Header]) -> Table | None:
+    def only(self, headers: Sequence[Header]) -> NsysTable | None:
         """A log has the same table twice if `nsys stats` followed `nsys profile --stats=true`."""
         if len(headers) > 1 and any(header.delimiter for header in headers):
             return None
         first, *others = map(self.read, headers)
         return first if all(other.columns == first.columns for other in others) else None
 
-    def read(self, header: Header) -> Table:
+    def read(self, header: Header) -> NsysTable:
         positions = {column: header.positions(column) for column in COLUMNS}
         for found in positions.values():
             if len(found) > 1:
@@ -68,7 +66,7 @@ class Tables:
             numbers.append(number)
             picked += pick(cells)
         columns = {column: list(map(str.strip, picked[place :: len(wanted)])) for place, column in enumerate(wanted)}
-        return Table(self._unit(header), numbers, columns)
+        return NsysTable(self._unit(header), numbers, columns)
 
     def _unit(self, header: Header) -> str | None:
         title = COLUMNS["time"].fullmatch(header.titles[header.positions("time")[0]])
@@ -86,10 +84,6 @@ class Tables:
         if self._headers:
             return f"has no table of kernels, only another report or a header that is cut off. {_HOW_TO_MAKE_ONE}"
         return f"has no CSV header or printed table with the columns 'Total Time (ns)' and 'Name'. {_HOW_TO_MAKE_ONE}"
-
-
-def find_kernel_table(content: bytes, source: str) -> Table:
-    return Tables(content, source).kernels()
 
 
 def _decode(content: bytes) -> str:

@@ -11,7 +11,7 @@ from foxcore.errors import InputError
 from foxctl.profiles.csv_table import Tables
 from foxctl.profiles.figures import DECIMAL_MARKS, Column, count_figures, parse_column, parse_figure, rounding_errors
 from foxctl.profiles.profile import GRAPH_LAUNCH, Profile, by_name, refuse_unseen_graphs
-from foxctl.profiles.table import Table
+from foxctl.profiles.table import NsysTable
 
 _NANOSECONDS = {
     **dict.fromkeys(["ns", "nsec", "nanoseconds"], 1),
@@ -60,7 +60,7 @@ def _memory(tables: Tables, source: str) -> Fraction | None:
     return Fraction(0) if "does not contain GPU memory data" in tables.text else None
 
 
-def _read_table(table: Table, source: str) -> Profile:
+def _read_table(table: NsysTable, source: str) -> Profile:
     if table.unit not in _NANOSECONDS:
         problem = f"is in an unknown unit, {table.unit!r}" if table.unit else "names no unit"
         raise InputError(f"{source} is ambiguous: its time column {problem}. Title it like 'Total Time (ns)'.")

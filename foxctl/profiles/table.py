@@ -21,22 +21,11 @@ Records = Iterator[tuple[int, Sequence[str]]]
 
 
 @dataclass(frozen=True)
-class Row:
-    line: int
-    cells: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Table:
+class NsysTable:
     unit: str | None
     lines: list[int]
     columns: dict[str, list[str]]
     """By the keys of `COLUMNS`."""
-
-    @property
-    def rows(self) -> list[Row]:
-        rows = enumerate(self.lines)
-        return [Row(line, {key: cells[row] for key, cells in self.columns.items()}) for row, line in rows]
 
 
 @dataclass(frozen=True)

@@ -59,3 +59,9 @@ def test_a_name_that_never_existed_is_an_import_error():
 def test_a_function_that_takes_a_target_still_takes_the_sandbox_flag():
     with patch.object(SandboxTarget, "pulumi", side_effect=LookupError("reached")), pytest.raises(LookupError):
         find_drift(PROD, sandbox=True)
+
+
+def test_the_table_of_kernels_still_has_rows():
+    old = import_module("foxctl.profiles.csv_table")
+    table = old.find_kernel_table(b"Total Time (ns),Name\n5,add\n", "a.csv")
+    assert table == old.Table("ns", [old.Row(2, {"time": "5", "name": "add"})])
