@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from components.backup.spec import BackupPart
 from components.charts.spec import ChartsConcept
 from components.cluster.spec import ClusterConcept, ClusterSpec, describe_cluster
 from components.concept import Concept
 from components.registry.spec import RegistrySpec
+from components.released import TakesBundles
 from components.runners.spec import RunnersConcept
 from components.siblings import with_siblings
 from components.site import Site
@@ -25,38 +25,9 @@ from foxcore.parts.bundle import Bundle, Part
 from foxcore.parts.imports import Imports, require_own_names
 from foxcore.project import Project
 
-_RUNNER = RunnersConcept.component
-_FIRST_FIELDS = (
-    *("settings", "site", "cluster", "namespace", "registry", "team_prerequisites", "storage", "minio", "runners"),
-    *("argo", "workflows", "team_workloads", "team_values"),
-)
-
-
-class _TakesBundles(type):
-    """The first release had a field for each bundle, and programs still write `replace(platform, workflows=...)`."""
-
-    def __call__(cls, *args: Any, **given: Any) -> Any:
-        given |= dict(zip(_FIRST_FIELDS, args, strict=False))
-        bundles = {name.replace("_", "-"): given.pop(name) for name in _FIRST_FIELDS[3:-1] if name in given}
-        if not bundles:
-            return super().__call__(**given)
-        if "parts" not in given:
-            described = describe(given["settings"], Bundle(), given["site"].stack_file)
-            given = {each.name: getattr(described, each.name) for each in fields(described)} | given
-        if "registry" in bundles:
-            bundles["registry"] = bundles["registry"].pull_secret if bundles["registry"] else Bundle()
-        parts = {part.name: part for part in given["parts"]}
-        if (runners := bundles.pop("runners", None)) is not None:
-            bundles |= {f"runner-{name}": bundle for name, bundle in runners.items()}
-            parts = {name: part for name, part in parts.items() if part.type != _RUNNER or name in bundles}
-        for name, bundle in bundles.items():
-            part = parts.get(name) or Part(name=name, type=_RUNNER)
-            parts[name] = replace(part, manifests=bundle.manifests, releases=bundle.releases)
-        return super().__call__(**given | {"parts": tuple(parts.values())})
-
 
 @dataclass(frozen=True, kw_only=True)
-class Platform(PricedDesign, metaclass=_TakesBundles):
+class Platform(PricedDesign, metaclass=TakesBundles):
     settings: Settings
     site: Site
     cluster: ClusterSpec
@@ -120,7 +91,8 @@ class Platform(PricedDesign, metaclass=_TakesBundles):
 
     @property
     def runners(self) -> dict[str, Part]:
-        return {part.name.removeprefix("runner-"): part for part in self.parts if part.type == _RUNNER}
+        runners = (part for part in self.parts if part.type == RunnersConcept.component)
+        return {part.name.removeprefix("runner-"): part for part in runners}
 
     @property
     def registry(self) -> RegistrySpec | None:
