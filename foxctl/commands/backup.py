@@ -23,7 +23,7 @@ def backup() -> None:
 
 @app.command("list")
 def list_snapshots(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only this bucket or claim.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Only this bucket or claim.")] = None,
     as_json: JsonOption = False,
     sandbox: SandboxOption = False,
     stack: StackOption = "prod",
@@ -51,9 +51,7 @@ def list_snapshots(
 
 @app.command()
 def now(
-    names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these buckets or claims.")
-    ] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Only these buckets or claims.")] = None,
     drill: Annotated[bool, typer.Option("--drill", help="Run the drill, in place of a backup.")] = False,
     allow_empty: Annotated[bool, typer.Option("--allow-empty", help="Accept that NAME was emptied.")] = False,
     sandbox: SandboxOption = False,

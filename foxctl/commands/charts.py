@@ -15,7 +15,7 @@ def charts() -> None:
 
 @app.command()
 def lock(
-    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these entries.")] = None,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Only these entries.")] = None,
     stack: StackOption = "prod",
     config: ConfigOption = None,
 ) -> None:

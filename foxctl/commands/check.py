@@ -11,7 +11,7 @@ app = command_app()
 
 Paths = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[PATH]...", help="More files or folders, read as if they were in manifests/."),
+    typer.Argument(metavar="PATH", help="More files or folders, read as if they were in manifests/."),
 ]
 Fix = Annotated[bool, typer.Option("--fix", help="Add the missing zone lines, in PATH or else in manifests/.")]
 

@@ -15,7 +15,7 @@ app = command_app()
 
 @app.command()
 def restore(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A bucket or a claim.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="A bucket or a claim.")] = None,
     at: Annotated[
         str | None, typer.Option(metavar="TIME", help="The last snapshot up to this time in UTC, or one by its id.")
     ] = None,

@@ -72,7 +72,7 @@ def watch(
 @app.command()
 def logs(
     name: RunArgument,
-    step: Annotated[str | None, typer.Argument(metavar="[STEP]", help="Only this step, such as train.")] = None,
+    step: Annotated[str | None, typer.Argument(metavar="STEP", help="Only this step, such as train.")] = None,
     as_json: JsonOption = False,
     sandbox: SandboxOption = False,
     stack: StackOption = "prod",

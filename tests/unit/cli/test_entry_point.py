@@ -25,6 +25,12 @@ def test_the_shell_completes_commands_and_options(monkeypatch, typed, offered):
     assert foxctl().stdout.split() == [offered]
 
 
+@pytest.mark.parametrize("command", ["", "check", "backup", "backup now"])
+def test_help_shows_no_value_beside_a_flag_and_no_doubled_brackets(command):
+    shown = foxctl(*command.split(), "--help").stdout
+    assert "--help" in shown and "<bool>" not in shown and "[[" not in shown
+
+
 def test_a_misspelt_command_gets_the_nearest_one():
     result = foxctl("prevew")
     assert result.status == 2 and "Did you mean 'preview'?" in result.stderr
