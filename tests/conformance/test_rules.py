@@ -11,10 +11,12 @@ import yaml
 from components.loader import load_platform, read_manifests
 from components.runners.known_keys import CHART_KEYS, SET_IN_GITLAB, TOML_KEYS
 from foxcore.errors import InputError
+from foxcore.objects.field import Field
 from foxcore.rules.accept import shapes
+from foxcore.rules.accept.spelling import misshapen
 from foxcore.rules.check import check
 from foxctl.checking.zones import coverage
-from foxctl.sandbox.toolchain.tools import ARGO_CONTROLLER
+from foxctl.sandbox.toolchain.tools import ARGO_CONTROLLER, ARGO_CRDS
 from tests.support.stacks import PROD
 from tests.support.workloads import findings, kube, rules_broken
 
@@ -121,3 +123,30 @@ def test_no_key_of_argo_s_schema_is_a_near_miss(shared):
     assert "mirrorVolumeMounts" in spec["workflowSpec"]["templates"][0]["sidecars"][0]
     broken = rules_broken(kube("CronWorkflow", api_version="argoproj.io/v1alpha1", spec=spec))
     assert not {"near-miss", "unknown-field"} & set(broken)
+
+
+def with_one_variable(schema):
+    """For each scalar of the schema: its path, its schema, and a value that holds only a variable there."""
+    if "items" in schema:
+        yield from ((path, leaf, [value]) for path, leaf, value in with_one_variable(schema["items"]))
+    elif schema.get("type") == "object":
+        others = schema.get("additionalProperties")
+        for key, inner in (schema.get("properties") or ({"any": others} if others else {})).items():
+            yield from (((key, *path), leaf, {key: value}) for path, leaf, value in with_one_variable(inner))
+    else:
+        yield (), schema, "{{x}}"
+
+
+@pytest.mark.parametrize("kind", ["CronWorkflow", "WorkflowTemplate"])
+def test_a_variable_is_refused_where_argo_s_definition_has_no_text(kind):
+    definitions = yaml.load_all(ARGO_CONTROLLER.installed().with_name(ARGO_CRDS).read_text(), yaml.CSafeLoader)
+    [version] = next(each["spec"]["versions"] for each in definitions if each and each["spec"]["names"]["kind"] == kind)
+    cases = list(with_one_variable(version["schema"]["openAPIV3Schema"]["properties"]["spec"]))
+    wrong = []
+    for path, leaf, spec in cases:
+        found = misshapen(Field.unplaced({"spec": spec}), shapes.KINDS[kind], is_parsed_first=True)
+        is_quantity = leaf.get("x-kubernetes-int-or-string") and "pattern" in leaf
+        is_typed = bool(is_quantity or leaf.get("type") in ("integer", "number", "boolean"))
+        if is_typed != any("before it fills in" in each.message for each in found):
+            wrong.append(".".join(path))
+    assert len(cases) > 1000 and wrong == []

@@ -7,9 +7,10 @@ from foxcore.rules.accept.structure import OFTEN_MISPLACED as OFTEN_MISPLACED
 TEXT = "text"
 ANY = "any"
 COUNT = "count"
+INTEGER = "integer"
+NUMBER = "number"
 FLAG = "true or false"
-FIXED_QUANTITIES = "fixed quantities"
-"""Marks quantities that Argo parses before it fills in parameters."""
+FIXED_QUANTITIES = ANY  # A released name. The schemas say which values are quantities.
 
 
 class Published(NamedTuple):
@@ -19,7 +20,6 @@ class Published(NamedTuple):
     key: str | None = None
     without: tuple[str, ...] = ()
     """Keys that Argo adds to the type, or overwrites."""
-    quantities: str = ANY
     is_patch: bool = False
 
 
@@ -29,6 +29,25 @@ Shape = Any
 
 class AllKeys(dict[str, Shape]):
     """A shape that lists every key of Argo 4.0, so that any other is reported."""
+
+
+class TypedKeys(dict[str, Shape]):
+    """A shape that lists only the keys that lead to a number or a boolean, and passes over the others."""
+
+
+class AnyKeys(NamedTuple):
+    """A map whose keys the user chooses."""
+
+    each: Shape
+
+
+def _typed(flags: str = "", **shapes: Shape) -> TypedKeys:
+    return TypedKeys(dict.fromkeys(flags.split(), FLAG) | shapes)
+
+
+def _optional(keys: str) -> dict[str, Shape]:
+    """Each names a key of a Secret or a ConfigMap."""
+    return dict.fromkeys(keys.split(), _typed("optional"))
 
 
 def _and_no_more_than(shape: dict[str, Shape], *others: str) -> AllKeys:
@@ -44,14 +63,14 @@ def _of_pod(*keys: str) -> dict[str, Shape]:
 
 
 def _container(*without: str) -> Published:
-    return Published("Container", without=without, quantities=FIXED_QUANTITIES)
+    return Published("Container", without=without)
 
 
 LABELS = Published("PodSpec", "nodeSelector")
 PLACEMENT = _of_pod("nodeSelector", "tolerations", "affinity")
 POD = Published("PodSpec", is_patch=True)
 _SHARED = PLACEMENT | _of_pod("volumes", "serviceAccountName", "securityContext", "hostAliases", "priorityClassName")
-_KEY_OF = _keys("optional", name=TEXT, key=TEXT)
+_KEY_OF = _keys(optional=FLAG, name=TEXT, key=TEXT)
 _MPI_ROLE = _keys(replicas=COUNT, template=Published("PodTemplateSpec"))
 
 REMOVED = "removed"
@@ -62,48 +81,109 @@ REPLACEMENTS = {
     "semaphore": "semaphores",
     "podPriority": "podPriorityClassName",
 }
-_LOCKS = _keys(mutexes=[_keys("name")], semaphores=[_keys(configMapKeyRef=_KEY_OF)], mutex=REMOVED, semaphore=REMOVED)
-_PARAMETERS = _keys(parameters=[_keys("value", "default", "valueFrom", name=TEXT, enum=[ANY])])
+_LOGIN = _optional("usernameSecret passwordSecret")
+_ACCESS_KEY = _optional("accessKeySecret secretKeySecret")
+_LOCATION = _typed(
+    "archiveLogs",
+    artifactory=_typed(**_LOGIN),
+    azure=_typed("useSDKCreds", **_optional("accountKeySecret")),
+    gcs=_typed(**_optional("serviceAccountKeySecret")),
+    git=_typed(
+        "disableSubmodules insecureIgnoreHostKey insecureSkipTLS singleBranch",
+        depth=COUNT,
+        **_LOGIN,
+        **_optional("sshPrivateKeySecret"),
+    ),
+    hdfs=_typed("force", **_optional("krbCCacheSecret krbConfigConfigMap krbKeytabSecret")),
+    http=_typed(
+        auth=_typed(
+            basicAuth=_typed(**_LOGIN),
+            clientCert=_typed(**_optional("clientCertSecret clientKeySecret")),
+            oauth2=_typed(**_optional("clientIDSecret clientSecretSecret tokenURLSecret")),
+        )
+    ),
+    oss=_typed(
+        "createBucketIfNotPresent useSDKCreds",
+        lifecycleRule=_typed(markDeletionAfterDays=INTEGER, markInfrequentAccessAfterDays=INTEGER),
+        **_ACCESS_KEY,
+    ),
+    plugin=_typed(connectionTimeoutSeconds=INTEGER),
+    s3=_typed(
+        "insecure useSDKCreds",
+        createBucketIfNotPresent=_typed("objectLocking"),
+        encryptionOptions=_typed("enableEncryption", **_optional("serverSideCustomerKeySecret")),
+        **_ACCESS_KEY,
+        **_optional("caSecret sessionTokenSecret"),
+    ),
+)
+_ARTIFACT = _typed(
+    "deleted optional recurseMode", mode=INTEGER, archive=_typed(tar=_typed(compressionLevel=INTEGER)), **_LOCATION
+)
+_VALUE_FROM = _typed(**_optional("configMapKeyRef"))
+_PARAMETERS = _keys(
+    parameters=[_keys("value", "default", name=TEXT, enum=[ANY], valueFrom=_VALUE_FROM)], artifacts=[_ARTIFACT]
+)
+_METRICS = _typed(prometheus=[_typed(gauge=_typed("realtime"), histogram=_typed(buckets=[NUMBER]))])
+_LOCKS = _keys(
+    mutexes=[_keys("name", database=FLAG)],
+    semaphores=[_keys(configMapKeyRef=_KEY_OF)],
+    mutex=REMOVED,
+    semaphore=REMOVED,
+)
+_REFERENCE = _keys("name", clusterScope=FLAG)
+_HOOKS = AnyKeys(_typed(arguments=_PARAMETERS, templateRef=_typed("clusterScope")))
 _STEP_READ = _keys(
-    *("name", "template", "when", "withParam", "depends", "onExit", "hooks"),
-    templateRef=_keys("name", "template", "clusterScope"),
+    *("name", "template", "when", "withParam", "depends", "onExit"),
+    hooks=_HOOKS,
+    continueOn=_typed("error failed"),
+    templateRef=_REFERENCE | _keys("template"),
     arguments=_PARAMETERS,
     withItems=[ANY],
     withSequence=_keys("count", "start", "end", "format"),
     dependencies=[TEXT],
 )
-_STEP = _and_no_more_than(_STEP_READ, "continueOn")
+_STEP = _and_no_more_than(_STEP_READ)
 _TEMPLATE_READ = _SHARED | _keys(
     "name",
     **dict.fromkeys(["automountServiceAccountToken", "daemon", "failFast"], FLAG),
     parallelism=COUNT,
     inputs=_PARAMETERS,
+    outputs=_typed(parameters=[_typed(valueFrom=_VALUE_FROM)], artifacts=[_ARTIFACT]),
+    archiveLocation=_LOCATION,
+    data=_typed(source=_typed(artifactPaths=_ARTIFACT)),
+    http=_typed(
+        "insecureSkipVerify", timeoutSeconds=INTEGER, headers=[_typed(valueFrom=_typed(**_optional("secretKeyRef")))]
+    ),
+    memoize=_typed(cache=_typed(**_optional("configMap"))),
+    metrics=_METRICS,
     container=_container("name"),
     script=_container("name", "source"),
     containerSet=_keys(volumeMounts=Published("Container", "volumeMounts"), containers=[_container("dependencies")]),
     initContainers=[_container("mirrorVolumeMounts")],
     sidecars=[_container("mirrorVolumeMounts")],
-    resource=_keys("action", "manifestFrom", manifest=TEXT),
+    resource=_keys("action", manifest=TEXT, manifestFrom=_typed(artifact=_ARTIFACT), setOwnerReference=FLAG),
     steps=[[_STEP]],
-    dag=_keys(tasks=[_STEP]),
+    dag=_keys(tasks=[_STEP], failFast=FLAG),
     podSpecPatch=TEXT,
     synchronization=_LOCKS,
 )
 _TEMPLATE = _STEP["inline"] = _and_no_more_than(
     _TEMPLATE_READ,
-    "activeDeadlineSeconds annotations archiveLocation data executor http",
-    "memoize metadata metrics outputs plugin retryStrategy schedulerName suspend timeout",
+    "activeDeadlineSeconds annotations executor metadata plugin retryStrategy schedulerName suspend timeout",
 )
 _WORKFLOW_READ = _SHARED | _keys(
-    *("entrypoint", "onExit", "hooks"),
+    *("entrypoint", "onExit"),
+    hooks=_HOOKS,
+    artifactGC=_typed("forceFinalizerRemoval"),
+    metrics=_METRICS,
     **dict.fromkeys(["activeDeadlineSeconds", "parallelism"], COUNT),
     **dict.fromkeys(["archiveLogs", "automountServiceAccountToken", "hostNetwork", "suspend"], FLAG),
     ttlStrategy=dict.fromkeys(["secondsAfterCompletion", "secondsAfterSuccess", "secondsAfterFailure"], COUNT),
     templates=[_TEMPLATE],
     templateDefaults=_TEMPLATE,
     arguments=_PARAMETERS,
-    workflowTemplateRef=_keys("name", "clusterScope"),
-    volumeClaimTemplates=[_keys(spec=Published("PersistentVolumeClaimSpec", quantities=FIXED_QUANTITIES))],
+    workflowTemplateRef=_REFERENCE,
+    volumeClaimTemplates=[_keys(spec=Published("PersistentVolumeClaimSpec"))],
     **_of_pod("imagePullSecrets", "dnsPolicy", "dnsConfig", "priority"),
     podSpecPatch=TEXT,
     synchronization=_LOCKS,
@@ -111,7 +191,7 @@ _WORKFLOW_READ = _SHARED | _keys(
 )
 _WORKFLOW = _and_no_more_than(
     _WORKFLOW_READ,
-    "artifactGC artifactRepositoryRef executor metrics podDisruptionBudget podGC podMetadata podPriorityClassName",
+    "artifactRepositoryRef executor podDisruptionBudget podGC podMetadata podPriorityClassName",
     "retryStrategy schedulerName shutdown volumeClaimGC workflowMetadata",
 )
 _CRON = _and_no_more_than(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from foxcore.argo.library import ARGO_KINDS
 from foxcore.objects.field import Field
 from foxcore.objects.schemas import schemas_for
 from foxcore.pods.workload import kind_of
@@ -14,12 +15,14 @@ from foxcore.rules.accept.structure import (
     UNKNOWN_FIELD,
     Validator,
     doubted,
+    filled_too_late,
+    is_of_sort,
     near,
     near_miss,
     refused,
     wrong_type,
 )
-from foxcore.rules.finding import INVALID_FIELD, Finding, Rule
+from foxcore.rules.finding import Finding, Rule
 from foxcore.rules.survey import Survey
 from foxcore.rules.unknowns import UNCHECKED_WORKLOAD
 
@@ -44,13 +47,21 @@ _SIGNS_OF_PODS = (
     *("storageClassName", "storageClass", "claimName"),
 )
 _MAKE_NO_PODS = ("apiextensions.k8s.io", "kueue.x-k8s.io", "cilium.io", "snapshot.storage.k8s.io", "resource.k8s.io")
+_SORTS = {
+    shapes.COUNT: "integer",
+    shapes.INTEGER: "integer",
+    shapes.NUMBER: "number",
+    shapes.FLAG: "boolean",
+    shapes.TEXT: "string",
+}
+_Sound = set[tuple[Published, str, bool]]
 
 
 def keys_are_well_formed(survey: Survey) -> Iterator[Finding]:
-    version, sound = survey.platform.kubernetes_version, set[tuple[Published, str]]()
-    for body, _ in bodies(survey):
-        if shape := shapes.KINDS.get(kind_of(body)):
-            yield from misshapen(body, shape, version, sound)
+    version, sound = survey.platform.kubernetes_version, _Sound()
+    for body, is_templated in bodies(survey):
+        if shape := shapes.KINDS.get(kind := kind_of(body)):
+            yield from misshapen(body, shape, version, sound, is_parsed_first=kind in ARGO_KINDS and not is_templated)
         elif meant := _misspelt_kind(body):
             message = f"The kind {body['kind'].text} is not known, so its pods are not checked."
             yield doubted(NEAR_MISS.at(body["kind"], "kind", message, f"Did you mean {meant!r}?"))
@@ -87,61 +98,55 @@ def _misspelt_kind(body: Field) -> str | None:
 
 
 def misshapen(
-    field: Field, shape: Shape, version: str | None = None, sound: set[tuple[Published, str]] | None = None
+    field: Field,
+    shape: Shape,
+    version: str | None = None,
+    sound: _Sound | None = None,
+    *,
+    is_parsed_first: bool = False,
 ) -> Iterator[Finding]:
     """Where the value, or any inside it, differs from its shape. `version` is Kubernetes', by default the newest.
 
     `sound` gathers the values that had no finding, since templates repeat their containers and volumes.
+    `is_parsed_first` is the Validator's.
     """
     sound = set() if sound is None else sound
-    if shape == shapes.ANY or not field.is_set or field.is_open:
+    if shape == shapes.ANY or not field.is_set or (field.is_open and not is_parsed_first):
         return
     if isinstance(shape, Published):
-        if (written := (shape, repr(field.value))) not in sound:
-            yield from (found := list(_against_schema(field, shape, version)))
+        if (written := (shape, repr(field.value), is_parsed_first)) not in sound:
+            yield from (found := list(_against_schema(field, shape, version, is_parsed_first)))
             sound.update(() if found else [written])
-    elif shape == shapes.COUNT:
-        if type(field.value) is not int or field.value < 0:
-            yield refused(must(field, "be a whole number", "Write one of zero or more, with no quotes."))
-    elif shape == shapes.FLAG:
-        if not isinstance(field.value, bool):
-            yield refused(wrong_type(field, "boolean"))
-    elif shape == shapes.TEXT:
-        if not isinstance(field.value, str):
-            yield refused(wrong_type(field, "string"))
-    elif isinstance(shape, list):
-        if not isinstance(field.value, list):
-            yield refused(wrong_type(field, "array"))
-        for item in field:
-            yield from misshapen(item, shape[0], version, sound)
-    elif not isinstance(field.value, dict):
-        yield refused(wrong_type(field, "object"))
-    else:
+        return
+    sort = "array" if isinstance(shape, list) else _SORTS[shape] if isinstance(shape, str) else "object"
+    if field.is_open:
+        yield from filled_too_late(field, sort)
+    elif shape == shapes.COUNT and (type(field.value) is not int or field.value < 0):
+        yield refused(must(field, "be a whole number", "Write one of zero or more, with no quotes."))
+    elif not is_of_sort(field, sort):
+        yield refused(wrong_type(field, sort))
+    elif isinstance(shape, list | shapes.AnyKeys):
+        for item in (*field, *field.entries().values()):
+            yield from misshapen(item, shape[0], version, sound, is_parsed_first=is_parsed_first)
+    elif isinstance(shape, dict):
         for key, inner in field.entries().items():
             if key not in shape:
-                yield from _unread(inner, shape)
+                yield from () if isinstance(shape, shapes.TypedKeys) else _unread(inner, shape)
             elif shape[key] == shapes.REMOVED:
                 yield _removed(inner)
             else:
-                yield from misshapen(inner, shape[key], version, sound)
+                yield from misshapen(inner, shape[key], version, sound, is_parsed_first=is_parsed_first)
 
 
-def _against_schema(field: Field, shape: Published, version: str | None) -> Iterator[Finding]:
-    validator = Validator(schemas_for(version), is_templated=True, is_patch=shape.is_patch)
+def _against_schema(field: Field, shape: Published, version: str | None, is_parsed_first: bool) -> Iterator[Finding]:
+    validator = Validator(
+        schemas_for(version), is_templated=True, is_patch=shape.is_patch, is_parsed_first=is_parsed_first
+    )
     name = f"io.k8s.api.core.v1.{shape.type}"
-    if shape.quantities == shapes.FIXED_QUANTITIES:
-        amounts = (each for key in ("requests", "limits") for each in field["resources"][key].entries().values())
-        yield from (_quantity_from_parameter(each) for each in amounts if each.is_open)
     if shape.without and isinstance(field.value, dict):
         kept = {key: value for key, value in field.value.items() if key not in shape.without}
         field = field.holding(kept | {"name": "main"} if "name" in shape.without else kept)
     yield from validator.of_key(field, name, shape.key) if shape.key else validator.findings(field, {"$ref": name})
-
-
-def _quantity_from_parameter(field: Field) -> Finding:
-    message = "Argo reads this quantity before it fills in parameters, so it refuses the workflow."
-    fix = "Write it out. A container can take it from a parameter in the template's `podSpecPatch`."
-    return INVALID_FIELD.at(field, field.key, message, fix)
 
 
 def _removed(field: Field) -> Finding:

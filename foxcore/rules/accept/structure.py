@@ -78,6 +78,8 @@ class Validator:
     """Whether Argo fills in variables before the API server sees the value."""
     is_patch: bool = False
     """A patch holds only what it changes, and its unknown keys are dropped."""
+    is_parsed_first: bool = False
+    """Whether Argo parses the value before it fills in variables, which can then stand only for text."""
 
     def findings(self, field: Field, schema: Json, name: str = "") -> Iterator[Finding]:
         """`name` is that of the published definition which `schema` is, or is a part of."""
@@ -85,12 +87,16 @@ class Validator:
             name = reference.rpartition("/")[2]
             schema = self.schemas[name]
         # A secret that is filled in at deploy is no JSON value yet.
-        if type(field.value) not in _JSON or (self.is_templated and field.is_open):
+        if type(field.value) not in _JSON:
             return
         sort = _sort_of(schema, name)
+        if self.is_templated and field.is_open:
+            if self.is_parsed_first:
+                yield from filled_too_late(field, sort)
+            return
         if name and schema.get("format") == "byte" and _is_bytes(field.value):
             return
-        if sort in _TYPES and type(field.value) not in _TYPES[sort][0]:
+        if sort in _TYPES and not is_of_sort(field, sort):
             yield refused(wrong_type(field, sort))
         elif isinstance(field.value, dict):
             yield from self._map(field, schema, name)
@@ -207,12 +213,27 @@ def doubted(finding: Finding) -> Finding:
     return replace(finding, severity="warning", message=finding.message.replace("would be refused", "may be refused"))
 
 
+def is_of_sort(field: Field, sort: str) -> bool:
+    return type(field.value) in _TYPES[sort][0]
+
+
 def wrong_type(field: Field, sort: str) -> Fault:
     _, expected, fix = _TYPES[sort]
     if sort == "string" and field.text:
         cause = ": YAML reads no, off, n, yes, on and y as false or true." if isinstance(field.value, bool) else "."
         fix = f"Put it in quotes{cause}"
     return must(field, f"be {expected}", fix)
+
+
+def filled_too_late(field: Field, sort: str) -> Iterator[Finding]:
+    """For a variable in a workflow, where its definition has a value of this sort."""
+    if sort in _TYPES and sort not in ("string", "IntOrString"):
+        message = (
+            f"`{name_of(field)}` must be {_TYPES[sort][1]}. "
+            "Argo reads it before it fills in variables, so the workflow is refused."
+        )
+        fix = "Write it out. A key of a pod or a container can take a variable in the template's `podSpecPatch`."
+        yield INVALID_FIELD.at(field, field.key, message, fix)
 
 
 def near_miss(field: Field, known: tuple[str, ...]) -> Finding | None:
