@@ -49,7 +49,8 @@ class Entry:
 
     def lock(self, objects: list[Json]) -> Json:
         """Each input has a digest of its own, so that a stale lock can say what has changed."""
-        return {"format": FORMAT, "digests": self._digests(objects), "objects": objects}
+        lock = {"format": FORMAT, "digests": self._digests(objects), "objects": objects}
+        return {"id": id_of(lock), **lock}
 
     def locked_objects(self, origin: Origin) -> list[Json]:
         try:
@@ -87,9 +88,19 @@ class Entry:
 
 
 def lock_id(lock_file: Path) -> str:
-    """Its id in git, so that the state alone leads to what was deployed."""
-    content = lock_file.read_bytes().replace(b"\r\n", b"\n")
+    return id_of(json.loads(lock_file.read_bytes()))
+
+
+def id_of(lock: Json) -> str:
+    """A formatter does not change it. Locks that hold none were deployed under git's id of their file."""
+    if "id" in lock:
+        return str(lock["id"])
+    content = as_written(lock).encode()
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def as_written(lock: Json) -> str:
+    return json.dumps(lock, indent=1) + "\n"
 
 
 def _contents(path: Path) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Fetches each chart or manifest, renders it with Helm, and writes its lock."""
 
 import hashlib
-import json
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import httpx2
 
-from components.charts.lock import Entry
+from components.charts.lock import Entry, as_written
 from components.charts.settings import with_secrets
 from foxcore.documents.origin import Origin
 from foxcore.documents.text_file import MAX_FILE_MIB, TextFile
@@ -40,14 +39,14 @@ def lock_entries(entries: Sequence[Entry], others: Sequence[Entry] = ()) -> Iter
             entry.lock_file.parent.mkdir(parents=True, exist_ok=True)
             if entry.settings.chart and not _is_current(entry):
                 shutil.copyfile(fetched[entry.name], entry.archive)
-            entry.lock_file.write_text(json.dumps(entry.lock(objects), indent=1) + "\n")
+            entry.lock_file.write_text(as_written(entry.lock(objects)))
             yield entry, objects
 
 
 def render_again(entry: Entry, others: Sequence[Entry]) -> None:
     """From the archive that it has, so nothing is fetched."""
     objects = _objects(entry, entry.archive, sorted(_kinds_defined(locked_objects(others))))
-    entry.lock_file.write_text(json.dumps(entry.lock(objects)))
+    entry.lock_file.write_text(as_written(entry.lock(objects)))
 
 
 def manifest_of(entry: Entry, values: Json, others: Sequence[Entry]) -> str:

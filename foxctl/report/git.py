@@ -30,6 +30,12 @@ class Repository:
     def blob(self, object_id: str) -> str:
         return _git(self.root, "cat-file", "blob", object_id)
 
+    def versions(self, pattern: str) -> list[str]:
+        """The id of each version that a file of this pattern has had in any commit, the newest first."""
+        changes = ("log", "--all", "--full-history", "-m", "--root", "--raw", "--no-abbrev", "--no-renames")
+        lines = _git(self.root, *changes, "--diff-filter=AM", "--format=", "--", f":(glob){pattern}").splitlines()
+        return list(dict.fromkeys(line.split()[3] for line in lines if line.startswith(":")))
+
     def is_ahead_of_head(self, commit: str) -> bool:
         return _git(self.root, "rev-list", "--max-count=1", commit, "--not", "HEAD", "--") != ""
 

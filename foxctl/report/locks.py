@@ -1,11 +1,13 @@
 """What a change to a release does to the objects of its chart. Each side's description leads to its lock."""
 
 import json
+import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from components.charts.lock import MARK, lock_id
+from components.charts.lock import MARK, id_of
 from foxcore.documents.origin import Origin
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json, Manifest, value_at
@@ -40,7 +42,7 @@ def with_objects(change: Change, project: Project) -> Change:
 def _objects(state: ResourceState, project: Project) -> dict[tuple[str, str], Json] | None:
     """By type and name. Hooks run and are deleted, so they are no part of the release."""
     with suppress(InputError, ValueError, LookupError):
-        bodies = json.loads(_lock(str(state.inputs.get("description")).removeprefix(MARK), project))["objects"]
+        bodies = _lock(str(state.inputs.get("description")).removeprefix(MARK), project)["objects"]
         return {
             (_type(body), Manifest(body, Origin("")).logical_name): body
             for body in bodies
@@ -49,11 +51,24 @@ def _objects(state: ResourceState, project: Project) -> dict[tuple[str, str], Js
     return None
 
 
-def _lock(wanted: str, project: Project) -> str:
-    for file in project.locks_dir.glob("*.json"):
-        if lock_id(file) == wanted:
-            return file.read_text(encoding="utf-8")
-    return Repository.holding(project.root).blob(wanted) if re.fullmatch("[0-9a-f]{40}", wanted) else ""
+def _lock(wanted: str, project: Project) -> Json:
+    """From the checkout, or else from git."""
+    if lock := _among((file.read_bytes() for file in project.locks_dir.glob("*.json")), wanted):
+        return lock
+    repository = Repository.holding(project.root)
+    if re.fullmatch("[0-9a-f]{40}", wanted):
+        with suppress(InputError):  # Only a lock that holds no id was deployed under git's.
+            return dict(json.loads(os.fsencode(repository.blob(wanted))))
+    versions = repository.versions(f"**/{project.locks_dir.parent.name}/*/*.json")
+    return _among((os.fsencode(repository.blob(each)) for each in versions), wanted)
+
+
+def _among(locks: Iterable[bytes], wanted: str) -> Json:
+    for content in locks:
+        with suppress(ValueError, TypeError):  # A damaged one was never deployed.
+            if id_of(lock := json.loads(content)) == wanted:
+                return dict(lock)
+    return {}
 
 
 def _type(body: Json) -> str:

@@ -1,12 +1,14 @@
 """Charts, from locks that are written here with no Helm. tests/e2e/test_charts.py has the real ones."""
 
 import json
+import subprocess
 from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 import yaml
 
+from components.charts.lock import lock_id
 from components.charts.spec import ChartsConcept
 from components.loader import load_config, load_platform
 from components.wiring import section_of, site_of
@@ -65,6 +67,20 @@ def test_the_release_is_the_locked_archive_with_its_secret_in_a_namespace_that_i
     assert resources["Namespace", "cache"].parent.endswith("::namespace")
     assert release.urn in resources["Workflows", "workflows"].dependencies
     assert ("Deployment", "cache/db") not in resources
+
+
+def test_a_formatter_does_not_change_the_release(locked):
+    project = locked({"db": [SERVER]}, db={"chart": CHART, "namespace": "cache"})
+    file, releases = project.locks_dir / "db.json", load_platform(project).releases
+    file.write_text(json.dumps(json.loads(file.read_text()), indent=4, sort_keys=True), newline="\r\n")
+    assert [each.description for each in load_platform(project).releases] == [each.description for each in releases]
+
+
+def test_a_lock_that_holds_no_id_keeps_the_one_that_git_gave_it(tmp_path):
+    (file := tmp_path / "db.json").write_text('{\n "objects": []\n}\n')
+    deployed = subprocess.check_output(["git", "hash-object", file], text=True).strip()
+    file.write_text('{"objects":[]}')
+    assert lock_id(file) == deployed
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from components.charts.lock import MARK, lock_id
+from components.charts.lock import MARK, as_written, lock_id
 from foxcore.project import Project
 from foxctl.replacement import HELM_RELEASE
 from foxctl.report.gather import with_charts
@@ -41,7 +41,7 @@ def upgrade(tmp_path):
     file.parent.mkdir(parents=True)
 
     def inputs(objects):
-        file.write_text(json.dumps({"objects": objects}))
+        file.write_text(as_written({"objects": objects}))
         return {"description": MARK + lock_id(file)}
 
     def upgrade(before, after, *, in_git=True, **state):
@@ -80,6 +80,29 @@ def test_an_upgrade_is_judged_by_its_objects(upgrade, before, after, level, word
     found = upgrade(before, after)
     assert [(risk.change.name, risk.level) for risk in found.risks] == [("Release/thing", level)]
     assert words in markdown(found)
+
+
+@pytest.mark.parametrize("known_by", ["its own id", "its content", "git's id"])
+def test_the_deployed_lock_is_found_in_an_earlier_commit_though_it_was_reformatted(tmp_path, known_by):
+    project = Project(tmp_path, "prod", tmp_path / "Pulumi.prod.yaml")
+    file = project.locks_dir / "db.json"
+    file.parent.mkdir(parents=True)
+
+    def git(*words):
+        return subprocess.check_output(
+            ["git", "-c", "user.name=a", "-c", "user.email=a@example.org", *words], cwd=tmp_path, text=True
+        )
+
+    def committed(objects):
+        lock = {"objects": objects} | ({"id": str(len(objects))} if known_by == "its own id" else {})
+        file.write_text(json.dumps(lock, indent=4), encoding="utf-8-sig")
+        git("add", ".")
+        git("commit", "--message=Lock")
+        return {"description": MARK + (git("hash-object", file).strip() if known_by == "git's id" else lock_id(file))}
+
+    git("init", "--quiet")
+    found = with_charts(review(step("update", HELM_RELEASE, committed([disk()]), committed([]))), project)
+    assert "its data is lost" in markdown(found)
 
 
 def test_new_objects_and_hooks_put_nothing_at_risk(upgrade):
