@@ -95,7 +95,7 @@ class ClusterSettings(Protected):
     allow_scaleway_ranges: bool = True
     """Adds Scaleway's own ranges to allowedIps, for nodes and runners whose address is not fixed."""
     csi_zone_label: bool = True
-    """Puts the CSI zone label on each pool with min 0, so that it can wake for a bound volume. Untried on Scaleway."""
+    """Puts the CSI zone label on each pool with min 0, so that it can wake for a bound volume."""
     autoscaler: AutoscalerSettings = section()
     """The cluster autoscaler."""
     network: NetworkSettings = section()
