@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from components.minio.spec import NAME as MINIO
+from components.workflows.shared.template import ARGO_API
 from foxcore.catalog.node_types import catalog, region_of
 from foxcore.errors import InputError, suggest
 from foxcore.objects.manifest import Json, map_at, without_empty
@@ -130,7 +131,6 @@ def _external(plan: Plan, cluster: Inventory, secrets: list[Live]) -> Json:
             {"name": live.name, "zone": volume and volume.zone, "accessMode": live.spec["accessModes"][0]}
         )
 
-    argo = "argoproj.io/v1alpha1"
     return without_empty(
         {
             "secrets": [each.name for each in wanted(secrets)],
@@ -138,7 +138,7 @@ def _external(plan: Plan, cluster: Inventory, secrets: list[Live]) -> Json:
             "serviceAccounts": names("v1", "serviceaccounts"),
             "claims": [claim(each) for each in wanted(list(cluster.claims.values()))],
             "storageClasses": [each.name for each in wanted(list(cluster.classes.values()))],
-            "templates": [*names(argo, "workflowtemplates"), *names(argo, "clusterworkflowtemplates")],
+            "templates": [*names(ARGO_API, "workflowtemplates"), *names(ARGO_API, "clusterworkflowtemplates")],
             "namespaces": others("Namespace", "v1", "namespaces"),
             "priorityClasses": others("PriorityClass", "scheduling.k8s.io/v1", "priorityclasses"),
             "runtimeClasses": others("RuntimeClass", "node.k8s.io/v1", "runtimeclasses"),

@@ -2,6 +2,7 @@
 
 from pydantic.alias_generators import to_camel
 
+from components.workflows.shared.template import ARGO_API
 from foxcore.errors import InputError
 from foxcore.objects.manifest import Json
 from foxctl.adoption.plan import Plan
@@ -16,7 +17,7 @@ def adopt_templates(plan: Plan, cluster: Inventory, earlier: Json) -> None:
     """`earlier` holds the settings of the stack that the project had, if any."""
     plan.settings["workflows"] = {"enabled": False}
     exportable = []
-    for live in (each for kind in _KINDS for each in cluster.all(Live, "argoproj.io/v1alpha1", kind)):
+    for live in (each for kind in _KINDS for each in cluster.all(Live, ARGO_API, kind)):
         elsewhere = live.namespace not in ("", plan.namespace) and f"it is outside the namespace {plan.namespace}"
         if problem := elsewhere or plan.why_not_exportable(live):
             plan.unmanaged[str(live)] = problem

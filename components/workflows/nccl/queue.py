@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from components.site import Site
 from foxcore.objects.manifest import Json, kube_object
 from foxcore.placement.pool import GPU, Pool
+from foxcore.rules.flavors import QUEUE_LABEL as QUEUE_LABEL
 
 KUEUE_API = "kueue.x-k8s.io/v1beta2"
-QUEUE_LABEL = "kueue.x-k8s.io/queue-name"
 
 
 def describe_queue(name: str, pools: Sequence[Pool], site: Site) -> list[Json]:

@@ -8,8 +8,8 @@ from components.site import Site
 from components.workflows.shared.parameters import Parameter
 from foxcore.documents.origin import Origin
 from foxcore.objects.manifest import Json, Manifest, kube_object, without_empty
+from foxcore.rules.accept.objects import ARGO_API as ARGO_API
 
-ARGO_API = "argoproj.io/v1alpha1"
 DESCRIPTION = "workflows.argoproj.io/description"
 PATTERNS = "foxhunt.io/parameter-patterns"
 """JSON: a regular expression for each parameter that has one."""
