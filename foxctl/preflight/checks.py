@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from http import HTTPStatus
 from itertools import groupby
 
 from components.cluster.quota import block_gb
@@ -15,7 +16,7 @@ from foxcore.rules.finding import listing
 from foxctl.checklist import Item
 from foxctl.live.scaleway_calls import ApiError
 from foxctl.preflight import cluster, key, nodes, quota
-from foxctl.preflight.inquiry import Inquiry, Outcome
+from foxctl.preflight.inquiry import Inquiry, NotAskedError, Outcome
 
 _OF_NODE_TYPES = {
     "node-type": nodes.offered,
@@ -24,6 +25,7 @@ _OF_NODE_TYPES = {
     "size": nodes.size,
     "price": nodes.price,
 }
+_DECISIVE = ("version", "control-plane", "node-type", "quota")
 _ONLY_WARNS = re.compile(r"/(availability|public-catalog|api-keys|groups|policies|rules|vpcs|volumes)\b")
 _ODD_ANSWER = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
 """The SDK raises the first four for an answer of another shape, and the last for a list that never ends."""
@@ -34,13 +36,18 @@ def run_checks(inquiry: Inquiry) -> list[Item]:
     for check, subject, run in _checks(inquiry):
         try:
             outcomes = list(run())
-        except ApiError as error:
-            outcomes = [Outcome("not checked", error.problem, error.fix)]
-        except _ODD_ANSWER as error:
-            problem = f"Scaleway's answer is not of the shape that foxctl knows ({type(error).__name__})."
-            outcomes = [Outcome("not checked", problem, "Check SCW_API_URL, and update foxhunt.")]
+        except (ApiError, *_ODD_ANSWER) as error:
+            reason = error if isinstance(error, ApiError) else _of_another_shape(error)
+            outcomes = [Outcome("not checked", reason.problem, reason.fix)]
+            if check in _DECISIVE and not (reason.status == HTTPStatus.FORBIDDEN or isinstance(reason, NotAskedError)):
+                inquiry.failures.append(reason)
         items += [Item(check, subject, *outcome) for outcome in outcomes]
     return items
+
+
+def _of_another_shape(error: Exception) -> ApiError:
+    problem = f"Scaleway's answer is not of the shape that foxctl knows ({type(error).__name__})."
+    return ApiError(problem, "Check SCW_API_URL, and update foxhunt.")
 
 
 def _checks(inquiry: Inquiry) -> Iterator[tuple[str, str, Callable[[], Iterator[Outcome]]]]:
@@ -90,10 +97,10 @@ def unknowable(inquiry: Inquiry) -> Iterator[Item]:
 
 
 def unanswered(inquiry: Inquiry) -> ApiError | None:
-    """Why the stack's chances are unknown: nothing was answered, or a question that could fail it was not for now."""
+    """Why the stack's chances are unknown: nothing was answered, or a question that could fail it was not."""
     calls = inquiry.calls
-    deciding = (error for error in calls.errors if error.is_transient and not _ONLY_WARNS.search(error.path))
-    return next(deciding if calls.successes else iter(calls.errors), None)
+    deciding = [error for error in calls.errors if error.is_transient and not _ONLY_WARNS.search(error.path)]
+    return next(iter([*deciding, *inquiry.failures] if calls.successes else calls.errors), None)
 
 
 def merged(items: Sequence[Item]) -> list[Item]:

@@ -67,9 +67,7 @@ def control_plane(inquiry: Inquiry) -> Iterator[Outcome]:
     listed, is_new = offered.get(wanted), not cluster or cluster.type_ != wanted
     most = sum(pool.max_nodes for pool in inquiry.platform.pools.values())
     fix = f"Choose cluster.type from {listing([name for name in offered if name.startswith('kapsule')], 'or')}."
-    if not offered:
-        yield Outcome("not checked", "Scaleway lists no control plane.")
-    elif not listed:
+    if not listed:
         yield Outcome("fail" if is_new else "warn", f"Scaleway does not offer it in {inquiry.region}.", fix)
     elif is_new and str(listed.availability) != "available":
         yield Outcome("warn", f"Scaleway gives its stock as {listed.availability}.", f"Wait. Or: {fix}")

@@ -33,6 +33,10 @@ class Outcome(NamedTuple):
     fix: str = ""
 
 
+class NotAskedError(ApiError):
+    """The settings do not say enough to put the question."""
+
+
 def _once(method: Method) -> Method:
     """Remembers a refusal too, so that it is not waited for again."""
 
@@ -53,6 +57,8 @@ def _once(method: Method) -> Method:
 class Inquiry:
     def __init__(self, platform: Platform, client: Client) -> None:
         self.platform, self.settings, self.region = platform, platform.settings, platform.cluster.region
+        self.failures: list[ApiError] = []
+        """What kept a decisive check from its verdict, other than the key's rights and the settings."""
         self._answers: dict[tuple[str, ...], Any] = {}
         self._defaults = client
         # The SDK would narrow each list to the default project, and quota is shared by the whole organization.
@@ -71,7 +77,7 @@ class Inquiry:
 
     def organization(self) -> str:
         if not self._defaults.default_organization_id:
-            raise ApiError("The organization is not known.", "Set SCW_DEFAULT_ORGANIZATION_ID.")
+            raise NotAskedError("The organization is not known.", "Set SCW_DEFAULT_ORGANIZATION_ID.")
         return str(self._defaults.default_organization_id)
 
     @_once
@@ -93,7 +99,7 @@ class Inquiry:
                 return None
         if len(found := self.namesakes()) > 1:
             problem = f"{len(found)} clusters are named {found[0].name}, so the stack's own is not known."
-            raise ApiError(problem, "Rename the others, or set projectId.")
+            raise NotAskedError(problem, "Rename the others, or set projectId.")
         return next(iter(found), None)
 
     def known_cluster(self) -> Any:
@@ -155,7 +161,9 @@ class Inquiry:
         return list(found)
 
     def control_planes(self) -> list[Any]:
-        return list(self.calls.api(K8SV1API).list_cluster_types_all(region=self.region, page_size=PAGE))
+        if not (found := self.calls.api(K8SV1API).list_cluster_types_all(region=self.region, page_size=PAGE)):
+            raise ApiError(f"Scaleway lists no control plane in {self.region}.")
+        return list(found)
 
     @_once
     def registries(self) -> list[Any]:

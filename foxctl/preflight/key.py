@@ -61,25 +61,37 @@ def expiry(inquiry: Inquiry) -> Iterator[Outcome]:
 
 def rights(inquiry: Inquiry) -> Iterator[Outcome]:
     """Never a failure: no call gives a key's effective rights, and an organization's owner needs no policy."""
-    settings, granted = inquiry.settings, _permission_sets(inquiry)
-    needed = ["KubernetesFullAccess", "PrivateNetworksFullAccess", "VPCFullAccess"]
-    needed += ["ObjectStorageFullAccess"] if settings.backup.enabled and not settings.backup.endpoint else []
-    needed += ["ContainerRegistryFullAccess"] if settings.registry.enabled else []
-    if "AllProductsFullAccess" in granted:
-        granted |= set(needed)
-    needed += ["IAMManager"] if settings.registry.enabled else []
-    if not (lacking := [name for name in needed if name not in granted]):
-        yield Outcome("pass", f"The key's policies cover {listing(needed)}.")
-    elif inquiry.key().user_id and not granted:
+    rules, needs = _rules(inquiry), dict(_needs(inquiry))
+    if not (lacking := [words for words, need in needs.items() if not any(map(need, rules))]):
+        yield Outcome("pass", f"The key's policies cover {listing(needs, most=9)}.")
+    elif inquiry.key().user_id and not rules:
         yield Outcome(
             "not checked", "The key's user has no policy, which only the organization's owner can go without."
         )
     else:
-        fix = "Add that to a policy of the key's application or user, for the stack's project."
-        yield Outcome("warn", f"No policy gives the key {listing(lacking, 'or')}, which `up` can need.", fix)
+        fix = "Add that to a policy of the key's application or user."
+        yield Outcome("warn", f"No policy gives the key {listing(lacking, 'or', most=9)}, which `up` can need.", fix)
 
 
-def _permission_sets(inquiry: Inquiry) -> set[str]:
+def _needs(inquiry: Inquiry) -> Iterator[tuple[str, Callable[[Any], bool]]]:
+    """In words, each with the test of a rule that meets it."""
+    registry, backup = inquiry.settings.registry, inquiry.settings.backup
+    makes_a_bucket = backup.enabled and not backup.endpoint
+    for product in ("Kubernetes", "PrivateNetworks", "VPC", *(["ContainerRegistry"] if registry.enabled else [])):
+        yield f"{product}FullAccess", partial(_opens, product, inquiry.project())
+    if makes_a_bucket:  # No rule can name a project that the stack has yet to make.
+        where = f"the project {backup.project_id}" if backup.project_id else "every project"
+        yield f"ObjectStorageFullAccess in {where}", partial(_opens, "ObjectStorage", backup.project_id)
+    if registry.enabled or makes_a_bucket:
+        yield "IAMManager", lambda rule: "IAMManager" in rule.permission_set_names
+
+
+def _opens(product: str, project: str | None, rule: Any) -> bool:
+    is_named = bool({f"{product}FullAccess", "AllProductsFullAccess"} & {*rule.permission_set_names})
+    return is_named and (not rule.project_ids or project in rule.project_ids)
+
+
+def _rules(inquiry: Inquiry) -> list[Any]:
     key, iam = inquiry.key(), inquiry.calls.api(IamV1Alpha1API)
     everything = {"organization_id": inquiry.organization(), "page_size": PAGE}
     groups = [
@@ -95,5 +107,4 @@ def _permission_sets(inquiry: Inquiry) -> set[str]:
         if (policy.user_id or policy.application_id or policy.group_id) in holders
     ]
     rules = [rule for policy in policies for rule in iam.list_rules_all(policy_id=policy.id, page_size=PAGE)]
-    here = [rule for rule in rules if not rule.project_ids or inquiry.project() in rule.project_ids]
-    return {name for rule in here for name in rule.permission_set_names or []}
+    return [rule for rule in rules if rule.permission_set_names]

@@ -21,6 +21,7 @@ from tests.support.cli import foxctl
 from tests.support.stacks import PROD, prod_platform
 
 ZONE, L40S, SMALL = "fr-par-2", "L40S-1-48G", "PRO2-XS"
+OTHER = "00000000-0000-4000-8000-000000000002"
 
 
 class Scaleway:
@@ -94,6 +95,30 @@ def test_a_refusal_is_named_and_never_a_pass(scaleway, faults, flags, status, wo
     assert faults != {"/": 429} or len(scaleway.waits) == 6, "It gives up once two calls have failed."
 
 
+@pytest.mark.parametrize(
+    ("part", "answer", "status"),
+    [
+        ("/", {"total_count": 0}, 2),
+        ("/versions", {"versions": ["1.36"]}, 2),
+        ("/cluster-types", {"cluster_types": []}, 2),
+        ("/quota", None, 2),
+        ("/public-catalog", None, 0),
+    ],
+    ids=["all empty", "another shape", "an empty list", "unknown", "unknown, but never decisive"],
+)
+def test_an_answer_that_tells_nothing_is_no_success(scaleway, monkeypatch, part, answer, status):
+    respond, odd = api._respond, (200 if answer else 404, {}, answer)
+    monkeypatch.setattr(api, "_respond", lambda on, url, **key: odd if part in url.path else respond(on, url, **key))
+    result = preflight()
+    assert (result.status, "is not known" in result.stderr) == (status, bool(status))
+
+
+def test_with_no_organization_the_quota_is_not_checked_and_stops_nothing(scaleway):
+    inquiry = Inquiry(prod_platform(), replace(scaleway.client, default_organization_id=None))
+    fixes = {each.fix for each in checks.run_checks(inquiry) if each.check == "quota"}
+    assert (fixes, checks.unanswered(inquiry)) == ({"Set SCW_DEFAULT_ORGANIZATION_ID."}, None)
+
+
 def test_with_no_keys_nothing_is_asked(monkeypatch, tmp_path):
     monkeypatch.setenv("SCW_CONFIG_PATH", str(tmp_path / "none.yaml"))
     monkeypatch.setenv("SCW_API_URL", "http://127.0.0.1:0")
@@ -117,6 +142,31 @@ def test_rights_in_another_project_do_not_count(scaleway, monkeypatch):
     rule = {"permission_set_names": ["AllProductsFullAccess"], "project_ids": [str(uuid4())]}
     monkeypatch.setattr(offers, "rule", lambda _: rule)
     assert [each.verdict for each in scaleway.says("key", "rights")] == ["warn"]
+
+
+@pytest.mark.parametrize(
+    ("granted", "storage_in", "changes", "lacking"),
+    [
+        ([], None, {}, "IAMManager"),
+        (["IAMManager"], None, {}, None),
+        (["IAMManager"], [offers.PROJECT_ID], {}, "ObjectStorageFullAccess in every project"),
+        (["IAMManager"], [offers.PROJECT_ID], {"backup.projectId": OTHER}, f"FullAccess in the project {OTHER}"),
+        (["IAMManager"], [OTHER], {"backup.projectId": OTHER}, None),
+    ],
+)
+def test_the_backups_bucket_needs_rights_in_its_own_project(
+    scaleway, monkeypatch, granted, storage_in, changes, lacking
+):
+    rules = [
+        {"permission_set_names": ["KubernetesFullAccess", "PrivateNetworksFullAccess", "VPCFullAccess", *granted]},
+        {"permission_set_names": ["ObjectStorageFullAccess"], "project_ids": storage_in},
+    ]
+    respond, answer = api._respond, (200, {}, {"rules": rules, "total_count": 2})
+    monkeypatch.setattr(
+        api, "_respond", lambda on, url, **key: answer if "/rules" in url.path else respond(on, url, **key)
+    )
+    [item] = scaleway.says("key", "rights", {"backup.enabled": True} | changes)
+    assert item.verdict == ("warn" if lacking else "pass") and (lacking or "") in item.message
 
 
 def test_a_type_that_the_zone_lacks_fails_unless_its_pool_exists(scaleway):
