@@ -7,8 +7,9 @@ from foxctl.doctor.finding import Finding
 from foxctl.doctor.losses import LEFT_BEHIND, claim_key, find_losses, others_on_its_disk
 from foxctl.doctor.rebinding import leave_behind
 from foxctl.doctor.volume_move import is_on_a_copy_of
+from foxctl.live.disk_commands import erased
 from foxctl.live.objects import Volume
-from foxctl.shell import command, kubectl
+from foxctl.shell import kubectl
 
 
 def replaced_volumes(case: Case) -> Iterator[Finding]:
@@ -27,7 +28,7 @@ def _advice(volume: Volume, case: Case) -> tuple[str, list[str]]:
         advice = f"Its disk is also that of {user}, so do not erase it or set this volume to Delete."
         is_recorded_twice = bool(others_on_its_disk(volume, case))
         return (f"{advice} This removes only the spare record.", [forget]) if is_recorded_twice else (advice, [])
-    erase = [command("scw", "block", "volume", "delete", volume.disk, f"zone={volume.zone}"), forget]
+    erase = erased(volume)
     claim = case.cluster.claims.get(claim_key(volume))
     if claim and is_on_a_copy_of(volume, claim, case):
         return "Delete it only once you have checked the copy. Then the move's snapshots and bucket can go too.", erase

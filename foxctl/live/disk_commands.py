@@ -1,4 +1,4 @@
-"""The commands that keep a disk safe. Adoption and doctor both print them."""
+"""The commands that keep a disk safe, or erase it. Adoption, doctor and smoke print them."""
 
 from foxctl.live.account import Account, Disk, Snapshot
 from foxctl.live.objects import Volume
@@ -8,6 +8,11 @@ from foxctl.shell import command, compact, kubectl
 def retain(volume: Volume) -> str:
     patch = compact({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})
     return kubectl("patch", "pv", volume.name, f"--patch={patch}")
+
+
+def erased(volume: Volume) -> list[str]:
+    disk = command("scw", "block", "volume", "delete", volume.disk, f"zone={volume.zone}")
+    return [disk, kubectl("delete", "pv", volume.name)]
 
 
 def snapshot(account: Account | None, volume: Volume, name: str) -> str:

@@ -198,6 +198,11 @@ class LiveNode(Live):
         return self.has("Ready") and not self.spec.get("unschedulable")
 
     @property
+    def is_being_removed(self) -> bool:
+        """By the autoscaler, which need not cordon it."""
+        return any(each["key"] == "ToBeDeletedByClusterAutoscaler" for each in self.spec.get("taints") or [])
+
+    @property
     def gpus(self) -> int:
         """Those that it offers to pods: none until the driver runs."""
         return int(parse_quantity(self.status.get("allocatable", {}).get(GPU, "0")))

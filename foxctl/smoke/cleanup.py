@@ -7,9 +7,10 @@ from lightkube import ApiError
 
 from foxctl.checklist import Item
 from foxctl.live.connection import Connection
+from foxctl.live.disk_commands import erased
 from foxctl.live.inventory import Inventory, collection_path
-from foxctl.live.objects import Live
-from foxctl.shell import kubectl
+from foxctl.live.objects import Live, Volume
+from foxctl.shell import chained, kubectl
 from foxctl.smoke.jobs import PREFIX, RUN_LABEL
 
 _KINDS = {"jobs": "batch/v1", "pods": "v1", "persistentvolumeclaims": "v1", "storageclasses": "storage.k8s.io/v1"}
@@ -35,18 +36,24 @@ def clean_up(connection: Connection, run: str = "") -> Item:
     """The CSI driver deletes each volume, once it has deleted its disk."""
     deadline, subject = time.monotonic() + _SECONDS_TO_GO, "this run" if run else "earlier runs"
     while True:
+        fix = removal_by_hand(run)
         try:
             _delete(connection, run)
             if not (left := remains(Inventory(connection), run)):
                 return Item("cleanup", subject, "pass", "No pod, claim or scratch disk is left.")
             problem = f"Still there: {', '.join(map(str, left))}."
+            if len(volumes := [each for each in left if isinstance(each, Volume) and each.disk]) == len(left):
+                fix = chained((line for volume in volumes for line in erased(volume)), "")
         except (ApiError, httpx2.TransportError) as error:
             problem = f"The cluster answered: {error}"
             deadline = deadline if is_transient(error) else 0
         if time.monotonic() >= deadline:
-            by_hand = kubectl("delete", ",".join(_KINDS), "--all-namespaces", f"--selector={_selector(run)}")
-            return Item("cleanup", subject, "fail", problem, by_hand)
+            return Item("cleanup", subject, "fail", problem, fix)
         time.sleep(SECONDS_BETWEEN_LOOKS)
+
+
+def removal_by_hand(run: str) -> str:
+    return kubectl("delete", ",".join(_KINDS), "--all-namespaces", f"--selector={_selector(run)}")
 
 
 def _delete(connection: Connection, run: str) -> None:

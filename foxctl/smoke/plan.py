@@ -25,6 +25,12 @@ class Visit:
     is_empty: bool
     with_gpu: bool
     """False too if other pods hold every GPU. The test does not wait for them, or add a node beside them."""
+    is_closed: bool = False
+    """It has nodes, and none takes a pod."""
+
+    @property
+    def adds_a_node(self) -> bool:
+        return self.is_empty or self.is_closed
 
 
 @dataclass
@@ -45,11 +51,11 @@ class Plan:
 
     @property
     def new_nodes_go(self) -> bool:
-        return any(visit.is_empty for visit in self.visits) and self.platform.billing.idle_seconds is not None
+        return any(visit.adds_a_node for visit in self.visits) and self.platform.billing.idle_seconds is not None
 
     def cost(self) -> Iterator[str]:
         rates, idle = Rates(self.platform), self.platform.billing.idle_seconds
-        woken = [visit.pool for visit in self.visits if visit.is_empty]
+        woken = [visit.pool for visit in self.visits if visit.adds_a_node]
         for pool in woken:
             yield f"Wakes {pool.name}: one {pool.node_type.name}, at {rates.node(pool)} an hour."
         lasts = self.seconds + (idle or 0)
@@ -87,9 +93,11 @@ def make_plan(platform: Platform, pools: list[Pool], cluster: Inventory, seconds
             fix = f"Once another pool's node has gone, run: foxctl smoke --pool {pool.name}"
             plan.left_out.append(Item("wake", pool.name, "not checked", message, fix))
         else:
-            in_use[node_type] += not nodes
-            is_taken = bool(nodes) and all(_has_no_gpu_left(node, cluster) for node in nodes)
-            plan.visits.append(Visit(pool, not nodes, with_gpu=bool(pool.node_type.gpus) and not is_taken))
+            open_nodes = [node for node in nodes if node.is_usable and not node.is_being_removed]
+            in_use[node_type] += not open_nodes
+            is_taken = bool(open_nodes) and all(_has_no_gpu_left(node, cluster) for node in open_nodes)
+            with_gpu = bool(pool.node_type.gpus) and not is_taken
+            plan.visits.append(Visit(pool, not nodes, with_gpu, is_closed=bool(nodes) and not open_nodes))
             plan.classes[pool.zone] = cluster.classes[name].body
     return plan
 

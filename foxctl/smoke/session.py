@@ -14,8 +14,9 @@ from foxcore.errors import InputError
 from foxcore.placement.pool import Pool
 from foxctl.checklist import Item, exit_code, print_checklist
 from foxctl.console import EXIT_NO, progress
+from foxctl.live.connection import Connection
 from foxctl.live.inventory import Inventory
-from foxctl.smoke.cleanup import clean_up, remains
+from foxctl.smoke.cleanup import clean_up, remains, removal_by_hand
 from foxctl.smoke.plan import make_plan
 from foxctl.smoke.running import Run
 from foxctl.target import Target
@@ -50,17 +51,26 @@ def smoke_test(platform: Platform, pools: list[Pool], target: Target, seconds: i
             try:
                 items = Run(plan, name, connection, target).to_its_end(lambda: bool(signals))
             finally:
-                with suppress(OSError):  # The terminal may have gone.
-                    progress("Cleaning up.")
-                after = clean_up(connection, name)
-                if sys.exception() and after.fix:
-                    progress(f"It could not clean up. The next smoke test does, and so does: {after.fix}")
+                after = _cleaned_up(connection, name)
     notes = ["The autoscaler removes the new nodes once they are idle."] if plan.new_nodes_go else []
     if target.simulated:
         items, notes = list(map(_in_a_sandbox, items)), [*notes, _SIMULATED]
     items += [*before, after]
     print_checklist(items, notes, as_json=as_json)
     return 128 + signals[0] if signals else exit_code(items)
+
+
+def _cleaned_up(connection: Connection, name: str) -> Item:
+    with suppress(OSError):  # The terminal may have gone.
+        progress("Cleaning up.")
+    try:
+        item = clean_up(connection, name)
+    except KeyboardInterrupt:
+        progress(f"The cleanup was cut short. The next smoke test finishes it, and so does: {removal_by_hand(name)}")
+        raise
+    if sys.exception() and item.fix:  # No checklist will be printed.
+        progress(f"It could not clean up. {item.message} Run: {item.fix}")
+    return item
 
 
 def _is_agreed() -> bool:

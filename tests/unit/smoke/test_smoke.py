@@ -2,9 +2,12 @@
 
 import os
 import shutil
+import signal
 import subprocess
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -15,6 +18,7 @@ from foxcore.placement.pool import GPU
 from foxcore.rules.check import check
 from foxcore.rules.survey import Survey
 from foxctl.live.objects import LiveNode, Pod
+from foxctl.smoke import cleanup, session
 from foxctl.smoke.allocatable import compare_allocatable, room_on
 from foxctl.smoke.images import Images, Pull
 from foxctl.smoke.jobs import DONE, Jobs
@@ -23,7 +27,7 @@ from foxctl.smoke.running import trials_of
 from foxctl.smoke.sighting import Sighting
 from foxctl.smoke.verdicts import judge_minio, judge_node, judge_pull
 from tests.support.cli import foxctl
-from tests.support.live import cluster_of, node, pod
+from tests.support.live import StandInApi, bound_claim, cluster_of, node, pod, uuid
 from tests.support.stacks import find, prod_platform, write_project
 
 prod = cache(prod_platform)
@@ -90,6 +94,41 @@ def test_the_cost_is_that_of_the_empty_pools_until_their_nodes_go():
     lines = list(plan_for(platform, node("ci-compile"), node("ci-compile-hm"), gpu_node()).cost())
     assert lines[0] == "Wakes ci-training-l40s: one L40S-1-48G, at €3.03 an hour."
     assert len(lines) == 3 and lines[2].endswith("€2.02.")  # 40 minutes.
+
+
+@pytest.mark.parametrize(
+    "spec", [{"unschedulable": True}, {"taints": [{"key": "ToBeDeletedByClusterAutoscaler", "effect": "NoSchedule"}]}]
+)
+def test_a_node_that_takes_no_pod_does_not_hide_the_cost_of_a_new_one(spec):
+    plan = plan_for(prod(), node("ci-compile", **spec), node("ci-compile-hm"))
+    woken = [line.split()[1] for line in plan.cost() if line.startswith("Wakes")]
+    assert woken == ["ci-compile:", "ci-training:", "ci-training-l40s:"]
+
+
+def test_a_disk_that_stays_is_named_with_the_way_to_remove_it(monkeypatch):
+    monkeypatch.setattr(cleanup, "_SECONDS_TO_GO", 0)
+    _, volume = bound_claim("scratch")
+    volume["spec"]["storageClassName"] = "foxctl-smoke-test-fr-par-2"
+    item = cleanup.clean_up(StandInApi([volume]), "test")
+    assert item.verdict == "fail" and "pv-scratch" in item.message
+    assert f"scw block volume delete {uuid('scratch')} zone=fr-par-2" in item.fix and "delete jobs" not in item.fix
+
+
+def test_a_cleanup_that_is_cut_short_says_how_to_finish_it(monkeypatch, capsys):
+    def interrupted(*_):
+        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(cleanup, "_delete", interrupted)
+    monkeypatch.setattr(session, "Run", lambda *_: SimpleNamespace(to_its_end=lambda _: []))
+    target = SimpleNamespace(simulated=False, connect=lambda: nullcontext(StandInApi([])))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            session.smoke_test(prod(), [], target, 60, yes=True, as_json=False)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert "kubectl delete jobs,pods" in capsys.readouterr().err
 
 
 def test_it_keeps_to_the_quota_and_waits_for_no_gpu_that_is_in_use():
