@@ -15,12 +15,14 @@ from foxctl.sandbox.runtime.runtime import ROLE, pod_folder
 from foxctl.sandbox.simulation.controls import Outcome
 from foxctl.sandbox.simulation.kubelet_server import LOG_LABEL
 from foxctl.smoke.jobs import RUN_LABEL
+from tests.support.live import pod_spec
 from tests.support.rehearsal import Operator
 from tests.support.sandbox import FOXCTL, succeeded, wait_until
 from tests.support.storage import MINIO_CLAIM, files_of, minio_of, only_storage
 
 MODEL = Random(0).randbytes(3 * 2**20)
 MIRROR = {"endpoint": "https://s3.example.org", "bucket": "mirror", "secret": "mirror", "buckets": ["foxhunt-models"]}
+THEIR_CLAIMS = [{"name": "theirs", "zone": "fr-par-2"}, {"name": "shared", "accessMode": "ReadWriteMany"}]
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +32,7 @@ def bench(sandbox):
     sandbox.edit(
         {"minio.backup": MIRROR, "external.secrets": [{"name": "mirror", "keys": ["access-key", "secret-key"]}]}
     )
+    sandbox.edit({"external.claims": THEIR_CLAIMS})
     done = sandbox.foxctl("sandbox", "up")
     assert done.returncode == 0, done.stdout + done.stderr
     minio_of(sandbox).put("foxhunt-models", "model.bin", MODEL)
@@ -59,6 +62,12 @@ def test_status_says_which_pods_run_and_where_the_files_are(bench):
     assert [row[-3:] for row in rows if row[:1] == [f"foxhunt/{server_pod(bench)['metadata']['name']}"]] == [
         ["Running", "as", "processes"]
     ]
+
+
+def test_a_pod_can_mount_the_stand_ins_of_external_claims(bench):
+    spec = pod_spec("platform", claims=[each["name"] for each in THEIR_CLAIMS], cpu="10m")
+    bench.kubectl("create", "--filename=-", stdin=json.dumps(kube_object("v1", "Pod", "user", "foxhunt", spec=spec)))
+    wait_until(lambda: bench.get("pod", "user")["status"]["phase"] == "Running")
 
 
 def test_exec_has_the_containers_variables_and_mounts_and_its_exit_status(bench):
