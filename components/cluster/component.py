@@ -40,7 +40,7 @@ _POOL_FIELDS_LEFT_ALONE = [
     *("securityGroupId", "startupTaints", "upgradePolicy"),
 ]
 # Given no version, the provider ends each update of a pool with an upgrade, which drains it and which no preview shows,
-# if the state has an older version than the cluster. Empty text counts as given, and never as a change.
+# if the state has an older version than the cluster. Empty text should count as given, and not as a change.
 _NO_UPGRADE = ""
 # An upgrade waits for every node of every pool, and by default the provider gives that 15 minutes.
 _CLUSTER_TIMEOUTS = pulumi.CustomTimeouts(update="2h")
