@@ -13,7 +13,7 @@ from pulumi_kubernetes.helm import v3 as helm
 from components.concept import Args
 from components.run import as_run_error, calling_line, this_run
 from foxcore.design import Design
-from foxcore.objects.manifest import Lifecycle, Manifest, SecretRef
+from foxcore.objects.manifest import Manifest, SecretRef
 from foxcore.objects.stages import Stage, stage_of
 from foxcore.parts.bundle import Bundle, HelmRelease, Part
 from foxcore.settings.mistakes import SettingsError
@@ -82,8 +82,8 @@ def component_token(name: str) -> str:
 
 def pulumi_names(bundle: Bundle | Design) -> set[tuple[str, str]]:
     """The type and name of each resource that it becomes."""
-    objects = {(type_token(manifest), manifest.logical_name) for manifest in bundle.manifests}
-    return objects | {("kubernetes:helm.sh/v3:Release", release.logical_name) for release in bundle.releases}
+    items: list[Manifest | HelmRelease] = [*bundle.manifests, *bundle.releases]
+    return {(type_token(item), item.logical_name) for item in items}
 
 
 def _described(args: Args) -> tuple[Part, Secrets]:
@@ -120,32 +120,36 @@ def declare_bundle(bundle: Bundle, secrets: Secrets, parent: pulumi.Resource) ->
     declared: list[pulumi.CustomResource] = []
     previous: list[pulumi.CustomResource] = []
     for stage in sorted(stages):
-        previous = [_declare(item, secrets, _options(item.lifecycle, parent, previous)) for item in stages[stage]]
+        previous = [_declare(item, secrets, _options(item, parent, previous)) for item in stages[stage]]
         declared += previous
     return declared
 
 
-def type_token(manifest: Manifest) -> str:
+def type_token(manifest: Manifest | HelmRelease) -> str:
+    if isinstance(manifest, HelmRelease):
+        return "kubernetes:helm.sh/v3:Release"
     group = "" if "/" in manifest.api_version else "core/"
     return f"kubernetes:{group}{manifest.api_version}:{manifest.kind}"
 
 
 def _options(
-    lifecycle: Lifecycle, parent: pulumi.Resource, after: list[pulumi.CustomResource]
+    item: Manifest | HelmRelease, parent: pulumi.Resource, after: list[pulumi.CustomResource]
 ) -> pulumi.ResourceOptions:
+    lifecycle = item.lifecycle
     return pulumi.ResourceOptions(
         parent=parent,
         depends_on=after,
         protect=lifecycle.protect,
         import_=lifecycle.import_id,
         ignore_changes=list(lifecycle.ignore_changes),
-        aliases=[pulumi.Alias(parent=_any_component(name)) for name in lifecycle.aliases] or None,
+        aliases=[_urn_under(component, item) for component in lifecycle.aliases] or None,
     )
 
 
-def _any_component(name: str) -> str:
-    """A child's URN has its parent's type, and not its parent's name."""
-    return f"urn:pulumi:{pulumi.get_stack()}::{pulumi.get_project()}::{component_token(name)}::any"
+def _urn_under(component: str, item: Manifest | HelmRelease) -> str:
+    """Written out, since the SDK takes several times as long to work it out from an Alias."""
+    types = f"{component_token(component)}${type_token(item)}"
+    return f"urn:pulumi:{pulumi.get_stack()}::{pulumi.get_project()}::{types}::{item.logical_name}"
 
 
 def _declare(item: Manifest | HelmRelease, secrets: Secrets, options: pulumi.ResourceOptions) -> pulumi.CustomResource:

@@ -125,28 +125,17 @@ options:
   ignoreChanges:
   - spec.volumeName
   aliases:
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows::any
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:core/v1:PersistentVolumeClaim::foxhunt/notebooks
 dependencies:
 - foxhunt:index:Storage$kubernetes:core/v1:PersistentVolume::disk-55555555-5555-5555-5555-555555555555
 inputs:

@@ -4,28 +4,17 @@ options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
   importId: foxhunt/team-settings
   aliases:
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows::any
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/team-settings
 dependencies: []
 inputs:
   apiVersion: v1

@@ -3,28 +3,17 @@ urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests$kubernetes:apps/v1:De
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
   aliases:
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows::any
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets$kubernetes:apps/v1:Deployment::foxhunt/notebook
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:apps/v1:Deployment::foxhunt/notebook
 dependencies: []
 inputs:
   apiVersion: apps/v1

@@ -3,28 +3,17 @@ urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:argoproj.io/v1
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
   aliases:
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets::any
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets$kubernetes:argoproj.io/v1alpha1:ClusterWorkflowTemplate::tidy
 dependencies:
 - foxhunt:index:Workflows$kubernetes:core/v1:ConfigMap::foxhunt/gds-benchmark-sql
 - foxhunt:index:Workflows$kubernetes:core/v1:Secret::foxhunt/git-key
@@ -3601,28 +3590,17 @@ urn: urn:pulumi:prod::foxhunt::foxhunt:index:Workflows$kubernetes:core/v1:Servic
 options:
   provider: urn:pulumi:prod::foxhunt::foxhunt:index:Cluster$pulumi:providers:kubernetes::kubernetes::04da6b54-80e4-46f7-96ec-b56ff0331ba9
   aliases:
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests::any
-  - spec:
-      parentUrn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets::any
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Argo$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Backup$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Chart$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Minio$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Monitoring$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Namespace$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Registry$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Runner$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:Storage$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamManifests$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
+  - urn: urn:pulumi:prod::foxhunt::foxhunt:index:TeamSecrets$kubernetes:core/v1:ServiceAccount::foxhunt/nccl-test
 dependencies: []
 inputs:
   apiVersion: v1
