@@ -95,7 +95,7 @@ class _Server:
         # With another store at hand, a bucket may be that one's.
         if not ours or any(call.address.scheme == "https" for call in calls if call not in ours):
             return
-        variables = (variable for container in pod.containers for variable in container["env"])
+        variables = (variable for container in pod.containers for variable in container["env"].having("valueFrom"))
         roles = {self._role(each["valueFrom"]["secretKeyRef"], pod.namespace) for each in variables} - {None}
         if not roles or ROOT in roles:
             return

@@ -51,11 +51,15 @@ def workflow_spec(body: Field) -> Field:
 
 
 def steps_of(template: Field) -> list[Field]:
+    if "steps" not in template and "dag" not in template:
+        return []
     return [*(step for stage in template["steps"] for step in stage), *template["dag"]["tasks"]]
 
 
 def hooks_of(holder: Field) -> dict[str, Field]:
     """The hooks of a workflow or a step, each in the form of a step. `onExit` is the hook named exit."""
+    if "hooks" not in holder and "onExit" not in holder:
+        return {}
     on_exit = {"exit": holder["onExit"].holding({"template": holder["onExit"]})} if holder["onExit"] else {}
     return holder["hooks"].entries() | on_exit
 

@@ -53,8 +53,10 @@ class Scope:
         if isinstance(field.value, dict):
             filled = {}
             for key, inner in field.value.items():
-                is_plain = type(inner) is str and "{{" not in inner and "{{" not in key
-                filled[self._key(key, field)] = inner if is_plain else self.fill(field[key])
+                if "{{" in key:
+                    filled[self.fill(field.holding(key)).text] = self.fill(field[key])
+                else:
+                    filled[key] = inner if type(inner) is str and "{{" not in inner else self.fill(field[key])
             return field.holding(filled)
         if isinstance(field.value, list):
             return field.holding([self.fill(item) for item in field])
@@ -70,9 +72,6 @@ class Scope:
             return tag[0] if text is None or room < 0 else text
 
         return Field(TAG.sub(replace, field.value), field.source, field.path, tuple(given))
-
-    def _key(self, key: str, field: Field) -> str:
-        return self.fill(field.holding(key)).text if "{{" in key else key
 
     def _text_of(self, tag: str, given: list[Field]) -> str | None:
         def use(name: str) -> Field | None:

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from foxcore.documents.origin import KeyPath, Origin
@@ -27,20 +28,25 @@ class EmbeddedError(ValueError):
 
 def embedded_yaml(text: Field) -> Field:
     """The first document in `text`. Variables that are still open stay as they are, quoted or not."""
+    try:
+        data, lines = _first_document(text.text)
+    except YamlError as error:
+        raise EmbeddedError(text, error.line, error.cause) from None
+    return text.holding(None) if data is None else _placed(data, lines, text)
+
+
+@lru_cache(maxsize=256)
+def _first_document(text: str) -> tuple[Any, Mapping[KeyPath, int]]:
+    """A patch is read again for each pod that it goes into."""
     tags: list[str] = []
 
     def mask(tag: re.Match[str]) -> str:
         tags.append(tag[0])
         return f"{_MASK}{len(tags) - 1}{_MASK}"
 
-    try:
-        documents = parse_yaml(TAG.sub(mask, text.text.replace(_MASK, "")), text.location.file)
-    except YamlError as error:
-        raise EmbeddedError(text, error.line, error.cause) from None
-    if not documents:
-        return text.holding(None)
-    data = _unmask(documents[0].data, tags) if tags else documents[0].data
-    return _placed(data, documents[0].origin.lines, text)
+    for document in parse_yaml(TAG.sub(mask, text.replace(_MASK, "")), ""):
+        return _unmask(document.data, tags) if tags else document.data, document.origin.lines
+    return None, {}
 
 
 def embedded_toml(text: Field) -> Field:

@@ -67,7 +67,8 @@ class Field:
         """The items of a list."""
         if not isinstance(self.value, list):
             return _NO_ITEMS
-        return iter([self._child(index, item) for index, item in enumerate(self.value)])
+        source, path = self.source, self.path
+        return iter([v if type(v) is Field else Field(v, source, (*path, i)) for i, v in enumerate(self.value)])
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -81,12 +82,18 @@ class Field:
             return {}
         return {key: self[key] for key in self.value}
 
+    def having(self, key: str) -> list["Field"]:
+        """The items of a list that are maps with this key."""
+        items = enumerate(self.value) if isinstance(self.value, list) else ()
+        held = ((i, v) for i, v in items if isinstance(v, (dict, Field)) and key in v)
+        return [v if type(v) is Field else Field(v, self.source, (*self.path, i)) for i, v in held]
+
     def walk(self) -> Iterator["Field"]:
         """This value and every value inside it."""
         pending = [self]
         while pending:
             yield (field := pending.pop())
-            if isinstance(field.value, dict | list):
+            if isinstance(field.value, (dict, list)):
                 pending += reversed([*field.entries().values(), *field])
 
     def find(self, *keys: str, text: Callable[[str], object] | None = None) -> Iterator["Field"]:
@@ -136,7 +143,8 @@ class Field:
         return self.holding(None)
 
     def only(self, *keys: str) -> "Field":
-        return self.holding({key: self[key] for key in keys if key in self})
+        held = self.value if isinstance(self.value, dict) else ()
+        return self.holding({key: self[key] for key in keys if key in held})
 
     def plain(self) -> Any:
         if isinstance(self.value, dict):
@@ -179,7 +187,7 @@ class Field:
     @property
     def is_partly_open(self) -> bool:
         """Whether it or any value inside it is."""
-        return any(each.is_open for each in self.tagged())
+        return bool(self.value) and any(each.is_open for each in self.tagged())
 
     @property
     def location(self) -> Location:
@@ -205,6 +213,3 @@ class Field:
         if (first := lines.get((*self.path, FIRST_LINE))) is None:
             return self.location
         return Location(self.source.origin.file, lines.get((*self.path, FIRST_LINE, number), first + number - 1))
-
-    def _child(self, key: str | int, value: Any) -> "Field":
-        return value if type(value) is Field else Field(value, self.source, (*self.path, key))

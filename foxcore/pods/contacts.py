@@ -82,7 +82,7 @@ NO_CONTACTS = Contacts()
 
 def mentions_in(spec: Field) -> Iterator[Mention]:
     for container in (*spec["initContainers"], *spec["containers"]):
-        for variable in container["env"]:
+        for variable in container["env"].having("value"):
             if (value := variable["value"]) and may_name_a_place(value.text, variable["name"].text):
                 yield Mention(value, variable["name"].text)
         words = (*container["command"], *container["args"], container["source"])

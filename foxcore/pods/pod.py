@@ -97,6 +97,13 @@ class Pod:
     @property
     def references(self) -> Iterator[Reference]:
         """What must exist before the pod can start."""
+        return iter(self._references)
+
+    @cached_property
+    def _references(self) -> list[Reference]:
+        return list(self._find_references())
+
+    def _find_references(self) -> Iterator[Reference]:
         yield from self.also_needs
         yield Reference("ServiceAccount", self.spec["serviceAccountName"] or self.spec["serviceAccount"])
         yield Reference("PriorityClass", self.spec["priorityClassName"])
@@ -114,7 +121,7 @@ class Pod:
             for source in container["envFrom"]:
                 yield from _required("Secret", source["secretRef"])
                 yield from _required("ConfigMap", source["configMapRef"])
-            for source in (variable["valueFrom"] for variable in container["env"]):
+            for source in (variable["valueFrom"] for variable in container["env"].having("valueFrom")):
                 yield from _required("Secret", source["secretKeyRef"])
                 yield from _required("ConfigMap", source["configMapKeyRef"])
 
@@ -188,7 +195,7 @@ def _container_essentials(container: Field) -> Field:
         for key in ("volumeMounts", "volumeDevices")
         if key in container
     }
-    return kept.updated({"env": [each.only("name", "valueFrom") for each in container["env"] if "valueFrom" in each]})
+    return kept.updated({"env": [each.only("name", "valueFrom") for each in container["env"].having("valueFrom")]})
 
 
 def _required_affinity(affinity: Field) -> Field:

@@ -65,7 +65,12 @@ def _parse(text: str) -> Fraction | None:
 
 def _in_thousandths(quantities: Mapping[str, Field]) -> Counter[str]:
     """The API server rounds each quantity up to a thousandth, and the scheduler rounds their sum."""
-    return Counter({name: math.ceil((quantity(field) or 0) * 1000) for name, field in quantities.items()})
+    return Counter({name: _thousandths(field.text) for name, field in quantities.items()})
+
+
+@lru_cache(maxsize=1024)
+def _thousandths(text: str) -> int:
+    return math.ceil((_parse(text) or 0) * 1000)
 
 
 def _in_units(thousandths: Mapping[str, int]) -> dict[str, int]:

@@ -112,7 +112,7 @@ def _in_data(body: Field) -> Iterator[Finding]:
 
 def _in_variables(body: Field) -> Iterator[Finding]:
     for variables in body.find("env", "parameters"):
-        for variable in variables:
+        for variable in variables.having("value"):
             name = variable["name"].text
             # A parameter that is called a secret usually holds a Secret's name.
             names_one = variables.key == "parameters" and name.lower().endswith("secret")

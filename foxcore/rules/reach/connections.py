@@ -87,6 +87,7 @@ def connections_get_through(survey: Survey) -> Iterator[Finding]:
         namespace, _, name = listed.rpartition("/")
         trusted.add((namespace or survey.namespace, name))
     obstacles = list(_obstacles_to_results(survey, network))
+    passages: dict[tuple[Pod, Address], dict[str, Passage]] = {}
     for call in calls:
         service = network.service_at(call.address, call.pod.namespace)
         if service and service.forwards and call.address.port and not service.port(call.address.port):
@@ -94,7 +95,9 @@ def connections_get_through(survey: Survey) -> Iterator[Finding]:
             continue
         if not service and call.at.source.object in team:
             yield from _unknown_service(call, network, survey, trusted)
-        obstacles += _obstacles(call, service, network)
+        if (way := (call.pod, call.address)) not in passages:
+            passages[way] = _passages(call, service, network)
+        obstacles += [_Obstacle(call, to, each) for to, each in passages[way].items() if each.answer is not Answer.YES]
     yield from _folded(obstacles, team)
 
 
@@ -122,10 +125,11 @@ def _unknown_service(
         )
 
 
-def _obstacles(call: Call, service: Service | None, network: Network) -> Iterator[_Obstacle]:
+def _passages(call: Call, service: Service | None, network: Network) -> dict[str, Passage]:
+    """By destination."""
     pod, address = call.pod, call.address
     if address.host == "localhost" or address.host.replace(".", "").isdigit():
-        return
+        return {}
     passages = {}
     if network.isolating(pod, "egress"):
         dns = network.stranger_in("kube-system", {"k8s-app": "kube-dns"})
@@ -142,7 +146,7 @@ def _obstacles(call: Call, service: Service | None, network: Network) -> Iterato
         elif named != ("default", "kubernetes"):
             stranger = network.stranger_in(named[0] if named else pod.namespace)
             passages[address.host] = network.passage(pod, stranger, Port(None))
-    yield from (_Obstacle(call, to, passage) for to, passage in passages.items() if passage.answer is not Answer.YES)
+    return passages
 
 
 def _ports(call: Call, service: Service, server: Pod, network: Network) -> list[Port]:

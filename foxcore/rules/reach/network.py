@@ -113,7 +113,8 @@ class Network:
         yield from pod.contacts.mentions
         for container in pod.containers:
             sources = [(each["configMapRef"], "") for each in container["envFrom"]]
-            sources += [(each["valueFrom"]["configMapKeyRef"], each["name"].text) for each in container["env"]]
+            taken = container["env"].having("valueFrom")
+            sources += [(each["valueFrom"]["configMapKeyRef"], each["name"].text) for each in taken]
             for source, variable in (each for each in sources if each[0]):
                 if body := self._inventory.declared("ConfigMap", pod.namespace, source["name"].text):
                     values = {variable: body["data"][source["key"].text]} if variable else body["data"].entries()

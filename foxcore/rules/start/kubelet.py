@@ -49,12 +49,13 @@ _EXECUTOR = "Argo's executor"
 def sizes_have_a_unit(survey: Survey) -> Iterator[Finding]:
     for pod in survey.placed:
         for resources in (holder["resources"] for holder in (pod.spec, *pod.containers)):
+            limits, requests = resources["limits"], resources["requests"]
             for name, least in _LEAST_BYTES.items():
-                if _is_below(resources["limits"][name], least):
+                if name in limits and _is_below(limits[name], least):
                     outcome = "The container cannot start." if name == "memory" else "The pod would be evicted."
-                    yield _tiny(TINY_LIMIT, resources["limits"][name], outcome)
-                elif _is_below(resources["requests"][name], least):
-                    yield _tiny(TINY_REQUEST, resources["requests"][name], "The scheduler keeps no room for the pod.")
+                    yield _tiny(TINY_LIMIT, limits[name], outcome)
+                elif name in requests and _is_below(requests[name], least):
+                    yield _tiny(TINY_REQUEST, requests[name], "The scheduler keeps no room for the pod.")
         for size in (volume["emptyDir"]["sizeLimit"] for volume in pod.spec["volumes"]):
             if _is_below(size, _LEAST_BYTES["ephemeral-storage"]):
                 yield _tiny(TINY_LIMIT, size, "The volume can hold no file.")
@@ -72,6 +73,8 @@ def _tiny(rule: Rule, size: Field, outcome: str) -> Finding:
 
 def security_contexts_agree(survey: Survey) -> Iterator[Finding]:
     for pod in known_pods(survey):
+        if not any(holder["securityContext"] for holder in (pod.spec, *pod.containers)) and "hostUsers" not in pod.spec:
+            continue
         for container in pod.containers:
             who = container_name(container)
             for at, problem in _contradictions(pod, container):
