@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from foxcore.documents.origin import Origin
 from foxcore.objects.manifest import Manifest
@@ -48,6 +49,16 @@ class Billing:
     """How long a node can outlast its last pod. None if no node is ever removed."""
 
 
+class ScaleDown(NamedTuple):
+    """What keeps a node from the autoscaler. The defaults are its own."""
+
+    is_on: bool = True
+    lowest_priority: int = -10
+    """A pod below it wakes no node, and keeps none."""
+    busy_share: float = 0.5
+    """A node stays while pods request this much of it."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Design:
     parts: tuple[Part, ...]
@@ -61,8 +72,10 @@ class Design:
     strict: bool = False
     """Whether each warning is an error."""
     node_quota: Mapping[str, int] = field(default_factory=dict)
+    """How many nodes of each type the stack may run."""
     gpu_quota: Mapping[str, int] = field(default_factory=dict)
     """The same, under the older name that waivers may hold."""
+    scale_down: ScaleDown = field(default_factory=ScaleDown)
     image_registry: ImageRegistry | None = None
     team_values: tuple[HelmRelease, ...] = ()
     """Helm values files among the team's manifests. They are checked, and never deployed."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
+from foxcore.design import ScaleDown
 from foxcore.project import NAMESPACE
 from foxcore.settings.base import Count, Model, Name, matching, section
 from foxcore.settings.resource import KubernetesId, Protected, RegionalId
@@ -67,6 +68,11 @@ class AutoscalerSettings(Model):
     """Whether pools of one node type are kept at like sizes."""
     disable_scale_down: bool = False
     """Never remove a node."""
+
+    @property
+    def scale_down(self) -> ScaleDown:
+        cutoff, share = self.expendable_pods_priority_cutoff, self.scale_down_utilization_threshold
+        return ScaleDown(not self.disable_scale_down, cutoff, share)
 
     @property
     def idle_seconds(self) -> int | None:

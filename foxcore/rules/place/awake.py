@@ -22,9 +22,6 @@ PINNED_POOL = Rule(
 )
 
 _COSTLY_HOURLY_EUR = 0.5
-# The autoscaler's defaults.
-_LOWEST_PRIORITY_THAT_WAKES = -10
-_SHARE_THAT_KEEPS_A_NODE = 0.5
 
 
 @dataclass
@@ -63,7 +60,7 @@ def _services(survey: Survey) -> Iterator[Placed]:
     for pod, placed in survey.placed.items():
         if pod.lifetime == "service" and placed.landing.pools and count_of(pod) > 0:
             priority = priority_of(pod, survey)
-            if isinstance(priority, str) or priority >= _LOWEST_PRIORITY_THAT_WAKES:
+            if isinstance(priority, str) or priority >= survey.platform.scale_down.lowest_priority:
                 yield placed
 
 
@@ -111,9 +108,12 @@ def costly_pools_can_empty(survey: Survey) -> Iterator[Finding]:
 
 def _why_it_stays(placed: Placed, pools: list[Pool], survey: Survey) -> str:
     """The autoscaler moves any other pod off a node that it wants to remove."""
+    removes_nodes, _, share = survey.platform.scale_down
+    if not removes_nodes:
+        return ""  # The node stays with or without this pod.
     requests, nodes = dict(placed.demand.requests), (survey.pools.nodes[pool.name].allocatable for pool in pools)
-    if any(requests.get(key, 0) >= free[key] * _SHARE_THAT_KEEPS_A_NODE for free in nodes for key in ("cpu", "memory")):
-        return "requests half of it or more"
+    if any(requests.get(key, 0) >= free[key] * share for free in nodes for key in ("cpu", "memory")):
+        return f"requests {share:.0%} of it or more"
     [(key, refusal)] = NO_SCALE_DOWN.items()
     if placed.pod.annotations is not None and (safe := placed.pod.annotations[key].text) in (refusal, "true"):
         return "is marked as not safe to evict" if safe == refusal else ""

@@ -60,3 +60,20 @@ def test_a_held_gpu_costs_one_node_whether_or_not_the_minimum_says_so(least, cap
     assert (pool.idle.eur, pool.most.eur) == pytest.approx((L40S, 2 * L40S), abs=0.01)
     is_named = "by Deployment/it" in capsys.readouterr().out
     assert is_named == any(costly_pools_can_empty(survey)) == (least == 0)
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "team", "warning"),
+    [
+        ("expendablePodsPriorityCutoff", 1, service(container(gpus=1), **ON_GPUS), None),
+        ("scaleDownUtilizationThreshold", 0.01, service(requesting(cpu="500m")), "requests 1% of it or more"),
+        ("disableScaleDown", True, service(annotations=NO_SCALE_DOWN), None),
+    ],
+    ids=["cutoff", "threshold", "no scale-down"],
+)
+def test_the_stacks_own_autoscaler_settings_decide(setting, value, team, warning):
+    by_default = list(costly_pools_can_empty(Survey(prod_platform(team=team))))
+    found = list(costly_pools_can_empty(Survey(prod_platform({"cluster.autoscaler": {setting: value}}, team))))
+
+    assert bool(by_default) != bool(warning)
+    assert [warning in each.message for each in found] == [True] * bool(warning)
