@@ -157,3 +157,23 @@ def test_a_run_counts_for_a_cron_job_only_if_it_does_all_its_work(stand_ins, arg
 def test_only_what_is_named_may_be_empty(stand_ins):
     foxctl("backup", "now", "models", "--allow-empty")
     assert (stand_ins.sources, stand_ins.variables[0]["ALLOW_EMPTY"]) == ([[MODELS]], "yes")
+
+
+@pytest.mark.parametrize(
+    ("lacking", "arguments", "words"),
+    [
+        ("backup-claim-data", ["backup", "now", "data"], "lacks the CronJob backup-claim-data"),
+        (SECRET, ["restore", "data"], "lacks the Secret foxhunt/backup"),
+    ],
+)
+def test_nothing_runs_where_the_backup_is_not_deployed(stand_ins, lacking, arguments, words):
+    stand_ins.remove(lacking)
+    done = foxctl(*arguments)
+    assert (done.status, stand_ins.sources) == (2, []) and words in done.stderr
+
+
+def test_a_backup_of_nothing_is_no_success(stand_ins, monkeypatch):
+    empty = small_platform(volumes={}, backup={"enabled": True, "pool": "small"})
+    monkeypatch.setattr(actions, "load_platform", lambda _: empty)
+    done = foxctl("backup", "now")
+    assert done.status == 2 and "The backup covers nothing" in done.stderr

@@ -3,17 +3,31 @@ import json
 import pytest
 
 from components.backup.component import bucket_policy
+from components.backup.destination import destination_of
 from components.backup.jobs import Jobs
+from components.backup.settings import OffSiteBackupSettings
 from components.config import required_secrets
 from foxcore.cost.estimate import estimate_cost
 from foxcore.errors import InputError
 from foxcore.rules.check import check
+from foxcore.rules.place.sharing import TAKES_TURNS
 from foxctl.preview.offline import offline_preview
 from tests.support.stacks import find, prod_platform, write_project
-from tests.support.workloads import REQUIRED, as_yaml, claim, controller, on, pod_spec
+from tests.support.workloads import (
+    REQUIRED,
+    as_yaml,
+    claim,
+    claim_volume,
+    controller,
+    on,
+    pod_spec,
+    rules_broken,
+    small_platform,
+)
 
 ON = {"backup": {"enabled": True}}
 AWAKE = {"pools.ci-compile.min": 1}  # Where the notebook runs.
+SMALL = {"enabled": True, "pool": "small"}
 ELSEWHERE = {"enabled": True, "endpoint": "https://s3.example.org"}
 NOTEBOOK = """\
 apiVersion: v1
@@ -155,6 +169,48 @@ def test_a_restore_may_write_to_its_source_and_a_buckets_has_a_disk_to_do_it_fro
     assert "scratch" in [each["name"] for each in bucket["volumes"]]
     assert platform.site.store.backup_keys["write"].secret_key_ref["name"] in json.dumps(bucket["containers"][0]["env"])
     assert {"name": "data", "mountPath": "/data"} in volume["containers"][0]["volumeMounts"]
+
+
+def test_a_job_has_the_disk_and_the_rights_that_its_work_needs():
+    platform = small_platform(minio={"pool": "small", "volume": "cache", "buckets": {"models": {}}}, backup=SMALL)
+
+    def needs(cron_job):
+        template = find(platform, "CronJob", cron_job)["spec"]["jobTemplate"]["spec"]["template"]
+        disks = {each["name"] for each in template["spec"]["volumes"] if "emptyDir" not in each}
+        return (
+            disks,
+            template["spec"]["securityContext"]["runAsUser"] == 0,
+            TAKES_TURNS in template["metadata"]["labels"],
+        )
+
+    assert needs("backup-buckets") == ({"scratch"}, False, False)
+    assert needs("backup-claim-data") == ({"data"}, True, True)
+    assert needs("backup-drill") == ({"scratch"}, True, False)
+
+
+def test_a_service_holds_each_of_its_claims():
+    service = controller("Deployment", pod_spec(volumes=[claim_volume(name, name) for name in ("data", "cache")]))
+    sources = small_platform(service, backup=SMALL).backup.coverage.sources
+    assert ["podAffinity" in each.placement.get("affinity", {}) for each in sources] == [True, True]
+
+
+def test_a_key_that_has_expired_is_found_while_the_backup_is_on():
+    expired = SMALL | {"keyExpires": "2020-01-01T00:00:00Z"}
+    assert rules_broken(backup=expired) == ["key-expiry"] and rules_broken(backup=expired | {"enabled": False}) == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "zone", "region"),
+    [
+        ({}, "fr-par-2", "nl-ams"),
+        ({}, "nl-ams-1", "fr-par"),
+        ({"endpoint": "https://s3.eu-west-3.example.org"}, "fr-par-2", "eu-west-3"),
+        ({"endpoint": "https://s3.eu-west-3.example.org", "region": "other"}, "fr-par-2", "other"),
+        (ELSEWHERE, "fr-par-2", "us-east-1"),
+    ],
+)
+def test_the_region_is_not_the_clusters_and_is_read_from_an_endpoint(settings, zone, region):
+    assert destination_of(OffSiteBackupSettings.model_validate(settings), zone).region == region
 
 
 def test_a_misspelt_exclusion_is_pointed_out():

@@ -46,6 +46,7 @@ DRILLED = drill(succeeded=10)
         ([DRILLED, cron_job(made=38)], "error backup-overdue"),
         ([DRILLED, cron_job(made=1)], "note backup-pending"),
         ([DRILLED], "error backup-missing"),
+        ([DRILLED, thing("batch/v1", "CronJob", CLAIM_JOB, "another-stack")], "error backup-missing"),
         ([drill(succeeded=24 * 8), cron_job(succeeded=5)], "error drill-overdue"),
         ([DRILLED, job(2, failed=True, of="backup-drill"), cron_job(succeeded=5)], "error drill-failed"),
     ],

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from foxctl.doctor.case import ADOPT_FIRST
+from foxctl.doctor.examine import examine
 from foxctl.doctor.losses import LEFT_BEHIND
 from foxctl.doctor.users import STOPPED
 from foxctl.live.account import Disk
@@ -316,3 +317,30 @@ def test_a_disk_that_the_stack_is_about_to_bind_is_not_offered_either(clinic):
 def test_a_bound_claim_whose_disk_scaleway_does_not_list_is_named(clinic, storage_class, disks, keys, is_named):
     findings = found(clinic, bound_claim("data", storageClassName=storage_class), *disks, keys=keys)
     assert [each.subject for each in findings if each.check == "missing-disk"] == ["foxhunt/data"] * is_named
+
+
+def test_a_claim_is_not_deleted_for_a_volume_that_lacks_its_access_mode(clinic):
+    [remade] = found(clinic, *OLD, *REMADE, volumes={"data": {"size": "10Gi", "accessMode": "ReadWriteOncePod"}})
+    assert "ReadWriteOncePod, which pv-old does not offer" in str(remade.blockers) and not remade.commands
+
+
+def test_a_claim_goes_back_to_the_copy_that_a_move_made_and_not_to_the_disk_before_it(clinic):
+    name = f"disk-{uuid('copy')}"
+    lost = clinic.finding("lost-claim", *OLD, volume("copy", name=name), disk("copy"), volumes=VOLUMES)
+    assert f"volumeName}}={name}" in lost.commands[-1]
+
+
+def test_a_disk_that_another_volume_has_is_no_stray(clinic):
+    heir = Disk(uuid("heir"), RIGHT, "pvc-first")
+    [lost] = found(clinic, bound_claim("heir"), heir, state=recorded_as("first"))
+    assert "No retained disk of it was found" in lost.message and not lost.commands
+
+
+def test_a_lock_is_lifted_before_a_lost_claim_is_made_again(clinic):
+    lock, lost, *_ = found(clinic, *OLD, state=lambda state: replace(state, locks=({"username": "ci"},)))
+    assert (lock.commands, lost.check) == (["pulumi cancel --stack=prod"], "lost-claim")
+
+
+def test_a_lost_claim_is_found_without_the_state(clinic):
+    case = replace(clinic.case(*OLD, volumes=VOLUMES), state=None)
+    assert "lost-claim" in checks(examine(case))

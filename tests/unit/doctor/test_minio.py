@@ -13,9 +13,9 @@ VOLUMES = {CLAIM: {"size": "10Gi"}}
 SAFE = (disk(CLAIM), snapshot(CLAIM))
 
 
-def findings(clinic, *things, change=lambda server, secret: None, **options):
+def findings(clinic, *things, change=lambda server, secret: None, beside="", **options):
     server, service, secret = minio_objects()
-    manifests = {"server.yaml": json.dumps(server), "service.yaml": json.dumps(service)}
+    manifests = {"server.yaml": json.dumps(server), "service.yaml": json.dumps(service) + beside}
     change(server, secret)
     settings = {"minio": {"adopted": True, "workflowsUseRootKey": True}, "external": {"secrets": ["minio-credentials"]}}
     objects = [server, service, secret, bound_claim(CLAIM), *things]
@@ -28,6 +28,7 @@ def test_the_image_is_tried_and_the_objects_are_counted_before_the_restart_and_c
     after = ["condition=Available", f"diff {COUNTS_FILE} -", f"rm {COUNTS_FILE}", "--path imports", "pulumi up"]
     move = ["rm manifests/server.yaml manifests/service.yaml", "Secret/minio-credentials", "minio.adopted", "pulumi up"]
     assert in_order(found.commands, *before, *move, *after)
+    assert found.severity == "error" and "cannot be counted" not in found.message
     assert "the-live-password" not in str(found)
 
 
@@ -83,6 +84,11 @@ def test_it_is_withheld_if_the_new_pod_would_find_no_room(clinic):
     assert "no room for the stack's MinIO" in found.blockers[0] and not found.commands
 
 
+def test_no_file_is_deleted_that_also_holds_something_else(clinic):
+    [found] = findings(clinic, *SAFE, beside="\n---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: notes}}")
+    assert "service.yaml is to be deleted, and also holds" in found.blockers[0] and not found.commands
+
+
 def test_a_minio_that_is_down_is_moved_without_a_count(clinic):
     [found] = findings(clinic, *SAFE, change=lambda server, _: server.pop("status"))
     assert "cannot be counted" in found.message
@@ -93,6 +99,6 @@ def test_a_move_that_failed_after_the_restart_still_ends_with_the_comparison(cli
     (clinic.folder / COUNTS_FILE).write_text("models 3\n")
     live = [*minio_objects(), bound_claim("minio-data-new")]
     found = clinic.findings(*live, minio={}, volumes=VOLUMES, imports=["Secret/minio-credentials"])
-    assert checks(found) == ["import-ids", "minio-counts"]
+    assert checks(found) == ["import-ids", "minio-counts"] and found[1].severity == "error"
     assert in_order(found[1].commands, f"diff {COUNTS_FILE} -", f"rm {COUNTS_FILE}")
     assert f">{COUNTS_FILE}" not in str(found)

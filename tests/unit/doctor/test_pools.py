@@ -3,13 +3,15 @@
 import pytest
 
 from foxcore.errors import InputError
-from foxcore.placement.pool import Taint
-from foxctl.doctor.examine import examine_drain
-from foxctl.doctor.pool_move import Move
+from foxcore.placement.pool import POOL_LABEL, ZONE_LABEL, Taint
+from foxcore.rules.check import check
+from foxctl.doctor.case import ADOPT_FIRST
+from foxctl.doctor.examine import examine, examine_drain
+from foxctl.doctor.pool_move import Move, requested_move
 from foxctl.live.account import OWN_NETWORK
 from foxctl.live.state import StackState
 from tests.support.clinic import CLUSTER, MISPLACED, POOL, checks, in_order, kapsule_pool, recorded
-from tests.support.live import WRONG, bound_claim, node, pod, thing, uuid, workload
+from tests.support.live import RIGHT, WRONG, bound_claim, node, pod, thing, uuid, workload
 
 OLD = {"old": MISPLACED}
 WEB = {"app": "web"}
@@ -23,7 +25,8 @@ def test_a_pool_in_the_wrong_zone_is_bridged_checked_drained_and_only_then_repla
     found = clinic.finding("pool-zone", pod("web", "old", on="old-1"), pools=OLD)
     steps = ["pools.old-spare.min=1", "pulumi up", "condition=Ready", "cordon", "--can-drain=old", "kubectl drain"]
     assert in_order(found.commands, *steps, "pools.old.protect=false", "pools.old.zone", "pulumi up", "=Ready")
-    assert sum("pulumi up" in each for each in found.commands) == 2
+    assert sum("pulumi up" in each for each in found.commands) == 2 and found.severity == "error"
+    assert "pools.old-spare.protect=false" in found.commands[0] and "--leave" not in str(found.commands)
     assert "down for the minutes until it has a node: foxhunt/web" in found.message
 
 
@@ -83,6 +86,7 @@ def test_no_drain_is_printed_while_anything_unmanaged_would_be_stranded(clinic, 
     [recheck] = examine_drain(case, "old")
     found = clinic.finding("pool-zone", *things, pools=OLD)
     assert words in str(found.blockers) and words in str(recheck.blockers)
+    assert found.severity == recheck.severity == "error"
     assert [each for each in found.commands if "cordon" not in each] == []
 
 
@@ -117,6 +121,24 @@ def test_room_is_not_counted_twice_nor_on_a_pool_that_is_to_go_too(clinic):
     assert examine_drain(clinic.case(pods[0], pools={"a": POOL, **OLD}), "a") == []
     [refusal] = examine_drain(clinic.case(*pods, pools={"a": POOL, **OLD}), "a")
     assert len(refusal.blockers) == 1
+
+
+@pytest.mark.parametrize(("zone", "is_room"), [(RIGHT, True), (WRONG, False)], ids=["stays", "is to go too"])
+def test_a_node_that_a_pool_could_add_is_room_if_that_pool_stays(clinic, zone, is_room):
+    empty = kapsule_pool("b", zone, size=0, min_size=0, autoscaling=True)
+    pods = [pod(name, on=f"{name}-1", cpu="5") for name in ("platform", "a")]
+    assert (examine_drain(clinic.case(empty, *pods, pools={"a": POOL}), "a") == []) == is_room
+
+
+def test_the_spare_is_room_for_a_pod_that_need_not_wait_for_the_new_pool(clinic):
+    pods = [pod(name, on=f"{name}-1", cpu="5") for name in ("platform", "old")]
+    found = clinic.finding("pool-zone", *pods, pools=OLD)
+    assert found.commands and "are down" not in found.message
+
+
+def test_the_last_check_before_a_drain_has_the_new_pool_in_the_right_zone(clinic):
+    waiting = [workload("StatefulSet", "db", "old", claims=["data"]), bound_claim("data")]
+    assert examine_drain(clinic.case(*waiting, pools=OLD), "old") == []
 
 
 @pytest.mark.parametrize("shy", ["a", "platform"])
@@ -181,9 +203,57 @@ def test_a_move_to_a_new_name_adds_retargets_and_removes(clinic):
     assert in_order(removing.commands, "a.protect=false", "pulumi up", "kubectl drain", "rm-all", "pulumi up")
 
 
+def test_a_pool_is_not_removed_from_under_a_job_or_a_volume(clinic):
+    job, db = pod("job", on="old-1", restartPolicy="Never"), pod("db", on="old-1", claims=["data"])
+    for things, words in ([job], "has not finished"), ([db, bound_claim("data", WRONG)], "db has nowhere to go"):
+        found = clinic.finding("pool-move", *things, pools=OLD | {"b": POOL}, move=Move("old", "b"))
+        assert words in str(found.blockers) and all("cordon" in each for each in found.commands)
+
+
+def test_a_move_retargets_the_stacks_own_settings_and_patches_only_what_others_run_there(clinic):
+    selector = {POOL_LABEL: "old", ZONE_LABEL: WRONG}
+    argo = {"pool": "old", "extraValues": {"controller": {"nodeSelector": selector}}}
+    theirs = [workload("Deployment", "web", nodeSelector=selector), workload("Deployment", "other", "platform")]
+    ours = workload(
+        "Deployment", "argo", "old", metadata={"annotations": {"meta.helm.sh/release-name": "argo-workflows"}}
+    )
+    commands = clinic.finding(
+        "pool-move", *theirs, ours, pools=OLD | {"b": POOL}, argo=argo, move=Move("old", "b")
+    ).commands
+
+    assert all(each in commands[0] for each in ("argo.pool=b", f'{POOL_LABEL}"]=b', f'{ZONE_LABEL}"]={RIGHT}'))
+    assert in_order(
+        commands, "pulumi up", f'"{POOL_LABEL}":"b","{ZONE_LABEL}":"{RIGHT}"', "rollout status deployment/web"
+    )
+    assert len(commands) == 4
+
+
+def test_a_move_goes_no_further_until_the_cluster_is_adopted_and_the_new_pool_exists(clinic):
+    case = clinic.case(pools={"a": POOL, "b": POOL})
+    del case.account.pools["b"]
+    [early] = requested_move(case, Move("a", "b"))
+    [unadopted] = requested_move(clinic.case(state=lambda _: StackState()), Move("platform", "b"))
+    assert (early.blockers, unadopted.blockers) == (("Scaleway has no pool b yet.",), (ADOPT_FIRST,))
+
+
+@pytest.mark.parametrize(
+    ("old", "spare", "goes"),
+    [(POOL, {"protect": False}, True), (MISPLACED, {"protect": False}, False), (POOL, {}, False)],
+    ids=["has moved", "has yet to move", "is the team's"],
+)
+def test_a_spare_is_removed_only_once_its_pool_has_moved(clinic, old, spare, goes):
+    assert ("spare-pool" in checks(clinic.findings(pools={"old": old, "old-spare": POOL | spare}))) == goes
+
+
+def test_a_spare_that_is_declared_already_must_have_a_node_before_the_drain(clinic):
+    found = clinic.finding("pool-zone", pools=OLD | {"old-spare": POOL | {"protect": False}})
+    assert in_order(found.commands, "pool-name=old-spare --for=condition=Ready", "kubectl drain")
+
+
 def test_a_hand_made_pool_is_declared_before_it_is_moved(clinic):
     found = clinic.findings(kapsule_pool("by-hand"), move=Move("by-hand", "b"))
     assert checks(found) == ["undeclared-pool", "import-ids", "pool-move"] and not found[-1].commands
+    assert found[-1].severity == "error"
 
 
 def test_a_removal_that_stopped_halfway_is_not_protected_again(clinic):
@@ -215,6 +285,8 @@ def test_another_clusters_state_and_unknown_pools_are_refused(clinic):
         clinic.findings(state=lambda _: StackState((recorded("Cluster", "cluster", "fr-par/other"),)))
     with pytest.raises(InputError, match="Did you mean 'platform'"):
         clinic.findings(move=Move("platfrom", "b"))
+    with pytest.raises(InputError, match="--to must name another pool"):
+        clinic.findings(move=Move("platform", "platform"))
     with pytest.raises(InputError, match="Did you mean 'platform'"):
         examine_drain(clinic.case(), "platfrom")
 
@@ -273,3 +345,22 @@ def test_what_the_stack_declares_leaves_external_and_is_imported_if_the_state_la
         "orphan",
         "unfinished",
     ]
+
+
+def test_a_pod_that_can_never_be_placed_is_an_error_behind_one_that_runs(clinic):
+    [found] = clinic.findings(pod("fine", on="platform-1"), pod("huge", cpu="64"))
+    assert (found.subject, found.severity) == ("foxhunt/huge", "error")
+
+
+def test_a_pool_that_scaleway_no_longer_has_is_an_error(clinic):
+    case = clinic.case(pools={"gone": POOL})
+    del case.account.pools["gone"]
+    assert [(each.check, each.severity) for each in examine(case)] == [("missing-pool", "error")]
+
+
+def test_only_the_waivers_that_match_nothing_are_removed_and_the_last_first(clinic):
+    manifests = {"web.yaml": str(workload("Deployment", "web", "nowhere"))}
+    [needed] = [each.waiver("Soon.") for each in check(clinic.case(manifests=manifests).platform) if each.is_error]
+    spent = [needed | {"object": f"Deployment/{name}"} for name in "ab"]
+    found = clinic.finding("spent-waiver", manifests=manifests, waivers=[spent[0], needed, spent[1]])
+    assert found.commands == ["pulumi config rm-all --stack=prod --path 'waivers[2]' 'waivers[0]'"]

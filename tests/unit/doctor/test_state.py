@@ -4,12 +4,15 @@ import gzip
 import json
 import socket
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from foxcore.errors import InputError
+from foxcore.parts.bundle import Bundle
 from foxctl.doctor import interruption
 from foxctl.doctor.backend import backend_mistakes
+from foxctl.doctor.draft import Draft
 from foxctl.live.state import backend_url, read_state
 from tests.support.clinic import POOL, checks, recorded
 from tests.support.live import release, thing, uuid
@@ -98,6 +101,40 @@ def test_nothing_is_printed_while_pulumi_runs_on_this_machine(clinic, monkeypatc
     stuck = release("argo-workflows", "argo", status="pending-install")
     [found] = clinic.findings(stuck, state=lambda state: replace(state, locks=(LOCK,)), **ARGO)
     assert "Wait for it" in found.message and not found.commands
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "status", "is_running"),
+    [
+        (socket.gethostname(), "pulumi", "sleeping", True),
+        ("another-host", "pulumi", "sleeping", False),
+        (socket.gethostname(), "bash", "sleeping", False),
+        (socket.gethostname(), "pulumi", "zombie", False),
+    ],
+    ids=["at work", "elsewhere", "its id was reused", "ended"],
+)
+def test_a_lock_is_known_to_be_held_only_by_a_live_pulumi_here(monkeypatch, host, name, status, is_running):
+    stand_in = Mock(status=lambda: status)
+    stand_in.name = lambda: name
+    monkeypatch.setattr(interruption.psutil, "Process", lambda _: stand_in)
+    assert interruption.is_running_here(LOCK | {"hostname": host}) == is_running
+
+
+def test_a_failed_release_is_left_to_the_next_up_and_one_that_the_state_lacks_is_imported(clinic):
+    assert clinic.findings(release("argo-workflows", "argo", status="failed"), **ARGO) == []
+
+    def without_it(state):
+        return replace(state, resources=tuple(each for each in state.resources if each.kind != "Release"))
+
+    found = clinic.finding("orphan", release("argo-workflows", "argo"), state=without_it, **ARGO)
+    assert "argo.importId=foxhunt/argo-workflows" in found.commands[0]
+
+
+def test_the_commands_act_on_the_stack_file_that_doctor_read(tmp_path):
+    project = replace(write_project(tmp_path), stack_file=tmp_path / "other/Pulumi.prod.yaml")
+    assert all(
+        f"--config-file={project.stack_file}" in each for each in Draft(project, {}, Bundle()).deploy({("a",): 1})
+    )
 
 
 def test_a_job_is_deleted_only_if_pulumi_made_it_and_lost_it(clinic):

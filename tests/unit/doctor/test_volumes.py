@@ -7,11 +7,13 @@ from datetime import UTC, datetime
 
 import pytest
 
+from foxctl.doctor.pool_move import Move
 from foxctl.doctor.users import STOPPED
 from foxctl.live.account import Disk
 from foxctl.live.state import StackState
 from tests.support.clinic import MISPLACED, checks, disk, in_order, snapshot
-from tests.support.live import RIGHT, WRONG, bound_claim, pod, uuid, workload
+from tests.support.live import RIGHT, WRONG, bound_claim, pod, thing, uuid, workload
+from tests.support.workloads import as_yaml, claim
 
 DECLARED = {"data": {"size": "10Gi", "zone": WRONG, "storageClass": "scw-bssd"}}
 DATA, DISK = bound_claim("data", WRONG), disk("data", WRONG)
@@ -92,6 +94,7 @@ def test_a_copy_is_begun_again_if_the_volume_may_have_been_written_since(clinic,
 def test_no_claim_is_bound_to_an_unfinished_copy(clinic, status):
     found = stage(clinic, DATA, DISK, SOURCE, IMPORTED, replace(COPY, status=status))
     assert "Stage 3 of 4" in found.message and "pulumi" not in str(found.commands)
+    assert ("volume create" in str(found.commands)) == (status == "error")
 
 
 @pytest.mark.parametrize(
@@ -199,7 +202,8 @@ def test_a_stopped_workload_is_started_again_only_once_its_volume_has_moved(clin
         "Deployment", "db", claims=["data"], spec={"replicas": 0}, metadata={"annotations": {STOPPED: "3"}}
     )
     assert "stopped" not in checks(clinic.findings(DATA, DISK, stopped))
-    assert in_order(clinic.finding("stopped", bound_claim("data"), stopped).commands, "--replicas=3", f"{STOPPED}-")
+    found = clinic.finding("stopped", bound_claim("data"), stopped)
+    assert found.severity == "error" and in_order(found.commands, "--replicas=3", f"{STOPPED}-")
 
 
 def test_an_old_volume_is_offered_for_deletion_only_if_the_claim_is_on_its_copy(clinic):
@@ -211,7 +215,8 @@ def test_an_old_volume_is_offered_for_deletion_only_if_the_claim_is_on_its_copy(
     copied = clinic.finding("old-volume", old, claim, present, SOURCE, COPY)
     assert copied.severity == "note" and in_order(copied.commands, f"volume delete {DISK.uuid}", "delete pv pv-data")
     remade = clinic.finding("old-volume", old, claim, present, SOURCE, replace(COPY, name="pvc-1"))
-    assert "nowhere else" in remade.message and not remade.commands
+    unseen = clinic.finding("old-volume", old, claim, present, keys=False)
+    assert all("nowhere else" in each.message and not each.commands for each in (remade, unseen))
 
 
 def steps(findings):
@@ -245,3 +250,87 @@ def test_the_pool_of_a_workload_whose_volume_has_moved_follows_before_any_other(
     waiting = workload("StatefulSet", "db", "old", claims=["data"])
     found = clinic.findings(claim, moved, waiting, pools={"another": MISPLACED, "old": MISPLACED})
     assert steps(found) == [("pool-zone", "old")]
+
+
+def test_a_safety_snapshot_may_lack_the_last_write_and_is_never_copied(clinic):
+    assert "Stage 1 of 4" in stage(clinic, DATA, DISK, snapshot("data", "safety-data", WRONG)).message
+
+
+@pytest.mark.parametrize(
+    ("user", "clearing"),
+    [
+        (pod("done", on="platform-1", claims=["data"], status={"phase": "Succeeded"}), ["delete pod/done"]),
+        (pod("waiting", claims=["data"]), []),
+    ],
+    ids=["finished", "pending"],
+)
+def test_a_pod_that_cannot_write_spoils_no_copy_and_is_not_waited_for(clinic, user, clearing):
+    found = stage(clinic, DATA, DISK, SOURCE, IMPORTED, COPY, user)
+    assert "Stage 4 of 4" in found.message and "--for=delete" not in str(found.commands)
+    assert in_order(found.commands, *clearing, "pulumi up")
+
+
+def test_a_cron_job_is_suspended_for_the_copy_and_nothing_starts_before_the_last_stage(clinic):
+    nightly = thing("batch/v1", "CronJob", "nightly", spec={"jobTemplate": {"spec": USER[0]["spec"]}})
+    commands = stage(clinic, DATA, DISK, nightly).commands
+    assert in_order(commands, '"suspend":true', "snapshot create") and '"suspend":false' not in str(commands)
+
+
+def test_a_claim_in_another_namespace_is_not_the_stacks_cache_of_the_same_name(clinic):
+    theirs, volume = bound_claim("data", WRONG, metadata={"namespace": "other"})
+    volume["spec"]["claimRef"]["namespace"] = "other"
+    found = stage(clinic, theirs, volume, DISK, volumes={"data": {"size": "10Gi", "disposable": True}})
+    assert found.subject == "other/data" and "Stage 1 of 4" in found.message
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"keys": False}, "there are no keys"),
+        ({"volumes": {}, "manifests": {"data.yaml": as_yaml(claim("data", "scw-bssd"))}}, "declared in manifests/"),
+    ],
+)
+def test_a_copy_that_doctor_could_not_follow_or_bind_is_not_begun(clinic, options, words):
+    found = stage(clinic, DATA, DISK, **options)
+    assert words in str(found.blockers) and not found.commands
+
+
+def test_a_pool_that_is_still_in_the_old_zone_is_waived_until_it_follows(clinic):
+    user = {"db.yaml": str(workload("Deployment", "db", "old", claims=["data"]))}
+    things = (DATA, DISK, SOURCE, IMPORTED, COPY)
+    found = stage(clinic, *things, manifests=user, pools={"old": MISPLACED}, leave=["old"])
+    assert in_order(found.commands, "rule=volume-zone", "pulumi up")
+
+
+def test_a_move_whose_last_up_would_be_refused_is_not_begun(clinic):
+    """The class of the old zone goes with the stack's last volume there."""
+    manifests = {"team.yaml": as_yaml(claim("team", f"foxhunt-bssd-{WRONG}"))}
+    volumes = {"data": {"size": "10Gi", "zone": WRONG}}
+    found = stage(clinic, DATA, DISK, bound_claim("team"), volumes=volumes, manifests=manifests)
+    assert "The preview would refuse it" in str(found.blockers) and not found.commands
+
+
+def test_a_workload_whose_move_is_blocked_holds_up_no_other(clinic):
+    other = [bound_claim("logs", WRONG), disk("logs", WRONG), workload("Deployment", "web", claims=["logs"])]
+    assert steps(clinic.findings(DATA, USER, *other)) == [("volume-zone", "foxhunt/logs")]
+
+
+@pytest.mark.parametrize(
+    ("things", "options"),
+    [([DATA, DISK], {}), ([bound_claim("data"), disk("data")], {"move": Move("platform", "b")})],
+    ids=["a volume", "a pool on request"],
+)
+def test_every_kind_of_move_begins_with_a_snapshot(clinic, things, options):
+    assert "snapshot create" in clinic.finding("snapshot", *things, **options).commands[0]
+
+
+def test_a_claim_that_two_workloads_share_is_moved_once(clinic):
+    found = clinic.findings(DATA, DISK, USER, workload("Deployment", "web", claims=["data"]))
+    assert checks(found).count("volume-zone") == 1
+
+
+def test_a_zone_that_was_edited_after_a_move_is_taken_back_with_the_claims_disk(clinic):
+    claim, moved = bound_claim("data", volumeName=f"disk-{uuid('data')}")
+    moved["metadata"]["name"] = claim["spec"]["volumeName"]
+    found = clinic.finding("misstated-zone", claim, moved, volumes=DECLARED)
+    assert found.severity == "error" and f"volumes.data.disk={RIGHT}/{uuid('data')}" in found.commands[0]

@@ -63,6 +63,7 @@ SCALES_AWAY = {"persistentVolumeClaimRetentionPolicy": {"whenScaled": "Delete", 
         ([server()], [server(image="db:2")], "caution", "image`: `db:1` → `db:2`"),
         ([server()], [server(image="db:2")], "caution", "The pods of `Deployment/db` restart"),
         ([disk()], [], "destructive", "`PersistentVolumeClaim/data` is deleted, and its data is lost"),
+        ([disk()], [], "destructive", "`PersistentVolumeClaim/data` removed"),
         ([disk()], None, "destructive", "`PersistentVolumeClaim/data` is deleted, and its data is lost"),
         ([disk(**{"helm.sh/resource-policy": "keep"})], [], "caution", "stays"),
         ([disk()], [disk(size="5Gi")], "refused", "cannot shrink"),
@@ -71,6 +72,8 @@ SCALES_AWAY = {"persistentVolumeClaimRetentionPolicy": {"whenScaled": "Delete", 
         ([server()], [server(claim="other")], "destructive", "starts without that data"),
         ([stateful()], [stateful("20Gi")], "destructive", "--cascade=orphan"),
         ([stateful()], [], "destructive", "Its claims stay"),
+        ([server()], [], "caution", "The pods of `Deployment/db` are stopped"),
+        ([kube("ConfigMap", data={"a": "1"})], [kube("ConfigMap", data={"a": "2"})], "caution", "may restart"),
         ([stateful(**SCALES_AWAY)], [], "destructive", "deleted with its claims"),
         ([stateful(replicas=3, **SCALES_AWAY)], [stateful(**SCALES_AWAY)], "destructive", "fewer pods"),
         ([operated("10Gi")], [operated("5Gi")], "destructive", "asks for other claims"),
@@ -103,6 +106,10 @@ def test_the_deployed_lock_is_found_in_an_earlier_commit_though_it_was_reformatt
     git("init", "--quiet")
     found = with_charts(review(step("update", HELM_RELEASE, committed([disk()]), committed([]))), project)
     assert "its data is lost" in markdown(found)
+
+
+def test_as_many_pods_as_before_lose_no_claim(upgrade):
+    assert upgrade([stateful(**SCALES_AWAY)], [stateful(image="db:2", **SCALES_AWAY)]).passes
 
 
 def test_new_objects_and_hooks_put_nothing_at_risk(upgrade):

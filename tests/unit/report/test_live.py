@@ -2,19 +2,22 @@
 
 import json
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from foxcore.errors import InputError
 from foxctl.replacement import HELM_RELEASE, POOL
+from foxctl.report.drift import find_drift
 from foxctl.report.gather import live_review
 from foxctl.report.live import read_live_preview
 from foxctl.report.markdown import markdown
 from foxctl.report.review import Review
+from tests.support.stacks import PROD
 
 TOKEN = "zQ7planted9xK2"
 STACK = {"op": "same", "urn": "urn:pulumi:prod::foxhunt::pulumi:pulumi:Stack::foxhunt-prod"}
-DEPLOYMENT = "kubernetes:apps/v1:Deployment"
+DEPLOYMENT, JOB = "kubernetes:apps/v1:Deployment", "kubernetes:batch/v1:Job"
 
 
 def step(op, token, old=None, new=None, **state):
@@ -197,6 +200,13 @@ def test_every_way_to_another_disk_is_data_at_risk(kind, old, new):
     assert risk.level == "destructive" and "/a` it gets" in risk.text
 
 
+def test_a_sidecar_with_something_else_at_the_same_path_hides_no_lost_disk():
+    old, new = mounting(at("/a", "a")), mounting(at("/a", "b"))
+    for side in (old, new):
+        side["spec"]["template"]["spec"]["containers"].append({"volumeMounts": [at("/a", "scratch")]})
+    assert not review(step("update", DEPLOYMENT, old, new)).passes
+
+
 def test_a_cache_or_no_claim_is_no_data_to_lose():
     swap = review(step("update", DEPLOYMENT, mounting(at("/a", "a")), mounting(at("/a", "b"))))
     assert replace(swap, caches=frozenset({"foxhunt/a"})).passes and not swap.passes
@@ -288,7 +298,7 @@ def test_the_first_releases_job_has_its_expiry_read_from_its_script(days, level)
     new = {
         "metadata": {"name": "new", "annotations": {"foxhunt.io/days-kept": json.dumps({"logs": {"objects": days}})}}
     }
-    job = step("replace", "kubernetes:batch/v1:Job", old, new)
+    job = step("replace", JOB, old, new)
     [risk] = review(job | {"urn": job["urn"].replace("thing", "minio-init-buckets")}).risks
     assert (risk.level, "loses" in risk.text) == (level, days < 90)
 
@@ -301,3 +311,54 @@ def test_the_hosts_remark_on_the_exit_code_is_left_out_only_beside_a_refusal():
     remark = "an unhandled error occurred: Program exited with non-zero exit code: 1"
     assert errors("team.yaml:3: error [volume-zone] It is far.\n  fix: Move it.", remark) == []
     assert errors(remark) == [remark]
+
+
+@pytest.mark.parametrize("is_lifted", [True, False])
+def test_protection_that_is_lifted_is_a_change_though_the_engine_calls_it_the_same(is_lifted):
+    same = step("same", POOL, {}, {}, protect=True)
+    same["newState"]["protect"] = not is_lifted
+    assert ["no longer protected" in risk.text for risk in review(same).risks] == [True] * is_lifted
+
+
+def test_a_protected_resource_is_refused_though_its_first_step_has_no_old_state():
+    steps = [step("create-replacement", POOL, None, {}, protect=True), step("replace", POOL, {}, {}, protect=True)]
+    assert [risk.level for risk in review(*steps).risks] == ["refused"]
+
+
+@pytest.mark.parametrize(("protect", "level"), [(False, "caution"), (True, "refused")])
+def test_a_job_that_is_replaced_only_runs_again_unless_it_is_protected(protect, level):
+    assert [risk.level for risk in review(step("replace", JOB, {}, {}, protect=protect)).risks] == [level]
+
+
+@pytest.mark.parametrize(("protect", "acknowledged"), [(False, True), (True, False)])
+def test_json_calls_only_a_destructive_change_acknowledged(protect, acknowledged):
+    found = replace(review(step("delete", POOL, {}, protect=protect)), acknowledged=frozenset({"Pool/thing"}))
+    assert (found.passes, found.to_json()["risks"][0]["acknowledged"]) == (acknowledged, acknowledged)
+
+
+def drift(status, *steps):
+    """A stand-in for the engine prints the steps of a refresh, or nothing."""
+    document = json.dumps({"steps": steps, "changeSummary": {}}) if steps else ""
+    return find_drift(PROD, Mock(pulumi=lambda *_: (status, document, "no passphrase")))
+
+
+@pytest.mark.parametrize("op", ["delete", "update"])
+def test_drift_tells_a_deleted_object_from_a_changed_one(op):
+    assert [each.deleted for each in drift(0, step(op, POOL, {"size": 1}, {"size": 2}))] == [op == "delete"]
+
+
+@pytest.mark.parametrize(("steps", "words"), [([], "no passphrase"), ([STACK], "drift is unknown")])
+def test_a_refresh_that_failed_is_not_taken_for_no_drift(steps, words):
+    with pytest.raises(InputError, match=words):
+        drift(255, *steps)
+
+
+def test_an_imported_object_shows_no_value_though_only_its_new_state_has_the_id():
+    adopted = step("update", DEPLOYMENT, {"args": [TOKEN]}, {"args": []})
+    adopted["newState"]["importID"] = "foxhunt/thing"
+    assert TOKEN not in everything(review(adopted))
+
+
+def test_a_message_about_a_release_is_withheld_whole():
+    error = {"severity": "error", "urn": step("same", HELM_RELEASE)["urn"], "message": f"bad value {TOKEN}"}
+    assert TOKEN not in everything(review(diagnostics=[error]))

@@ -4,8 +4,11 @@ from dataclasses import replace
 import pytest
 
 from foxctl.report.artifacts import write_artifacts
+from foxctl.report.gather import review_of
 from foxctl.report.markdown import markdown
+from foxctl.report.offline import compare
 from foxctl.report.review import acknowledged_names
+from foxctl.report.revisions import Base, Snapshot
 from tests.support.repository import review_between
 from tests.support.stacks import prod_config
 from tests.unit.report.conftest import SECRET
@@ -206,3 +209,38 @@ def test_a_team_object_that_moves_to_another_component_is_no_change(take):
         each["urn"] for side in sides for each in side.resources if "ServiceAccount::foxhunt/nccl-test" in each["urn"]
     }
     assert len(urns) == 2 and "ServiceAccount/nccl-test" not in ops(review_between(*sides))
+
+
+def resource(name, inputs=None, **options):
+    """As a snapshot holds it."""
+    usual = {"protect": False, "importId": None, "provider": None, "takesFrom": {}}
+    identity = {"urn": f"urn:pulumi:prod::foxhunt::x:Thing::{name}", "type": "x:Thing", "name": name}
+    return identity | usual | {"inputs": inputs or {}, "ignoreChanges": [], "replaceOnChanges": []} | options
+
+
+@pytest.mark.parametrize(
+    ("watched", "op"), [("*", "replace"), ("spec", "replace"), ("spec.size", "replace"), ("spec.siz", "update")]
+)
+def test_a_change_to_what_a_resource_watches_replaces_it(watched, op):
+    before, after = (resource("it", {"spec": {"size": n}, "other": n}, replaceOnChanges=[watched]) for n in (1, 2))
+    assert [change.op for change in compare([before], [after])] == [op]
+
+
+@pytest.mark.parametrize(("before", "ops"), [("another", ["replace"]), ("this", []), (None, [])])
+def test_only_another_import_id_replaces_a_resource(before, ops):
+    assert [each.op for each in compare([resource("it", importId=before)], [resource("it", importId="this")])] == ops
+
+
+def test_an_input_changes_if_any_of_its_sources_is_new():
+    old, new = resource("old"), resource("new")
+    user = resource("user", {"ids": "unknown"}, takesFrom={"ids": [old["urn"], new["urn"]]})
+    assert [change.op for change in compare([old, user], [old, new, user])] == ["create", "update"]
+
+
+def test_a_claim_counts_as_a_cache_only_if_it_was_one_before_the_change():
+    def claims(**contents):
+        labels = {name: {"metadata": {"labels": {"foxhunt.io/content": each}}} for name, each in contents.items()}
+        return Snapshot([resource(name, labels[name]) | {"type": "x:PersistentVolumeClaim"} for name in contents])
+
+    base = Base("0", claims(scratch="cache", models="data"), [])
+    assert review_of("prod", claims(scratch="cache", models="cache"), base).caches == {"scratch"}
