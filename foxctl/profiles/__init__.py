@@ -1,0 +1,1 @@
+import components.moved  # noqa: F401

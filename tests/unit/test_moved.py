@@ -51,6 +51,12 @@ def test_each_form_of_import_works_as_a_programs_first(statement):
     subprocess.run([sys.executable, "-c", statement], cwd=ROOT, check=True)
 
 
+def test_a_package_with_moved_names_loads_the_table_itself():
+    """Or they are found only once something else has. `foxctl` itself must not, since it chooses the `components`."""
+    packages = {".".join(module.split(".")[:2]) for module in MOVED if module.startswith("foxctl.")} - {"foxctl.launch"}
+    assert [name for name in packages if not hasattr(import_module(name), "components")] == []
+
+
 def test_a_name_that_never_existed_is_an_import_error():
     with pytest.raises(ImportError, match="Bundel"):
         exec("from components.kube.release import Bundel")
