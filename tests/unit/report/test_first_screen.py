@@ -108,6 +108,27 @@ def test_a_held_gpu_has_its_price_even_against_an_older_snapshot(base, take):
     assert markdown(review_between(older, base)).startswith("**No change**")
 
 
+def priced(**items):
+    """Each item is its detail and its monthly cost. One has no price, so the totals are unknown."""
+    months = ("idleMonthlyEur", "maxMonthlyEur")
+    rows = [{"name": name, "detail": detail, **dict.fromkeys(months, eur)} for name, (detail, eur) in items.items()]
+    return {**dict.fromkeys(months), "items": rows, "runs": [], "unknownPrices": ["a"], "pricesAsOf": "today"}
+
+
+@pytest.mark.parametrize(
+    ("balancers", "pool", "words"),
+    [
+        ("1", 1100, "It costs **about €1,000 a month more**, not counting what has no price."),
+        ("1", 100, "The monthly cost stays the same, not counting what has no price."),
+        ("2", 100, "It costs an unknown amount.\n\n### Cost\n\n- `balancers`: unknown idle"),
+    ],
+)
+def test_a_missing_price_hides_only_a_change_to_its_own_item(balancers, pool, words):
+    before, after = priced(balancers=("1", None), pool=("", 100)), priced(balancers=(balancers, None), pool=("", pool))
+    found = Review("prod", base_cost=before, cost=after, caveats=["A caveat."])
+    assert words in screen(found).replace("\n\nA caveat.", "")
+
+
 def test_a_new_ciphertext_may_restart_minio_and_more_memory_does(take):
     first, second = ({"minioRootPassword": {"secure": text}} for text in "ab")
     before = take(first)
