@@ -48,6 +48,8 @@ def _why_it_stays(node: LiveNode, pool: Pool | None, case: Case) -> tuple[Severi
             return None
         since = f"{marked:%Y-%m-%d %H:%M} UTC"
         return "warning", f"The autoscaler has meant to remove it since {since}, and has not.{running}"
+    if not pods:
+        return "note", "It is empty, and the autoscaler has not marked it for removal. It should within minutes."
     if all(pod.is_task and _is_new(pod) for pod in pods):
         return None
     return "warning", f"It is held by {names}. End what is not needed, and run the rest on a CPU pool."

@@ -69,7 +69,7 @@ def test_a_node_of_a_pool_that_nothing_describes_is_known_by_its_gpus(clinic):
         pytest.param([SLEEPER, asking(GPU)], {}, id="in use"),
         pytest.param([asking("nvidia.com/mig-1g.10gb")], {}, id="a slice in use"),
         pytest.param([SLEEPER], {"age": 5}, id="just come up"),
-        pytest.param([pod("driver", on="gpu-1", owner="DaemonSet")], {}, id="empty"),
+        pytest.param([pod("driver", on="gpu-1", owner="DaemonSet")], {"spec": marked(5)}, id="empty"),
         pytest.param([SLEEPER], {"spec": marked(5)}, id="about to go"),
         pytest.param([aged(pod("upload", on="gpu-1", restartPolicy="Never"), 2)], {}, id="between two steps"),
         pytest.param([SLEEPER], {"pool": L40S | {"nodeType": "PRO2-S"}}, id="no GPU"),
@@ -85,6 +85,7 @@ def test_the_normal_life_of_a_node_is_no_finding(found, pods, options):
         ({"pool": L40S | {"min": 1}}, "note", "its minimum of 1"),
         ({"cluster": {"autoscaler": {"disableScaleDown": True}}}, "warning", "disableScaleDown"),
         ({"annotations": {"cluster-autoscaler.kubernetes.io/scale-down-disabled": "true"}}, "warning", "annotation"),
+        ({}, "note", "has not marked it for removal"),
         ({"spec": marked(90)}, "warning", "has meant to remove it"),
     ],
 )
