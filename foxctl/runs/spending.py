@@ -21,14 +21,19 @@ _MEMORY_UNIT = 100 * 2**20
 def spent(run: RunStatus, pods: Mapping[str, Json], platform: Platform, now: datetime) -> Amount:
     """`pods` are by the id of their step. Those of steps that ended are mostly gone."""
     rates, costs = Rates(platform), []
+    until = _end(run.status, now)
     for node in run.steps:
         if node.get("hostNodeName"):
             template = _template_of(node, run)
             pool = platform.pools.get(_pool_name(node, template, run))
-            costs.append(rates.node(pool) * _node_hours(node, pods.get(node["id"]), pool, now) if pool else _UNKNOWN)
+            costs.append(rates.node(pool) * _node_hours(node, pods.get(node["id"]), pool, until) if pool else _UNKNOWN)
             if "resource" in template:  # Such as an MPIJob, whose pods are no steps.
                 costs.append(_UNKNOWN)
     return total(costs)
+
+
+def _end(status: Json, otherwise: datetime) -> datetime:
+    return datetime.fromisoformat(status["finishedAt"]) if status.get("finishedAt") else otherwise
 
 
 def _template_of(node: Json, run: RunStatus) -> Json:
@@ -47,12 +52,11 @@ def _pool_name(node: Json, template: Json, run: RunStatus) -> str:
     return str(written)
 
 
-def _node_hours(node: Json, pod: Json | None, pool: Pool, now: datetime) -> float:
+def _node_hours(node: Json, pod: Json | None, pool: Pool, until: datetime) -> float:
     used = node.get("resourcesDuration")
     if not used:  # Argo counts only when a pod ends by itself.
         start = map_at(pod, "status").get("startTime") or node["startedAt"]
-        end = datetime.fromisoformat(node["finishedAt"]) if node.get("finishedAt") else now
-        seconds = max(0, (end - datetime.fromisoformat(start)).total_seconds())
+        seconds = max(0, (_end(node, until) - datetime.fromisoformat(start)).total_seconds())
         if pod is None:
             return seconds / 3600
         used = defaultdict[str, float](float)

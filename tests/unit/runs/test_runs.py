@@ -133,6 +133,13 @@ def test_a_step_costs_its_share_of_the_node_from_when_it_got_one():
     assert cost(node(**ended, resourcesDuration=half)).at_least == pytest.approx(HOURLY / 2)
 
 
+def test_a_run_that_has_ended_costs_no_more_though_argo_left_a_step_running():
+    step = node(hostNodeName="a", startedAt="2026-01-01T02:00:00Z")
+    spec = {"templates": [{"name": "train", "nodeSelector": {POOL_LABEL: "ci-training-l40s"}}]}
+    run = RunStatus(workflow(step, spec=spec, phase="Failed", finishedAt="2026-01-01T03:00:00Z"))
+    assert spent(run, {}, PROD, NOON).at_least == pytest.approx(HOURLY)
+
+
 def test_a_cost_that_cannot_be_known_is_not_called_zero():
     assert cost(node(), pool="gone").eur is None and cost(node(), resource={"action": "create"}).eur is None
 
