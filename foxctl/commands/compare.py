@@ -44,10 +44,11 @@ def compare(
     if plot:
         check_plot_file(plot)
     old, new = load_profiles([before, after], lambda: Project.locate(stack, config), Target.of(sandbox=sandbox))
-    result = comparison.compare(old, new, counts, limit)
+    as_json = as_json or form == "json"
+    result = comparison.compare(old, new, counts, limit, None if as_json else top)
     if plot:
         draw(result, top, plot)
-    if as_json or form == "json":
+    if as_json:
         print(presentation.json_text(result))
     elif markdown or form == "markdown":
         print(presentation.as_markdown(result, top))

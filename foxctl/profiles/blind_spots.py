@@ -1,13 +1,13 @@
 """Notes on the GPU time that two totals can hide."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 
-from foxctl.profiles.profile import GRAPH_FLAG, KernelTime, Profile
+from foxctl.profiles.profile import GRAPH_FLAG, Profile
 
 
 def blind_spots(
-    before: Profile, after: Profile, vanished: Mapping[str, KernelTime], scale: Fraction, threshold: Fraction
+    before: Profile, after: Profile, vanished: Collection[str], scale: Fraction, threshold: Fraction
 ) -> Iterator[str]:
     """`scale` brings a figure of `after` to the epochs of `before`."""
 
@@ -27,7 +27,7 @@ def blind_spots(
     if change(before.nanoseconds, after.nanoseconds) > threshold:
         return
 
-    stayed = before.nanoseconds - sum(kernel.nanoseconds for kernel in vanished.values())
+    stayed = before.nanoseconds - sum(before.kernels[name].nanoseconds for name in vanished)
     if change(stayed, after.nanoseconds) > threshold:
         kept = sum(kernel.nanoseconds for name, kernel in after.kernels.items() if name in before.kernels)
         if (of_kept := change(stayed, kept)) > threshold:

@@ -1,10 +1,11 @@
 """Kernel time per epoch, before and after, and which kernels account for the change."""
 
+import heapq
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, overload
+from functools import lru_cache
+from typing import Literal
 
 from foxcore.errors import InputError
 from foxctl.profiles.blind_spots import blind_spots
@@ -12,6 +13,8 @@ from foxctl.profiles.cut_names import match_cut_names
 from foxctl.profiles.profile import KernelTime, Profile
 
 Status = Literal["both", "new", "vanished"]
+_Rank = tuple[Fraction | int, str, Status]
+"""The larger a kernel's change, the earlier it sorts."""
 _ABSENT = KernelTime()
 
 
@@ -29,7 +32,7 @@ class Side:
         return self.profile.kernels.get(name, _ABSENT)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class KernelChange:
     """Times are nanoseconds per epoch."""
 
@@ -49,49 +52,16 @@ class KernelChange:
         return self.difference * 100 / self.before if self.before else None
 
 
-class Changes(Sequence[KernelChange]):
-    """Those that moved the total most come first. Each is worked out when it is asked for, since few ever are."""
-
-    def __init__(self, old: Side, new: Side) -> None:
-        self._old, self._new = old, new
-        left = dict(old.profile.kernels)
-        moved = [
-            (-abs(kernel.nanoseconds * old.epochs - left.pop(name, _ABSENT).nanoseconds * new.epochs), name)
-            for name, kernel in new.profile.kernels.items()
-        ]
-        moved += [(-kernel.nanoseconds * new.epochs, name) for name, kernel in left.items()]
-        self.vanished = left
-        self.names = [name for _, name in sorted(moved)]
-
-    def status(self, name: str) -> Status:
-        if name not in self._old.profile.kernels:
-            return "new"
-        return "both" if name in self._new.profile.kernels else "vanished"
-
-    def of(self, name: str) -> KernelChange:
-        sides = (self._old, self._new)
-        before, after = (Fraction(side.kernel(name).nanoseconds, side.epochs) for side in sides)
-        launches = (Fraction(side.kernel(name).launches, side.epochs) for side in sides)
-        return KernelChange(name, self.status(name), before, after, *launches)
-
-    def __len__(self) -> int:
-        return len(self.names)
-
-    @overload
-    def __getitem__(self, index: int) -> KernelChange: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[KernelChange]: ...
-    def __getitem__(self, index: int | slice) -> KernelChange | list[KernelChange]:
-        return list(map(self.of, self.names[index])) if isinstance(index, slice) else self.of(self.names[index])
-
-
 @dataclass(frozen=True)
 class Comparison:
     before: Side
     after: Side
     threshold: Fraction
-    kernels: Changes
+    kernels: list[KernelChange]
+    """Those that moved the total most come first."""
     notes: list[str]
+    unlisted: int = 0
+    """How many more kernels there are."""
 
     @property
     def percent(self) -> Fraction:
@@ -130,15 +100,47 @@ def parse_threshold(text: str) -> Fraction:
     return Fraction(match[1])
 
 
-def compare(before: Profile, after: Profile, epochs: tuple[int, int] | None, threshold: Fraction) -> Comparison:
+def compare(
+    before: Profile, after: Profile, epochs: tuple[int, int] | None, threshold: Fraction, top: int | None = None
+) -> Comparison:
+    """With `top`, it lists only the kernels that a table of that length can need, which is much quicker."""
     old, new = _sides(*match_cut_names(before, after), epochs)
-    changes = Changes(old, new)
+    ranks = _ranks(old, new)
+    vanished = [name for _, name, _ in ranks["vanished"]]
     notes = [
         *_epoch_notes(old, new),
         *_rounding_notes(old, new, threshold),
-        *blind_spots(old.profile, new.profile, changes.vanished, Fraction(old.epochs, new.epochs), threshold),
+        *blind_spots(old.profile, new.profile, vanished, Fraction(old.epochs, new.epochs), threshold),
     ]
-    return Comparison(old, new, threshold, changes, list(dict.fromkeys(notes)))
+    listed = sorted(rank for group in ranks.values() for rank in (heapq.nsmallest(2 * top, group) if top else group))
+    kernels = [_change(name, status, old, new) for _, name, status in listed]
+    unlisted = sum(map(len, ranks.values())) - len(kernels)
+    return Comparison(old, new, threshold, kernels, list(dict.fromkeys(notes)), unlisted)
+
+
+def _ranks(old: Side, new: Side) -> dict[Status, list[_Rank]]:
+    ranks: dict[Status, list[_Rank]] = {"both": [], "new": []}
+    left = dict(old.profile.kernels)
+    for name, kernel in new.profile.kernels.items():
+        earlier = left.pop(name, _ABSENT)
+        status: Status = "new" if earlier is _ABSENT else "both"
+        moved = kernel.nanoseconds * old.epochs - earlier.nanoseconds * new.epochs
+        ranks[status].append((-moved if moved > 0 else moved, name, status))
+    ranks["vanished"] = [(-kernel.nanoseconds * new.epochs, name, "vanished") for name, kernel in left.items()]
+    return ranks
+
+
+def _change(name: str, status: Status, old: Side, new: Side) -> KernelChange:
+    before, after = old.kernel(name), new.kernel(name)
+    times = Fraction(before.nanoseconds, old.epochs), Fraction(after.nanoseconds, new.epochs)
+    launches = _launch_rate(before.launches, old.epochs), _launch_rate(after.launches, new.epochs)
+    return KernelChange(name, status, *times, *launches)
+
+
+@lru_cache(maxsize=4096)
+def _launch_rate(launches: int, epochs: int) -> Fraction:
+    """Fractions are slow to make, and most kernels share a few counts."""
+    return Fraction(launches, epochs)
 
 
 def _sides(before: Profile, after: Profile, epochs: tuple[int, int] | None) -> tuple[Side, Side]:

@@ -126,17 +126,17 @@ def _without_prefix(lines: list[str], prefix: str) -> list[str]:
 def _csv_records(lines: Sequence[str], header: Header, source: str) -> Records:
     width = max(position for position, title in enumerate(header.titles, 1) if title)
     [time], delimiter = header.positions("time"), header.delimiter or ","
-    for index, line in enumerate(lines):
-        number = header.index + 2 + index
+    start = header.index + 2
+    for number, line in enumerate(lines, start):
         # A row as nsys writes it has quotes only around its last cell, and splits much quicker without `csv`.
-        plain, quote, quoted = line.partition('"')
-        cells = plain.split(delimiter)
+        parts = line.split('"')
+        cells = parts[0].split(delimiter)
         if len(cells) == width and cells[time][:1].isdigit():
-            if not quote:
+            if len(parts) == 1:
                 yield number, cells
                 continue
-            if not cells[-1] and quoted and quoted.find('"') == len(quoted) - 1:
-                cells[-1] = quoted[:-1]
+            if len(parts) == 3 and not cells[-1] and not parts[2]:
+                cells[-1] = parts[1]
                 yield number, cells
                 continue
         if NSYS_MESSAGE.match(line):
@@ -149,7 +149,7 @@ def _csv_records(lines: Sequence[str], header: Header, source: str) -> Records:
                 raise csv.Error(f"the header has {width} columns, and this row has {len(cells)}")
         except csv.Error as error:
             # After an empty line a log goes on. If that was a row after all, `Time (%)` shows it.
-            if index > 1 and header.positions("share") and not lines[index - 1].strip():
+            if number - start > 1 and header.positions("share") and not lines[number - start - 1].strip():
                 return
             raise InputError(f"{source}:{number}: The file is cut off or damaged here: {error}.") from None
         yield number, cells

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -50,11 +51,11 @@ def count_figures(cells: Sequence[str], decimal_mark: str) -> int:
 
 def parse_column(cells: Sequence[str], decimal_mark: str) -> Column:
     """Of cells that `count_figures` has accepted."""
+    with suppress(ValueError):
+        return Column(list(map(int, cells)), Fraction(1), [1] * len(cells))
     text = "\n".join(cells).lower()
     for mark in _GROUPS[decimal_mark]:
         text = text.replace(mark, "")
-    if decimal_mark not in text and "e" not in text:
-        return Column(list(map(int, text.split())), Fraction(1), [1] * len(cells))
     digits, powers = [], []
     for cell in text.split():
         mantissa, _, exponent = cell.partition("e")

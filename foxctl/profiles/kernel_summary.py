@@ -96,11 +96,13 @@ def _read_figures(
                 bad, column = good, each
         if bad == len(lines):
             counts = parse_column(cells["launches"], mark).times(1) if "launches" in cells else [0] * len(lines)
-            bad, column = next((row for row, n in enumerate(counts) if n.denominator > 1), bad), "launches"
+            launches = list(map(int, counts))
+            if launches != counts:
+                bad, column = next(row for row, count in enumerate(counts) if count % 1), "launches"
         if bad < len(lines):
             failures.append((lines[bad], f"{cells[column][bad][:40]!r} cannot be a {_NUMERIC[column]}."))
         else:
-            readings.append((mark, parse_column(cells["time"], mark), list(map(int, counts))))
+            readings.append((mark, parse_column(cells["time"], mark), launches))
     if not readings:
         line, problem = max(failures)
         raise InputError(f"{source}:{line}: {problem}")

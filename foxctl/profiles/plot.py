@@ -54,7 +54,9 @@ def draw(comparison: Comparison, top: int, path: Path) -> None:
         axes.set_ylim(len(kernels) - 0.4, -0.6)
         axes.margins(x=0.25)
         axes.xaxis.set_major_formatter(EngFormatter(unit="s"))
-        axes.set_xlabel(f"Time per epoch. Of {len(comparison.kernels):,} kernels, the {len(kernels)} that changed most")
+        count = len(comparison.kernels) + comparison.unlisted
+        which = f". Of {count:,} kernels, the {len(kernels)} that changed most" if count > len(kernels) else ""
+        axes.set_xlabel(f"Time per epoch{which}")
         axes.spines[["top", "right"]].set_visible(False)
         figure.suptitle(fill(verdict(comparison), 130), fontsize=11, fontweight="bold")
         figure.legend(loc="outside lower center", ncols=2, frameon=False)

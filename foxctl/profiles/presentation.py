@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import islice
 
 import typer
 
@@ -74,28 +73,26 @@ def as_json(comparison: Comparison) -> Json:
 def json_text(comparison: Comparison) -> str:
     """A line for each field and each kernel. Python's own indenting is several times slower."""
     fields = as_json(comparison)
-    kernels = ",\n    ".join(map(json.dumps, fields.pop("kernels")))
+    kernels = json.dumps(fields.pop("kernels"))[1:-1].replace('}, {"', '},\n    {"')  # In a name, quotes are escaped.
     lines = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in fields.items())
     return f'{{\n{lines}  "kernels": [\n    {kernels}\n  ]\n}}'
 
 
 def _kernels_as_json(comparison: Comparison) -> Iterator[Json]:
     """In whole numbers up to the last division, which is as exact as `KernelChange` and much quicker."""
-    old, new = comparison.before, comparison.after
-    total, parts = (old.profile.nanoseconds * new.epochs).as_integer_ratio()
-    for name in comparison.kernels.names:
-        before, after = old.kernel(name), new.kernel(name)
-        base = before.nanoseconds * new.epochs
-        moved = (after.nanoseconds * old.epochs - base) * 100
+    total, total_parts = comparison.before.per_epoch.as_integer_ratio()
+    for kernel in comparison.kernels:
+        (old, old_parts), (new, new_parts) = kernel.before.as_integer_ratio(), kernel.after.as_integer_ratio()
+        moved = (new * old_parts - old * new_parts) * 100
         yield {
-            "name": name,
-            "status": comparison.kernels.status(name),
-            "beforeNsPerEpoch": float(before.nanoseconds / old.epochs),
-            "afterNsPerEpoch": float(after.nanoseconds / new.epochs),
-            "beforeLaunchesPerEpoch": before.launches / old.epochs,
-            "afterLaunchesPerEpoch": after.launches / new.epochs,
-            "changePercent": float(moved / base) if base else None,
-            "percentOfTotal": float(moved * parts / total),
+            "name": kernel.name,
+            "status": kernel.status,
+            "beforeNsPerEpoch": old / old_parts,
+            "afterNsPerEpoch": new / new_parts,
+            "beforeLaunchesPerEpoch": float(kernel.launches_before),
+            "afterLaunchesPerEpoch": float(kernel.launches_after),
+            "changePercent": moved / (old * new_parts) if old else None,
+            "percentOfTotal": moved * total_parts / (total * old_parts * new_parts),
         }
 
 
@@ -121,9 +118,8 @@ def _summary(side: Side) -> str:
 def _rows(comparison: Comparison, top: int) -> tuple[list[list[str]], list[list[str]]]:
     """The `top` changes and as many more new or vanished kernels; and a row for all the rest, if any are left."""
     kernels = comparison.kernels
-    one_sided = (name for name in kernels.names[top:] if kernels.status(name) != "both")
-    shown = [*kernels[:top], *map(kernels.of, islice(one_sided, min(top, len(kernels))))]
-    rest = len(kernels) - len(shown)
+    shown = kernels[:top] + [kernel for kernel in kernels[top:] if kernel.status != "both"][:top]
+    rest = len(kernels) + comparison.unlisted - len(shown)
     before = comparison.before.per_epoch - sum(kernel.before for kernel in shown)
     after = comparison.after.per_epoch - sum(kernel.after for kernel in shown)
     others = KernelChange(f"({rest} more)", "both", before, after, Fraction(0), Fraction(0))

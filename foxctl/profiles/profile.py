@@ -13,8 +13,10 @@ GRAPH_LAUNCH = re.compile(r"cu(da)?GraphLaunch")
 _KERNEL_LAUNCH = re.compile(r"cu(da)?Launch(Cooperative)?Kernel")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class KernelTime:
+    """Never changed. It is not frozen only because that takes three times as long to make."""
+
     nanoseconds: Fraction | int = 0
     launches: int = 0
 
@@ -49,10 +51,9 @@ def by_name(rows: Iterable[tuple[str, Fraction | int, int]]) -> dict[str, Kernel
     for written, nanoseconds, launches in rows:
         tidy = written.isascii() and "\t" not in written and "  " not in written
         name = written.strip() if tidy else " ".join(written.split())
-        if so_far := kernels.get(name):
+        kernel = KernelTime(nanoseconds, launches)
+        if (so_far := kernels.setdefault(name, kernel)) is not kernel:
             kernels[name] = KernelTime(so_far.nanoseconds + nanoseconds, so_far.launches + launches)
-        else:
-            kernels[name] = KernelTime(nanoseconds, launches)
     return kernels
 
 

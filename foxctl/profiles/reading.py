@@ -17,7 +17,7 @@ def read_profile(path: Path, source: str) -> Profile:
     """`source` is what messages call it."""
     try:
         with path.open("rb") as file:
-            start = file.read(len(_NSYS_REPORT))
+            start = file.peek()
             if not start:
                 raise InputError(f"{source} is empty. nsys writes an empty summary when no CUDA kernel ran.")
             if start.startswith(_SQLITE):
@@ -25,7 +25,7 @@ def read_profile(path: Path, source: str) -> Profile:
             elif start.startswith(_NSYS_REPORT) or path.suffix == ".nsys-rep":
                 profile = read_report(path, source)
             else:
-                content = start + file.read(MAX_CSV_BYTES)
+                content = file.read(MAX_CSV_BYTES + 1)
                 if len(content) > MAX_CSV_BYTES:
                     raise InputError(f"{source} is over {MAX_CSV_BYTES // 2**20} MiB, too large for a kernel summary.")
                 profile = read_kernel_summary(content, source)

@@ -105,7 +105,8 @@ def _read(export: _Export, source: str) -> Profile:
     graphs = [total._replace(name=_GRAPHS) for total in export.totals(_GRAPH)]
     totals = export.totals(_KERNEL, "demangledName") + graphs
     launches = sum(total.launches for total in totals)
-    if not graphs and not any(any(export.values(table, "graphNodeId")) for table in (_KERNEL, *_MEMORY)):
+    nodes = (node for table in (_KERNEL, *_MEMORY) for node in export.values(table, "graphNodeId"))
+    if not graphs and all(node == "0" for node in nodes):
         calls = {call.name: call.launches for call in export.totals(_API, "nameId")}
         maybe_of_graphs = 0 if "graphNodeId" in export.columns(_KERNEL) else launches
         refuse_unseen_graphs(calls, maybe_of_graphs, source)
@@ -141,11 +142,17 @@ def _lost_events(export: _Export, untimed: int, launches: int, source: str) -> l
 
 
 def _count_epochs(ranges: list[tuple[str, int, int]]) -> int:
-    """Ranges of one name that overlap are one epoch, marked by several threads or processes."""
-    epochs = 0
+    """Ranges of one name that overlap are one epoch, marked by several threads or processes.
+
+    Where two spellings overlap, such as a library's `Epoch` and the program's `epoch 3`, only the commoner counts.
+    """
+    stretches: list[Counter[str]] = []
     open_until: dict[str, int] = {}
+    last_end = 0
     for label, start, end in ranges:
         if _EPOCH.fullmatch(label.strip()):
-            epochs += start >= open_until.get(label, start)
-            open_until[label] = max(end, open_until.get(label, end))
-    return epochs
+            if not stretches or start >= last_end:
+                stretches.append(Counter())
+            stretches[-1][re.sub(r"\d+", "0", label)] += start >= open_until.get(label, start)
+            open_until[label], last_end = max(end, open_until.get(label, end)), max(end, last_end)
+    return sum(max(by_spelling.values()) for by_spelling in stretches)

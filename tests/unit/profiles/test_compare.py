@@ -1,9 +1,15 @@
 import json
+from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
 from foxcore.errors import InputError
 from foxctl.profiles import reading, sources
+from foxctl.profiles.comparison import KernelChange
+from foxctl.profiles.comparison import compare as compared
+from foxctl.profiles.presentation import as_json, as_markdown
+from foxctl.profiles.profile import Profile, by_name
 from foxctl.results.store import Stored
 from tests.support.cli import foxctl
 from tests.support.kernel_summaries import as_csv, summary_rows, write_export
@@ -62,6 +68,36 @@ def test_tables_list_new_and_vanished_kernels_beyond_the_top_and_sum_up_the_rest
     assert ["+0.00%", "400", "ns", "400", "ns", "+0.00%", "(2", "more)"] in rows
 
 
+def profile(kernels):
+    return Profile("made up", by_name((name, time, 1) for name, time in kernels.items()))
+
+
+def test_a_comparisons_kernels_are_a_list_that_a_script_may_filter():
+    whole = compared(profile(BEFORE), profile({**BEFORE, "gemm": 1800}), (1, 2), Fraction(20))
+    assert whole.kernels[:1] == [KernelChange("gemm", "both", 600, 900, 1, Fraction(1, 2))]
+    assert whole.kernels == list(whole.kernels)
+    gemm = replace(whole, kernels=whole.kernels[:1])
+    assert [kernel["changePercent"] for kernel in as_json(gemm)["kernels"]] == [50]
+    assert "`scan`" not in as_markdown(gemm, 15)
+
+
+@pytest.mark.parametrize("top", [1, 2, 3, 30])
+@pytest.mark.parametrize("fresh", [1, 1000])
+def test_listing_only_the_top_gives_the_same_table(top, fresh):
+    before = profile({f"k{index}": 100 + index for index in range(12)})
+    after = profile({f"k{index}": (fresh if index > 11 else 30) * index for index in range(4, 20)})
+    whole, short = (compared(before, after, (2, 3), Fraction(20), most) for most in (None, top))
+    assert as_markdown(short, top) == as_markdown(whole, top)
+    assert len(short.kernels) <= 6 * top and len(short.kernels) + short.unlisted == 20
+
+
+def test_json_has_every_kernel_on_a_line_of_its_own(compare):
+    name = 'odd}, {"name'
+    text = compare(BEFORE, {**BEFORE, name: 50}, "--format=json", "--top=1").stdout
+    lines = [json.loads(line.rstrip(",")) for line in text.splitlines() if "percentOfTotal" in line]
+    assert lines == json.loads(text)["kernels"] and [each["name"] for each in lines] == [name, "gemm", "old", "scan"]
+
+
 def test_a_kernels_name_stays_text_in_markdown(compare):
     markdown = compare(BEFORE, {**BEFORE, "a|`b`<img>": 500}, "--format=markdown").stdout
     assert markdown.startswith("**Regression: kernel time per epoch changed by +50.00%")
@@ -78,6 +114,16 @@ def test_epochs_are_counted_from_nvtx_ranges(compare, tmp_path):
     assert "marks 3 epochs with NVTX ranges, but --epochs says 2" in compare(two, three, "--epochs=2").stdout
     mixed = compare(two, {"gemm": 200})
     assert mixed.status == 2 and "The number of epochs is ambiguous" in mixed.stderr
+
+
+def test_an_epoch_that_is_marked_twice_does_not_halve_the_time(compare, tmp_path):
+    ours = [("epoch 1", 0, 10), ("epoch 2", 10, 20), ("epoch 1", 1, 12), ("epoch 2", 12, 21)]
+    once = write_export(tmp_path / "once.sqlite", {"gemm": 200}, ours)
+    for name, more in {"inside": [("Epoch", 2, 9), ("Epoch", 13, 19)], "around": [("epoch", 0, 30)]}.items():
+        result = compare(once, write_export(tmp_path / f"{name}.sqlite", {"gemm": 300}, ours + more))
+        assert result.status == 1 and "+50.00%" in result.stdout
+    later = write_export(tmp_path / "later.sqlite", {"gemm": 300}, [*ours, ("Epoch", 21, 30)])
+    assert "3 epochs" in compare(once, later).stdout
 
 
 def test_rounded_times_are_noted_and_never_decide_the_verdict(compare):

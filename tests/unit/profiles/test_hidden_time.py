@@ -47,7 +47,8 @@ def nsys_said(text):
 
 def test_whole_profiles_need_no_note(compare):
     for profile in ((KERNELS, ""), stats_log(KERNELS)):
-        assert "note:" not in compare(profile, profile).stdout
+        result = compare(profile, profile)
+        assert result.status == 0 and "note:" not in result.stdout
 
 
 def test_a_profile_of_nothing_but_graphs_has_their_time(compare):
@@ -57,7 +58,8 @@ def test_a_profile_of_nothing_but_graphs_has_their_time(compare):
 
 def test_graphs_launched_and_not_timed_are_refused(compare):
     nodes = f"{GRAPH_LAUNCHES} ALTER TABLE {KERNEL} ADD graphNodeId"
-    for after in ((KERNELS, nodes), stats_log(KERNELS, {"cudaLaunchKernel": 2400, "cuGraphLaunch": 50})):
+    log = stats_log(KERNELS, {"cudaLaunchKernel": 2400, "cuGraphLaunch": 50})
+    for after in ((KERNELS, nodes), (KERNELS, nodes + " DEFAULT 0"), log):
         result = compare((KERNELS, ""), after)
         assert result.status == 2 and FLAG in result.stderr
     for after in ((KERNELS, nodes + " DEFAULT 9"), stats_log(KERNELS, {"cudaLaunchKernel": 48, "cuGraphLaunch": 50})):

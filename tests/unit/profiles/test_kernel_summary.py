@@ -74,6 +74,7 @@ def test_a_file_as_people_save_it_gives_the_same_times(content):
         (CLEAN.replace("Avg (ns)", "Total Time (ms)"), "two columns"),
         (CLEAN.replace("120000100", "-120000100"), "run.csv:4: '-120000100' cannot be a total time"),
         (CLEAN.replace("120000100", "nan"), "run.csv:4: 'nan'"),
+        (CLEAN.replace("120000100,1200", "120000100,12.5"), "run.csv:4: '12.5' cannot be a number of instances"),
         (CLEAN + "100.0,1000000000,4800,1.0,Total\n", "run.csv:6: This row names no kernel"),
         ('Name,Total Time (ms)\ngemm,"1,234"\n', "run.csv:2: '1,234' is ambiguous"),
         (b"PK\x03\x04\0\0", "workbook"),
