@@ -13,13 +13,14 @@ from components.charts.spec import ChartsConcept
 from components.loader import load_config, load_platform
 from components.wiring import section_of, site_of
 from foxcore.cost.estimate import estimate_cost
+from foxcore.errors import InputError
 from foxcore.rules.check import check
 from foxctl.preview.offline import offline_preview
 from foxctl.preview.recorder import plain
 from foxctl.runs.preflight import external_secrets
-from tests.support.charts import WIDGETS
+from tests.support.charts import WIDGETS, write_chart
 from tests.support.cli import foxctl
-from tests.support.stacks import write_project
+from tests.support.stacks import find, write_project
 from tests.support.workloads import as_yaml, claim, controller, kube, on, pod_spec
 
 CHART = {"repository": "https://charts.example.org", "name": "db", "version": "1.0.0"}
@@ -121,6 +122,26 @@ def test_a_manifest_is_declared_on_its_pool_with_its_definitions_protected(locke
     pod = resources["Deployment", "foxhunt/operator"].inputs["spec"]["template"]["spec"]
     assert (pod["nodeSelector"], pod["tolerations"][0]["key"]) == (on("gitlab")["nodeSelector"], "gitlab")
     assert resources["CustomResourceDefinition", "widgets.example.org"].protect
+
+
+def test_a_manifests_claim_is_guarded_and_its_cron_job_is_on_the_pool(locked):
+    job = {"spec": {"template": {"spec": pod_spec(restartPolicy="Never")}}}
+    nightly = kube("CronJob", "nightly", "batch/v1", spec={"schedule": "@daily", "jobTemplate": job})
+    platform = load_platform(locked({"op": [DISK, nightly]}, op={"manifest": MANIFEST, "pool": "gitlab"}))
+    [guards] = [each.lifecycle for each in platform.manifests if str(each).endswith("/db")]
+    assert (guards.protect, guards.ignore_changes) == (True, ("spec.volumeName",))
+    pod = find(platform, "CronJob", "nightly")["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+    assert pod["nodeSelector"] == on("gitlab")["nodeSelector"]
+
+
+def test_a_local_charts_lock_is_stale_once_a_file_changes_that_is_not_hidden(locked, tmp_path):
+    chart = write_chart(tmp_path / "db", {"templates/a.yaml": "first"})
+    project = locked({"db": [SERVER]}, db={"chart": {"path": "./db"}, "namespace": "cache"})
+    (chart / "templates/.swap").write_text("an editor's")
+    assert load_platform(project).releases
+    (chart / "templates/a.yaml").write_text("second")
+    with pytest.raises(InputError, match="the chart's files changed"):
+        load_platform(project)
 
 
 @pytest.mark.parametrize(

@@ -108,8 +108,13 @@ def test_the_deployed_lock_is_found_in_an_earlier_commit_though_it_was_reformatt
     assert "its data is lost" in markdown(found)
 
 
-def test_as_many_pods_as_before_lose_no_claim(upgrade):
-    assert upgrade([stateful(**SCALES_AWAY)], [stateful(image="db:2", **SCALES_AWAY)]).passes
+@pytest.mark.parametrize(("replicas", "policy"), [(1, SCALES_AWAY), (3, {})], ids=["as many pods", "claims are kept"])
+def test_only_fewer_pods_that_take_their_claims_along_lose_any(upgrade, replicas, policy):
+    assert upgrade([stateful(replicas=replicas, **policy)], [stateful(image="db:2", **policy)]).passes
+
+
+def test_a_release_that_loses_its_lock_and_has_data_blocks():
+    assert not review(step("update", HELM_RELEASE, {"description": MARK + "0"}, {}, protect=True)).passes
 
 
 def test_new_objects_and_hooks_put_nothing_at_risk(upgrade):

@@ -362,3 +362,11 @@ def test_an_imported_object_shows_no_value_though_only_its_new_state_has_the_id(
 def test_a_message_about_a_release_is_withheld_whole():
     error = {"severity": "error", "urn": step("same", HELM_RELEASE)["urn"], "message": f"bad value {TOKEN}"}
     assert TOKEN not in everything(review(diagnostics=[error]))
+
+
+def test_an_acknowledged_loss_is_not_called_harmless():
+    found = replace(
+        review(step("delete", "scaleway:registry/namespace:Namespace", {})),
+        acknowledged=frozenset({"RegistryNamespace/thing"}),
+    )
+    assert found.passes and "nothing is destroyed" not in markdown(found) and "Every image" in markdown(found)

@@ -55,6 +55,9 @@ def test_the_oracle_s_samples_are_valid(version):
         (pod(container(), container()), "name"),
         (pod(volumes=[{"name": "v", "emptyDir": {"sizeLimit": "1GB"}}]), "sizeLimit"),
         (kube("ConfigMap", binaryData={"a": "YQ"}), "a"),
+        (controller("Job", pod_spec(), labels={"the branch": "main"}), "the branch"),
+        (controller("Job", pod_spec(), backoffLimit=2**31), "backoffLimit"),
+        (pod(container(resources={"limits": {"nvidia.com/gpu": "500m"}})), "nvidia.com/gpu"),
         (workflow(task(main=container(imagePullPolicy="always"))), "imagePullPolicy"),
         (workflow(task(sidecars=[container("Side")])), "name"),
         (creating(as_yaml(kube("ConfigMap", data={"port": 80}))), "port"),
@@ -68,6 +71,19 @@ def test_a_refused_value_is_one_error(body, subject):
 def test_fields_that_contradict_each_other_are_one_error(word, body):
     [error] = errors_in(body, "1.37")
     assert word in error
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (kube("ConfigMap", data={"a": "x" * 2**20, "b": "x"}), "1 MiB"),
+        (kube("ConfigMap") | {"metadata": {"name": "it", "annotations": {"a": "x" * 2**18}}}, "256 KiB"),
+    ],
+    ids=["data", "annotations"],
+)
+def test_an_object_that_is_too_large_is_one_error(body, words):
+    [error] = errors_in(body, "1.37")
+    assert words in error
 
 
 def test_an_init_container_s_unknown_restart_policy_is_only_a_warning():
@@ -144,6 +160,9 @@ class TestCustomResources:
             "code": {"type": "string", "pattern": "^[a-z]+$"},
             "port": {"x-kubernetes-int-or-string": True},
             "tags": {"type": "array", "items": {"type": "string"}, "x-kubernetes-list-type": "set"},
+            "peers": {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": 2},
+            "share": {"type": "number", "maximum": 1, "exclusiveMaximum": True},
+            "until": {"type": "string", "format": "date-time"},
             "extra": {"type": "object", "x-kubernetes-preserve-unknown-fields": True},
         },
     }
@@ -165,6 +184,11 @@ class TestCustomResources:
             ({"code": "A1"}, [("invalid-field", "code")]),
             ({"port": True}, [("invalid-field", "port")]),
             ({"tags": ["a", "a"]}, [("invalid-field", "tags")]),
+            ({"peers": ["a", "b"], "share": 0.5, "until": "2030-01-31T12:00:00Z"}, []),
+            ({"peers": []}, [("invalid-field", "peers")]),
+            ({"peers": ["a", "b", "c"]}, [("invalid-field", "peers")]),
+            ({"share": 1}, [("invalid-field", "share")]),
+            ({"until": "tomorrow"}, [("invalid-field", "until")]),
             ({"colour": "red"}, [("unknown-field", "colour")]),
         ],
     )

@@ -10,7 +10,10 @@ from foxcore.rules.survey import Survey
 from foxcore.rules.verdict import Verdict
 from foxctl.sandbox.externals import stand_ins
 from tests.support.workloads import (
+    GPU_TOLERATION,
     HERE,
+    POOLS,
+    REQUIRED,
     as_yaml,
     claim,
     container,
@@ -51,14 +54,21 @@ CLASS = f"foxhunt-bssd-{HERE}"
 BASELINE = namespace("baseline", "foxhunt")
 PRIVILEGED = container(securityContext={"privileged": True})
 NOT_OF_A_TEAM = {"key": "team", "operator": "DoesNotExist"}
+SPOT = {"key": "spot", "effect": "NoSchedule"}
 ON_NO_POOL = {"nodeSelector": {"tier": "4"}}
 ON_TIER_3 = {"nodeSelector": {"tier": "3"}, "tolerations": [{"operator": "Exists"}]}
+ONE_CPU = {"cpu": "1"}
 BURSTING = container(resources={"requests": {"cpu": "1"}, "limits": {"cpu": "3"}})
 
 
 def serving(replicas, main=None, kind="Deployment", **fields):
     spec = pod_spec(main or container())
     return controller(kind, spec, replicas=replicas, selector={"matchLabels": {"app": "it"}}, **fields)
+
+
+def in_pool(name):
+    term = {"matchExpressions": [{"key": POOL_LABEL, "operator": "In", "values": [name]}]}
+    return {"affinity": {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [term]}}}}
 
 
 def exposed(kind):
@@ -131,6 +141,9 @@ def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
         ([priority_class("a"), pod(priorityClassName="a", priority=10), pod(name="b", priority=0)], []),
         ([runtime_class("a", scheduling=ON_NO_POOL), pod(runtimeClassName="a", **ON_TIER_3)], ["class-conflict"]),
         ([priority_class(name, globalDefault=True) for name in "ab"], ["class-conflict"]),
+        ([pod(overhead=ONE_CPU)], ["class-conflict"]),
+        ([runtime_class("a"), pod(runtimeClassName="a", overhead=ONE_CPU)], ["class-conflict"]),
+        ([runtime_class("a", overhead={"podFixed": ONE_CPU}), pod(runtimeClassName="a", overhead=ONE_CPU)], []),
         # Quotas: services add up, and jobs take turns beside them.
         ([in_apps(quota({"pods": "2"}), serving(3))], ["resource-quota"]),
         ([in_apps(quota({"pods": "2"}), serving(2), pod())], ["resource-quota"]),
@@ -153,6 +166,7 @@ def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
         ([BASELINE, runner("cap_add = ['CHOWN']"), workflow(task())], []),
         ([namespace("privileged", warn="restricted"), within(pod(PRIVILEGED))], []),
         ([namespace("restrictd")], ["pod-security"]),
+        ([namespace("baseline", audti="baseline")], ["pod-security"]),
         ([namespace("baseline", enforce_version="1.33")], ["pod-security"]),
         ([workflow(task(), securityContext={"runAsNonRoot": True})], ["root-image"]),
         ([workflow(task(), securityContext={"runAsNonRoot": True, "runAsUser": 1000})], []),
@@ -164,6 +178,12 @@ def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
         ([queue(flavor("a", "small")), queued(**on("gpu"))], ["never-admitted"]),
         ([queue(flavor("a"), namespaceSelector={"matchLabels": {"team": "a"}}), queued()], ["never-admitted"]),
         ([queue(flavor("a"), namespaceSelector={"matchExpressions": [NOT_OF_A_TEAM]}), queued()], []),
+        ([queue(flavor("a", "small")), queued(**in_pool("gpu"), tolerations=[GPU_TOLERATION])], ["never-admitted"]),
+        ([queue(flavor("a")), queued(**in_pool("gpu"))], []),
+        ([queue(flavor("a", nodeTaints=[SPOT])), queued(**on("gpu"))], ["never-admitted"]),
+        ([queue(flavor("a", nodeTaints=[SPOT])), queued(tolerations=[{"key": "spot", "operator": "Exists"}])], []),
+        ([queue(flavor("a", nodeTaints=[SPOT | {"effect": "PreferNoSchedule"}])), queued()], []),
+        ([queue(flavor("a"), stopPolicy="Hold"), queued()], ["unproved-admission"]),
         ([queue(flavor("a")), queued_job(parallelism=3)], ["never-admitted"]),
         ([queue(flavor("a")), queued_job(parallelism=3, completions=2)], []),
         ([queue(flavor("a"), gpus=0, cohortName="all"), queued()], []),
@@ -172,6 +192,54 @@ def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
 )
 def test_what_a_policy_leads_to(documents, expected):
     assert rules_broken(*documents) == expected
+
+
+@pytest.mark.parametrize(
+    ("scope", "inside", "outside"),
+    [
+        ({"scopeName": "Terminating"}, {"activeDeadlineSeconds": 60}, {}),
+        ({"scopeName": "NotTerminating"}, {}, {"activeDeadlineSeconds": 60}),
+        ({"scopeName": "BestEffort"}, {}, {"containers": [requesting(cpu="1")]}),
+        ({"scopeName": "NotBestEffort"}, {"containers": [requesting(cpu="1")]}, {}),
+        ({"scopeName": "PriorityClass"}, {"priorityClassName": "a"}, {}),
+        ({"scopeName": "PriorityClass", "operator": "In", "values": ["a", "b"]}, {"priorityClassName": "a"}, {}),
+        ({"scopeName": "PriorityClass", "operator": "NotIn", "values": ["a"]}, {}, {"priorityClassName": "a"}),
+    ],
+)
+def test_a_quota_counts_only_the_pods_in_its_scope(scope, inside, outside):
+    closed = quota({"pods": "0"}, scopeSelector={"matchExpressions": [{"operator": "Exists"} | scope]})
+    found = [rules_broken(priority_class("a"), in_apps(closed, pod(**fields))) for fields in (inside, outside)]
+    assert found == [["resource-quota"], []]
+
+
+def test_a_daemon_counts_against_a_quota_once_for_each_node_that_is_always_there():
+    pools = POOLS | {"small": POOLS["small"] | {"min": 2}}
+    daemon = controller("DaemonSet", pod_spec(**on("small")))
+    found = [rules_broken(in_apps(quota({"pods": most}), daemon), pools=pools) for most in "12"]
+    assert found == [["resource-quota"], []]
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (pod(container(securityContext={"privileged": True, "allowPrivilegeEscalation": False})), "is `privileged`"),
+        (
+            pod(
+                container(
+                    securityContext={
+                        "capabilities": {"add": ["CHOWN", "CAP_SYS_ADMIN"]},
+                        "allowPrivilegeEscalation": False,
+                    }
+                )
+            ),
+            "adds CAP_SYS_ADMIN",
+        ),
+        (pod(hostUsers=False, hostPID=True), "`hostPID` and `hostUsers: false`"),
+    ],
+)
+def test_settings_that_contradict_each_other_keep_a_pod_from_starting(body, words):
+    [finding] = [each for each in findings(body) if each.rule == "security-conflict"]
+    assert words in finding.message
 
 
 def test_what_a_chart_s_defaults_may_set_is_a_warning():
@@ -219,6 +287,7 @@ def test_a_label_alone_does_not_unroll_a_loop():
         ("example.org:port/a:1", False),
         ("example.org/a:" + "1" * 129, False),
         ("example.org/a:1@sha256:ab", False),
+        ("example.org/" + "a" * 256 + ":1", False),
     ],
 )
 def test_an_image_s_reference_is_parsed(image, is_valid):
@@ -281,3 +350,33 @@ def test_each_control_of_a_containers_security(level, change, words):
     found = findings(in_apps(pod(container(securityContext=confined | change)), level=level))
     messages = [each.message for each in found if each.rule == "pod-security"]
     assert all(word in message for word, message in zip(words, messages, strict=True))
+
+
+def with_sysctl(name):
+    return pod(securityContext={"sysctls": [{"name": name, "value": "1"}]})
+
+
+def with_app_armor(profile):
+    body = pod()
+    body["metadata"]["annotations"] = {"container.apparmor.security.beta.kubernetes.io/main": profile}
+    return body
+
+
+@pytest.mark.parametrize(
+    ("version", "body", "is_refused"),
+    [
+        ("latest", pod(container(ports=[{"containerPort": 80, "hostPort": 80}])), True),
+        ("latest", with_sysctl("kernel.msgmax"), True),
+        ("v1.31", with_sysctl("net.ipv4.tcp_rmem"), True),
+        ("v1.32", with_sysctl("net.ipv4.tcp_rmem"), False),
+        ("latest", with_app_armor("unconfined"), True),
+        ("latest", with_app_armor("localhost/ours"), False),
+    ],
+)
+def test_baseline_holds_a_pod_to_the_version_that_its_namespace_names(version, body, is_refused):
+    assert ("pod-security" in rules_broken(namespace("baseline", enforce_version=version), within(body))) == is_refused
+
+
+def test_restricted_admits_no_network_file_system():
+    shared = pod(volumes=[{"name": "v", "nfs": {"server": "files", "path": "/"}}])
+    assert any("of the type `nfs`" in each.message for each in findings(in_apps(shared, level="restricted")))

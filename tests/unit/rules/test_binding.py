@@ -73,6 +73,18 @@ def test_each_claim_needs_a_volume_of_its_own():
     assert (rules_broken(database, disk("a")), rules_broken(database, disk("a"), disk("b"))) == (UNBOUND, [])
 
 
+def test_two_claims_cannot_name_one_volume():
+    [finding] = findings(disk(), *(claim(name, "manual", volumeName="disk") for name in "ab"))
+    assert (finding.rule, finding.subject) == ("unbound-claim", "b") and "foxhunt/a names too" in finding.message
+
+
+def test_a_claim_gives_up_a_volume_that_another_needs_if_it_can_have_a_second():
+    labelled = disk("a")
+    labelled["metadata"]["labels"] = {"fast": "yes"}
+    choosy = claim("second", "manual", selector={"matchLabels": {"fast": "yes"}})
+    assert rules_broken(labelled, disk("b"), claim("first", "manual"), choosy) == []
+
+
 def test_a_static_volume_keeps_its_pods_in_its_zone():
     far = disk(nodeAffinity={"required": required_zone(ELSEWHERE)})
     assert rules_broken(far, claim("mine", "manual"), pod(claim="mine", **on("small"))) == ["volume-zone"]

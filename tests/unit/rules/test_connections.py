@@ -61,10 +61,17 @@ def test_a_name_in_the_wrong_namespace_is_pointed_home():
     assert finding.rule == "unproved-connection" and "db.foxhunt.svc" in finding.fix
 
 
-def test_an_address_from_a_config_map_counts():
+@pytest.mark.parametrize(
+    ("reading", "key"),
+    [
+        ({"envFrom": [{"configMapRef": {"name": "it"}}]}, "DB_ADDR"),
+        ({"env": [{"name": "DB_ADDR", "valueFrom": {"configMapKeyRef": {"name": "it", "key": "main"}}}]}, "main"),
+    ],
+)
+def test_an_address_from_a_config_map_counts(reading, key):
     reader = client("")
-    reader["spec"]["containers"][0]["envFrom"] = [{"configMapRef": {"name": "it"}}]
-    assert rules_broken(server(), service(), reader, kube("ConfigMap", data={"DB_ADDR": "db:81"})) == ["wrong-port"]
+    reader["spec"]["containers"][0] |= reading
+    assert rules_broken(server(), service(), reader, kube("ConfigMap", data={key: "db:81"})) == ["wrong-port"]
 
 
 @pytest.mark.parametrize(
@@ -83,6 +90,7 @@ def test_an_address_from_a_config_map_counts():
         ({"ports": [{"port": "api"}]}, []),
         ({"ports": [{"port": 8000, "endPort": 8080}]}, []),
         ({"ports": [{"protocol": "UDP"}]}, BLOCKED),
+        ({"ports": [{"protocol": "TCP"}]}, []),
     ],
 )
 def test_ingress(rule, expected):
@@ -106,6 +114,29 @@ def test_ingress(rule, expected):
 def test_egress(rules, expected):
     found = findings(server(), service(), client(), policy(WEB, egress=rules))
     assert [(each.rule, each.subject) for each in found] == expected
+
+
+def test_an_open_port_of_a_service_excuses_no_other():
+    both = service(name="api")
+    both["spec"]["ports"].append({"name": "other", "port": 81, "targetPort": 9090})
+    opened = policy(DB, ingress=[{"ports": [{"port": 9090}]}])
+    assert "blocked-connection" in rules_broken(server(), both, client("http://db:80"), opened)
+
+
+@pytest.mark.parametrize(("port", "expected"), [(8080, []), (9090, BLOCKED)])
+def test_a_headless_service_leaves_the_port_to_the_client(port, expected):
+    headless = service()
+    headless["spec"]["clusterIP"] = "None"
+    opened = policy(DB, ingress=[{"ports": [{"port": 8080}]}])
+    assert rules_broken(server(), headless, client(f"http://db:{port}"), opened) == expected
+
+
+def test_what_only_another_kind_of_policy_or_the_hosts_network_could_open_is_a_warning():
+    cilium, on_host = kube("CiliumNetworkPolicy", api_version="cilium.io/v2"), client()
+    on_host["spec"]["hostNetwork"] = True
+    closed = (server(), service(), policy({}))
+    assert rules_broken(*closed, client(), cilium, external={"apiGroups": ["cilium.io"]}) == UNPROVED
+    assert rules_broken(*closed, on_host) == UNPROVED
 
 
 def test_policies_add_up():

@@ -55,6 +55,13 @@ def test_a_true_copy_of_every_object_does_its_job():
     [
         ("Deployment/minio", {f"{POD}.volumes.1": {"name": "data", "emptyDir": {}}}, [(BROKEN, "minio-data-new")]),
         ("Deployment/minio", {f"{POD}.containers.0.volumeMounts.0.readOnly": True}, [(BROKEN, "minio-data-new")]),
+        ("Deployment/minio", {f"{POD}.volumes.1.persistentVolumeClaim.readOnly": True}, [(BROKEN, "minio-data-new")]),
+        (
+            "Deployment/minio",
+            {f"{POD}.volumes.1.persistentVolumeClaim.claimName": "moved"},
+            [(BROKEN, "minio-data-new")],
+        ),
+        ("Deployment/minio", {f"{POD}.containers.0.ports": [{"containerPort": 80}]}, [(WEAKER, "9000")]),
         ("Deployment/minio", {f"{POD}.containers.0.args": ["server", "/export"]}, [(WEAKER, "minio-data-new")]),
         ("Deployment/minio", {f"{POD}.containers.0.env": []}, [(WEAKER, "minio-credentials")]),
         ("Deployment/minio", {"spec.replicas": 0}, [(BROKEN, "replicas")]),
@@ -68,6 +75,11 @@ def test_a_true_copy_of_every_object_does_its_job():
         ("Service/minio", {"spec.ports.0.targetPort": 9001}, [(BROKEN, "9000")]),
         ("Secret/minio-reader", {"stringData.access-key": None}, [(BROKEN, "access-key")]),
         ("Secret/minio-reader", {"stringData.access-key": "me"}, [(WEAKER, "access-key")]),
+        (
+            "Secret/minio-reader",
+            {"stringData.access-key": None, "data": {"access-key": "Zm94aHVudC1lbmdpbmVlcnM="}},
+            [],
+        ),
         ("StorageClass/foxhunt-bssd-fr-par-2", {"reclaimPolicy": None}, [(BROKEN, "reclaimPolicy")]),
         ("StorageClass/foxhunt-bssd-fr-par-2", {"allowedTopologies": None}, [(BROKEN, "zone")]),
         ("PersistentVolumeClaim/bin-cache", {"spec.storageClassName": "sbs-5k"}, [(WEAKER, "spec.storageClassName")]),
@@ -79,6 +91,12 @@ def test_a_true_copy_of_every_object_does_its_job():
         (DISK, {"spec.csi.volumeHandle": "fr-par-2/another"}, [(BROKEN, "spec.csi.volumeHandle")]),
         (DISK, {"spec.claimRef": None}, [(WEAKER, "spec.claimRef.name")]),
         (DISK, {"spec.persistentVolumeReclaimPolicy": "Delete"}, [(BROKEN, "spec.persistentVolumeReclaimPolicy")]),
+        (DISK, {"spec.persistentVolumeReclaimPolicy": None}, []),
+        (
+            "ServiceAccount/argo-workflow",
+            {"automountServiceAccountToken": False},
+            [(WEAKER, "automountServiceAccountToken")],
+        ),
         ("ServiceAccount/argo-workflow", {"imagePullSecrets": None}, [(WEAKER, "imagePullSecrets")]),
         ("Role/argo-workflow-results", {"rules.0.verbs": ["*"]}, []),
         ("Role/argo-workflow-results", {"rules.0.verbs": ["create"]}, [(WEAKER, "rules")]),

@@ -9,6 +9,7 @@ from foxcore.placement.packing import Replicas, Search
 from foxcore.placement.peers import HOSTNAME
 from foxcore.placement.pool import POOL_LABEL, ZONE_LABEL
 from foxcore.placement.room import Room
+from foxcore.rules.place import together
 from tests.support.workloads import (
     FAR_POOL,
     HERE,
@@ -115,6 +116,43 @@ def test_a_daemon_that_holds_the_port_is_named():
     for kind in ("Deployment", "DaemonSet"):
         [finding] = findings(service("edge", 1, listening(), kind="DaemonSet"), service("b", 1, listening(), kind=kind))
         assert finding.is_error and "DaemonSet/edge" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("peer", "constraint", "expected"),
+    [
+        (service("db", kind="DaemonSet"), affinity("podAffinity", term("db")), []),
+        (service("db", kind="DaemonSet"), affinity("podAffinity", term("bd")), ERROR),
+        (service("db", kind="DaemonSet", pool="single"), affinity("podAffinity", term("db")), DOUBT),
+        (service("db"), affinity("podAffinity", term("db")), DOUBT),
+        (service("db"), spread(HOSTNAME), DOUBT),
+    ],
+)
+def test_a_daemon_must_meet_its_constraint_on_every_node(peer, constraint, expected):
+    assert rules_broken(peer, service(kind="DaemonSet", **constraint)) == expected
+
+
+def test_a_peer_must_meet_all_the_terms_of_an_affinity():
+    def joining(*apps):
+        return service(**affinity("podAffinity", *map(term, apps)))
+
+    peers = service("db"), service("cache")
+    assert (rules_broken(*peers, joining("db", "db")), rules_broken(*peers, joining("db", "db", "cache"))) == (
+        [],
+        ERROR,
+    )
+
+
+def test_a_topology_that_only_a_live_node_knows_is_a_warning():
+    assert (
+        rules_broken(service(replicas=2, **affinity("podAntiAffinity", term("it", "nvidia.com/gpu.product")))) == DOUBT
+    )
+
+
+def test_more_services_than_one_search_takes_are_not_passed_in_silence(monkeypatch):
+    monkeypatch.setattr(together, "MOST_GROUPS", 3)
+    services = [service(f"s{n}", main=requesting(cpu="1800m"), pool="wide") for n in range(5)]
+    assert set(rules_broken(*services, **sized(4))) in ({"too-many-pods"}, {*DOUBT})
 
 
 @pytest.mark.parametrize("nodes", [2, 30])

@@ -54,3 +54,14 @@ def test_a_cron_workflow_is_locked_too():
     body = team_template()
     body |= {"kind": "CronWorkflow", "spec": {"schedules": ["0 1 * * *"], "workflowSpec": body["spec"]}}
     assert step_locks(body) == {"mutexes": [LOCK]}
+
+
+def test_an_inline_step_is_locked_unless_the_template_that_calls_it_holds_the_lock():
+    def inline_locks(**caller):
+        body = team_template()
+        [work] = body["spec"]["templates"]
+        body["spec"]["templates"] = [{"name": work.pop("name"), "steps": [[{"name": "a", "inline": work}]], **caller}]
+        [deployed] = find(prod_platform(LOCKED, yaml.dump(body)), body["kind"], "theirs")["spec"]["templates"]
+        return deployed["steps"][0][0]["inline"].get("synchronization")
+
+    assert (inline_locks(), inline_locks(synchronization={"mutexes": [LOCK]})) == ({"mutexes": [LOCK]}, None)
