@@ -95,7 +95,7 @@ def _run(
     return ended.verdict
 
 
-def _execute(program: Path) -> None:
+async def _execute(program: Path) -> None:
     try:
         runpy.run_path(str(program), run_name="__main__")
     except pulumi.RunError:
@@ -106,6 +106,8 @@ def _execute(program: Path) -> None:
         else:
             file, line, *_ = traceback.extract_tb(error.__traceback__)[-1]
         raise InputError(f"The program failed at {file}:{line}: {type(error).__name__}: {error}") from error
+    # Lets the registrations begin. If the SDK finds none to wait for, it waits for the outputs, in quadratic time.
+    await asyncio.sleep(0)
 
 
 @contextmanager
