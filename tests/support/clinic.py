@@ -18,6 +18,12 @@ from tests.support.stacks import write_project
 CLUSTER = f"fr-par/{uuid('cluster')}"
 POOL = {"nodeType": "PRO2-S", "min": 1, "max": 1}
 MISPLACED = POOL | {"zone": WRONG}
+MAY_WAIT = (
+    *("backup-pending", "csi-label", "external-entry", "import-ids", "minio", "missing-disk", "old-volume"),
+    *("pending:", "pool-health", "pool-version", "snapshot", "spent-waiver", "tag-labels", "unclaimed-gpu"),
+    "unprotected",
+)
+"""The checks that can be less than an error. In every test, a finding of any other must fail the run."""
 
 
 def kapsule_pool(name, zone=RIGHT, **fields):
@@ -78,7 +84,9 @@ class Clinic:
         return Case(project, platform, new_draft(project), cluster, account if keys else None, state, leave)
 
     def findings(self, *things, move=None, **options):
-        return examine(self.case(*things, **options), move)
+        found = examine(self.case(*things, **options), move)
+        assert [each for each in found if each.severity != "error" and not each.check.startswith(MAY_WAIT)] == []
+        return found
 
     def finding(self, check, *things, **options):
         [found] = [each for each in self.findings(*things, **options) if each.check == check]

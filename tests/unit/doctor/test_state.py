@@ -154,3 +154,12 @@ def test_import_ids_are_removed_only_after_an_up_has_used_them(clinic):
 
     assert verbs() == ["config", "up"]
     assert verbs(lambda state: replace(state, resources=state.resources[:2])) == ["up", "config", "up"]
+
+
+def test_one_id_that_the_state_lacks_is_enough_to_need_that_up(clinic):
+    pools = {name: POOL | {"importId": f"fr-par/{uuid(name)}"} for name in ("known", "new")}
+
+    def without_new(state):
+        return replace(state, resources=tuple(each for each in state.resources if each.name != "new"))
+
+    assert clinic.finding("import-ids", pools=pools, state=without_new).commands[0] == "pulumi up --stack=prod"

@@ -334,3 +334,9 @@ def test_a_zone_that_was_edited_after_a_move_is_taken_back_with_the_claims_disk(
     moved["metadata"]["name"] = claim["spec"]["volumeName"]
     found = clinic.finding("misstated-zone", claim, moved, volumes=DECLARED)
     assert found.severity == "error" and f"volumes.data.disk={RIGHT}/{uuid('data')}" in found.commands[0]
+
+
+@pytest.mark.parametrize(("disposable", "expected"), [(False, ["unprotected"]), (True, [])])
+def test_protection_that_a_move_lifted_is_put_back_on_data(clinic, disposable, expected):
+    volumes = {"data": {"size": "10Gi", "protect": False, "disposable": disposable}}
+    assert checks(clinic.findings(bound_claim("data"), volumes=volumes)) == expected

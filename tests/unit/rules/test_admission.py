@@ -9,6 +9,7 @@ from foxcore.rules.check import check_submission
 from foxcore.rules.survey import Survey
 from foxcore.rules.verdict import Verdict
 from foxctl.sandbox.externals import stand_ins
+from tests.support.network import policy
 from tests.support.workloads import (
     GPU_TOLERATION,
     HERE,
@@ -54,6 +55,7 @@ CLASS = f"foxhunt-bssd-{HERE}"
 BASELINE = namespace("baseline", "foxhunt")
 PRIVILEGED = container(securityContext={"privileged": True})
 NOT_OF_A_TEAM = {"key": "team", "operator": "DoesNotExist"}
+NOT_ROOT = {"runAsNonRoot": True, "runAsUser": 1000}
 SPOT = {"key": "spot", "effect": "NoSchedule"}
 ON_NO_POOL = {"nodeSelector": {"tier": "4"}}
 ON_TIER_3 = {"nodeSelector": {"tier": "3"}, "tolerations": [{"operator": "Exists"}]}
@@ -131,6 +133,7 @@ def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
         ),
         ([in_apps(limit_range("PersistentVolumeClaim", min={"storage": "2Gi"}), claim("a", CLASS))], ["limit-range"]),
         ([in_apps(limit_range("PersistentVolumeClaim", max={"storage": "1Gi"}), claim("a", CLASS))], []),
+        ([in_apps(limit_range("PersistentVolumeClaim", min={"storage": "2Gi"}), with_claims(1))], ["limit-range"]),
         ([in_apps(limit_range("Pod", min={"cpu": "2"}), pod(requesting(cpu="1")))], ["limit-range"]),
         ([in_apps(limit_range("Pod", min={"cpu": "1m"}), pod())], ["limit-range"]),
         ([in_apps(limit_range("Pod", max={"cpu": "1"}), pod(requesting(cpu="1")))], ["limit-range"]),
@@ -154,6 +157,8 @@ def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
         ([in_apps(quota({"count/deployments.apps": "0"}), serving(1))], ["resource-quota"]),
         ([in_apps(quota({f"requests.{GPU}": "0"}), pod(container(gpus=1), **on("gpu")))], ["resource-quota"]),
         ([in_apps(quota({"limits.cpu": "1"}), pod(limited(cpu="2")))], ["resource-quota"]),
+        ([in_apps(quota({"limits.cpu": "1"}), pod(limited(cpu="1")))], []),
+        ([in_apps(quota({"count/networkpolicies.networking.k8s.io": "0"}), policy({}))], ["resource-quota"]),
         ([in_apps(quota({"limits.cpu": "1"}), pod(requesting(cpu="1")))], ["resource-quota"]),
         ([in_apps(quota({"services.loadbalancers": "0"}), exposed("LoadBalancer"))], ["resource-quota"]),
         ([in_apps(quota({"services.loadbalancers": "0"}), exposed("NodePort"))], []),
@@ -168,8 +173,9 @@ def test_the_sandbox_gets_a_stand_in_for_each_that_the_stack_does_not_declare():
         ([namespace("restrictd")], ["pod-security"]),
         ([namespace("baseline", audti="baseline")], ["pod-security"]),
         ([namespace("baseline", enforce_version="1.33")], ["pod-security"]),
+        ([pod(container(securityContext={"runAsUser": 0}), securityContext=NOT_ROOT)], ["security-conflict"]),
         ([workflow(task(), securityContext={"runAsNonRoot": True})], ["root-image"]),
-        ([workflow(task(), securityContext={"runAsNonRoot": True, "runAsUser": 1000})], []),
+        ([workflow(task(), securityContext=NOT_ROOT)], []),
         # Kueue.
         ([queue(flavor("a", "gone")), queued()], ["no-matching-pool"]),
         ([queue(flavor("a", tolerations=[])), queued()], ["untolerated-taint"]),
@@ -248,10 +254,10 @@ def test_what_a_chart_s_defaults_may_set_is_a_warning():
 
 
 def test_the_stack_s_own_pods_share_one_finding_at_the_policy():
-    policy = limit_range(max={"memory": "256Mi"})
-    [finding] = findings(policy)
+    limits = limit_range(max={"memory": "256Mi"})
+    [finding] = findings(limits)
     assert "Argo's controller and Argo's server" in finding.message and finding.object == "LimitRange/limits"
-    assert "memory: 256Mi" in as_yaml(policy).splitlines()[finding.location.line - 1]
+    assert "memory: 256Mi" in as_yaml(limits).splitlines()[finding.location.line - 1]
 
 
 def test_a_finding_at_a_flavor_counts_against_the_jobs_that_get_it():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from foxcore.placement.pool import required_zone
+from foxcore.placement.pool import BLOCK_PROVISIONER, CSI_ZONE_LABEL, required_zone
 from tests.support.workloads import (
     ELSEWHERE,
     FAR_POOL,
@@ -110,3 +110,10 @@ def test_many_nodes_on_the_default_class_is_a_warning():
     [finding] = findings(claim("mine", None, "ReadWriteMany"))
     assert (finding.rule, finding.is_error) == ("unproved-claim", False)
     assert findings(claim("mine", "sfs-standard", "ReadWriteMany")) == []
+
+
+def test_a_claim_with_no_class_is_where_the_default_class_puts_it():
+    zone = {"matchLabelExpressions": [{"key": CSI_ZONE_LABEL, "values": [ELSEWHERE]}]}
+    far = kube("StorageClass", "far", "storage.k8s.io/v1", provisioner=BLOCK_PROVISIONER, allowedTopologies=[zone])
+    far["metadata"]["annotations"] = {"storageclass.kubernetes.io/is-default-class": "true"}
+    assert "volume-zone" in rules_broken(far, claim("mine", None), pod(claim="mine", **on("small")))

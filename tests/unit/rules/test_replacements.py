@@ -16,6 +16,7 @@ from tests.support.workloads import step, steps, stored, task
 
 BROKEN, WEAKER = "broken-replacement", "weaker-replacement"
 POD = "spec.template.spec"
+EVERY_ACCOUNT = {"kind": "Group", "name": "system:serviceaccounts"}
 UUID = "11111111-2222-3333-4444-555555555555"
 CLAIM, DISK = "PersistentVolumeClaim/moved", f"PersistentVolume/disk-{UUID}"
 
@@ -102,6 +103,8 @@ def test_a_true_copy_of_every_object_does_its_job():
         ("Role/argo-workflow-results", {"rules.0.verbs": ["create"]}, [(WEAKER, "rules")]),
         ("RoleBinding/argo-workflow-results", {"subjects.0.name": "other"}, [(BROKEN, "argo-workflow")]),
         ("RoleBinding/argo-workflow-results", {"subjects.0.namespace": "other"}, [(BROKEN, "argo-workflow")]),
+        ("RoleBinding/argo-workflow-results", {"subjects": []}, [(BROKEN, "argo-workflow")]),
+        ("RoleBinding/argo-workflow-results", {"subjects": [EVERY_ACCOUNT]}, [(WEAKER, "argo-workflow")]),
         ("RoleBinding/argo-workflow-results", {"roleRef.name": "other"}, [(WEAKER, "roleRef.name")]),
     ],
 )

@@ -208,6 +208,16 @@ def test_a_workload_with_no_pods_gets_no_error(spec, kind, fields):
     assert not finding.is_error and "No pod is made yet" in finding.message
 
 
+def test_a_pool_that_can_never_have_a_node_runs_no_pod():
+    off = {"pools": POOLS | {"wide": {"nodeType": "PRO2-XS", "min": 0, "max": 1, "autoscaling": False}}}
+    assert rules_broken(service(pool="wide"), **off) == ["too-many-pods"]
+
+
+def test_anti_affinity_by_zone_reaches_into_other_pools():
+    shy = service("shy", **affinity("podAntiAffinity", term("other", ZONE_LABEL)))
+    assert rules_broken(shy, service("other", pool="single")) == ERROR
+
+
 def test_replicas_that_share_a_disk_need_one_node():
     assert rules_broken(service(replicas=2, claim="data")) == ["claim-conflict"]
     assert rules_broken(service(replicas=2, claim="data", pool="single")) == []
