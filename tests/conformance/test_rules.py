@@ -133,7 +133,7 @@ def with_one_variable(schema):
         others = schema.get("additionalProperties")
         for key, inner in (schema.get("properties") or ({"any": others} if others else {})).items():
             yield from (((key, *path), leaf, {key: value}) for path, leaf, value in with_one_variable(inner))
-    else:
+    elif not schema.get("x-kubernetes-preserve-unknown-fields"):  # Only the controller knows the type of those.
         yield (), schema, "{{x}}"
 
 

@@ -21,6 +21,8 @@ class Published(NamedTuple):
     without: tuple[str, ...] = ()
     """Keys that Argo adds to the type, or overwrites."""
     is_patch: bool = False
+    flags: tuple[str, ...] = ()
+    """Those of `without` that are true or false."""
 
 
 Shape = Any
@@ -70,6 +72,7 @@ LABELS = Published("PodSpec", "nodeSelector")
 PLACEMENT = _of_pod("nodeSelector", "tolerations", "affinity")
 POD = Published("PodSpec", is_patch=True)
 _SHARED = PLACEMENT | _of_pod("volumes", "serviceAccountName", "securityContext", "hostAliases", "priorityClassName")
+_SIDECAR = Published("Container", without=("mirrorVolumeMounts",), flags=("mirrorVolumeMounts",))
 _KEY_OF = _keys(optional=FLAG, name=TEXT, key=TEXT)
 _MPI_ROLE = _keys(replicas=COUNT, template=Published("PodTemplateSpec"))
 
@@ -159,8 +162,8 @@ _TEMPLATE_READ = _SHARED | _keys(
     container=_container("name"),
     script=_container("name", "source"),
     containerSet=_keys(volumeMounts=Published("Container", "volumeMounts"), containers=[_container("dependencies")]),
-    initContainers=[_container("mirrorVolumeMounts")],
-    sidecars=[_container("mirrorVolumeMounts")],
+    initContainers=[_SIDECAR],
+    sidecars=[_SIDECAR],
     resource=_keys("action", manifest=TEXT, manifestFrom=_typed(artifact=_ARTIFACT), setOwnerReference=FLAG),
     steps=[[_STEP]],
     dag=_keys(tasks=[_STEP], failFast=FLAG),
@@ -183,7 +186,9 @@ _WORKFLOW_READ = _SHARED | _keys(
     templateDefaults=_TEMPLATE,
     arguments=_PARAMETERS,
     workflowTemplateRef=_REFERENCE,
-    volumeClaimTemplates=[_keys(spec=Published("PersistentVolumeClaimSpec"))],
+    volumeClaimTemplates=[
+        _keys(spec=Published("PersistentVolumeClaimSpec"), status=Published("PersistentVolumeClaimStatus"))
+    ],
     **_of_pod("imagePullSecrets", "dnsPolicy", "dnsConfig", "priority"),
     podSpecPatch=TEXT,
     synchronization=_LOCKS,

@@ -143,6 +143,8 @@ def _against_schema(field: Field, shape: Published, version: str | None, is_pars
         schemas_for(version), is_templated=True, is_patch=shape.is_patch, is_parsed_first=is_parsed_first
     )
     name = f"io.k8s.api.core.v1.{shape.type}"
+    for key in shape.flags:
+        yield from misshapen(field[key], shapes.FLAG, is_parsed_first=is_parsed_first)
     if shape.without and isinstance(field.value, dict):
         kept = {key: value for key, value in field.value.items() if key not in shape.without}
         field = field.holding(kept | {"name": "main"} if "name" in shape.without else kept)

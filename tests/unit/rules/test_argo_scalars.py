@@ -27,6 +27,10 @@ def in_container(fields):
     return in_template({"container": container(**fields)})
 
 
+def in_sidecar(fields):
+    return in_template({"sidecars": [container(**fields) | {"name": "side"}]})
+
+
 def in_artifact(fields):
     return in_template({"outputs": {"artifacts": [{"name": "a", "path": "/a", **fields}]}})
 
@@ -46,6 +50,7 @@ TYPED = pytest.mark.parametrize(
         (in_cron, "suspend", False),
         (in_cron, "failedJobsHistoryLimit", 3),
         (in_container, "tty", True),
+        (in_sidecar, "mirrorVolumeMounts", True),
         (in_artifact, "optional", True),
         (in_artifact, "mode", 256),
     ],
