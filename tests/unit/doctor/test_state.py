@@ -39,7 +39,7 @@ def test_a_buckets_address_is_rewritten_as_a_backend(address):
 def test_scaleways_keys_alone_are_a_mistake_and_are_never_printed(tmp_path):
     environment = {"SCW_ACCESS_KEY": "a", "SCW_SECRET_KEY": "hunter2", "AWS_SHARED_CREDENTIALS_FILE": str(tmp_path)}
     found = list(backend_mistakes(S3, environment))
-    assert checks(found) == ["backend-keys", "backend-checksums"]
+    assert checks(found) == ["backend-keys", "backend-checksums"] and found[0].severity == "error"
     assert 'AWS_SECRET_ACCESS_KEY="$SCW_SECRET_KEY"' in found[0].commands[0] and "hunter2" not in str(found)
 
 

@@ -10,6 +10,7 @@ import yaml
 
 from components.charts.lock import lock_id
 from components.charts.spec import ChartsConcept
+from components.config import required_secrets
 from components.loader import load_config, load_platform
 from components.wiring import section_of, site_of
 from foxcore.cost.estimate import estimate_cost
@@ -70,6 +71,11 @@ def test_the_release_is_the_locked_archive_with_its_secret_in_a_namespace_that_i
     assert ("Deployment", "cache/db") not in resources
 
 
+def test_the_stack_must_have_each_secret_that_a_chart_takes(tmp_path):
+    project = write_project(tmp_path, {"charts.db": {"chart": CHART, "values": {"auth": {"fromSecret": "dbPassword"}}}})
+    assert "dbPassword" in required_secrets(load_config(project).settings)
+
+
 def test_a_formatter_does_not_change_the_release(locked):
     project = locked({"db": [SERVER]}, db={"chart": CHART, "namespace": "cache"})
     file, releases = project.locks_dir / "db.json", load_platform(project).releases
@@ -122,6 +128,7 @@ def test_a_manifest_is_declared_on_its_pool_with_its_definitions_protected(locke
     pod = resources["Deployment", "foxhunt/operator"].inputs["spec"]["template"]["spec"]
     assert (pod["nodeSelector"], pod["tolerations"][0]["key"]) == (on("gitlab")["nodeSelector"], "gitlab")
     assert resources["CustomResourceDefinition", "widgets.example.org"].protect
+    assert not resources["Deployment", "foxhunt/operator"].protect
 
 
 def test_a_manifests_claim_is_guarded_and_its_cron_job_is_on_the_pool(locked):

@@ -5,9 +5,10 @@ import pytest
 
 from foxctl.report.artifacts import write_artifacts
 from foxctl.report.gather import review_of
+from foxctl.report.live import Message
 from foxctl.report.markdown import markdown
 from foxctl.report.offline import compare
-from foxctl.report.review import acknowledged_names
+from foxctl.report.review import Review, acknowledged_names
 from foxctl.report.revisions import Base, Snapshot
 from tests.support.repository import review_between
 from tests.support.stacks import prod_config
@@ -167,6 +168,11 @@ def test_an_error_blocks_and_goes_on_its_line(review, tmp_path):
     ]
     assert issue["location"] == {"path": "infra/manifests/pod.yaml", "lines": {"begin": 7}}
     assert json.loads((tmp_path / "counts.json").read_text()) == {}
+
+
+def test_the_widget_shows_a_failure_if_any_stack_has_one(tmp_path):
+    write_artifacts(Review("prod"), tmp_path / "new/out", [Review("dev", errors=[Message(None, "It is broken.")])])
+    assert json.loads((tmp_path / "new/out/counts.json").read_text()) == {}
 
 
 def test_the_widget_counts_a_replacement_twice(review, tmp_path):

@@ -77,9 +77,10 @@ def test_fields_that_contradict_each_other_are_one_error(word, body):
     ("body", "words"),
     [
         (kube("ConfigMap", data={"a": "x" * 2**20, "b": "x"}), "1 MiB"),
+        (kube("ConfigMap", data={"a": "x" * 2**20}, binaryData={"b": "eA=="}), "1 MiB"),
         (kube("ConfigMap") | {"metadata": {"name": "it", "annotations": {"a": "x" * 2**18}}}, "256 KiB"),
     ],
-    ids=["data", "annotations"],
+    ids=["data", "binary data", "annotations"],
 )
 def test_an_object_that_is_too_large_is_one_error(body, words):
     [error] = errors_in(body, "1.37")
@@ -118,6 +119,11 @@ def test_the_stack_s_version_decides_which_keys_exist():
     assert errors_in(newer, "1.34") == []
     [error] = errors_in(newer, "1.33")
     assert "`hostnameOverride` is not a key of PodSpec in Kubernetes 1.33" in error
+
+
+def test_a_service_s_name_may_start_with_a_digit_from_1_36():
+    body = kube("Service", "3d", spec={"ports": [{"port": 80}]})
+    assert (len(errors_in(body, "1.35")), errors_in(body, "1.36")) == (1, [])
 
 
 def test_past_the_published_versions_an_unknown_key_is_only_a_warning():

@@ -241,6 +241,7 @@ def test_a_daemon_counts_against_a_quota_once_for_each_node_that_is_always_there
             "adds CAP_SYS_ADMIN",
         ),
         (pod(hostUsers=False, hostPID=True), "`hostPID` and `hostUsers: false`"),
+        (pod(container(securityContext={"procMount": "Unmasked"})), "unmasks /proc"),
     ],
 )
 def test_settings_that_contradict_each_other_keep_a_pod_from_starting(body, words):

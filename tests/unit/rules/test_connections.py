@@ -159,6 +159,13 @@ def test_an_outside_address_may_be_the_pod_s_own():
     assert rules_broken(client("https://web.example.org"), policy(WEB, egress=[DNS])) == UNPROVED
 
 
+@pytest.mark.parametrize(
+    ("to", "expected"), [({"ipBlock": {"cidr": "0.0.0.0/0"}}, []), ({"podSelector": {}}, UNPROVED)]
+)
+def test_only_a_block_of_addresses_opens_the_way_out_of_the_cluster(to, expected):
+    assert rules_broken(client("https://web.example.org"), policy(WEB, egress=[DNS, {"to": [to]}])) == expected
+
+
 def test_the_cluster_s_dns_may_have_labels_that_the_stack_does_not_know():
     dns = {"to": [{"namespaceSelector": SYSTEM, "podSelector": {"matchLabels": {"app": "coredns"}}}]}
     assert (

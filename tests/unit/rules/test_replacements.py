@@ -84,6 +84,7 @@ def test_a_true_copy_of_every_object_does_its_job():
         ("StorageClass/foxhunt-bssd-fr-par-2", {"reclaimPolicy": None}, [(BROKEN, "reclaimPolicy")]),
         ("StorageClass/foxhunt-bssd-fr-par-2", {"allowedTopologies": None}, [(BROKEN, "zone")]),
         ("PersistentVolumeClaim/bin-cache", {"spec.storageClassName": "sbs-5k"}, [(WEAKER, "spec.storageClassName")]),
+        ("PersistentVolumeClaim/bin-cache", {"spec.storageClassName": "sbs-5k-retain"}, []),
         ("StorageClass/foxhunt-bssd-fr-par-2", {"provisioner": "example.org/nfs"}, [(BROKEN, "provisioner")]),
         (CLAIM, {"spec.volumeMode": "Block"}, [(BROKEN, "volumeMode")]),
         (CLAIM, {"spec.volumeName": "another"}, [(BROKEN, "spec.volumeName")]),
@@ -110,6 +111,13 @@ def test_a_true_copy_of_every_object_does_its_job():
 )
 def test_what_a_replacement_drops(name, changes, expected):
     assert lapses(copy_of(name, **changes)) == expected
+
+
+@pytest.mark.parametrize(("policy", "expected"), [("Retain", []), ("Delete", [(WEAKER, "spec.storageClassName")])])
+def test_a_claim_may_move_to_a_declared_class_that_retains_its_disk_whatever_its_name(policy, expected):
+    other = copy_of("StorageClass/foxhunt-bssd-fr-par-2", **{"metadata.name": "fast-retain", "reclaimPolicy": policy})
+    moved = copy_of("PersistentVolumeClaim/bin-cache", **{"spec.storageClassName": "fast-retain"})
+    assert lapses(other, moved) == expected
 
 
 def test_a_deployment_and_its_service_may_change_their_labels_together():
