@@ -13,7 +13,7 @@ from foxcore.rules.survey import Survey
 
 
 def schedules_are_valid(survey: Survey) -> Iterator[Finding]:
-    is_strict = any(map(_installs_full_crds, survey.releases))
+    is_strict = has_full_crds(survey)
     for spec in (each.at["spec"] for each in workflows_of(survey) if each.at["kind"].text == "CronWorkflow"):
         if not spec["schedules"] and not spec["schedule"]:
             message = "The CronWorkflow has no schedule, so it never runs."
@@ -33,6 +33,10 @@ def schedules_are_valid(survey: Survey) -> Iterator[Finding]:
             elif is_strict and in_digits(text) != text:
                 message = "Argo's CRD allows no names of days or months in a schedule, so the API server refuses it."
                 yield INVALID_FIELD.at(schedule, text, message, f"Write {in_digits(text)!r}.")
+
+
+def has_full_crds(survey: Survey) -> bool:
+    return any(map(_installs_full_crds, survey.releases))
 
 
 def _installs_full_crds(release: HelmRelease) -> bool:
