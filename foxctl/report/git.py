@@ -31,10 +31,13 @@ class Repository:
         return _git(self.root, "cat-file", "blob", object_id)
 
     def versions(self, pattern: str) -> list[str]:
-        """The id of each version that a file of this pattern has had in any commit, the newest first."""
+        """The id of each version that a file of this pattern has in the index or in any commit, the newest first."""
+        files = ("--", f":(glob){pattern}")
+        staged = _git(self.root, "ls-files", "--stage", *files).splitlines()
         changes = ("log", "--all", "--full-history", "-m", "--root", "--raw", "--no-abbrev", "--no-renames")
-        lines = _git(self.root, *changes, "--diff-filter=AM", "--format=", "--", f":(glob){pattern}").splitlines()
-        return list(dict.fromkeys(line.split()[3] for line in lines if line.startswith(":")))
+        logged = _git(self.root, *changes, "--diff-filter=AM", "--format=", *files).splitlines()
+        ids = [line.split()[1] for line in staged] + [line.split()[3] for line in logged if line.startswith(":")]
+        return list(dict.fromkeys(ids))
 
     def is_ahead_of_head(self, commit: str) -> bool:
         return _git(self.root, "rev-list", "--max-count=1", commit, "--not", "HEAD", "--") != ""

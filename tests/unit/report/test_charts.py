@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from components.charts.lock import MARK, as_written, lock_id
+from components.charts.lock import MARK, lock_id
 from foxcore.project import Project
 from foxctl.replacement import HELM_RELEASE
 from foxctl.report.gather import with_charts
@@ -41,7 +41,7 @@ def upgrade(tmp_path):
     file.parent.mkdir(parents=True)
 
     def inputs(objects):
-        file.write_text(as_written({"objects": objects}))
+        file.write_text(json.dumps({"objects": objects}))
         return {"description": MARK + lock_id(file)}
 
     def upgrade(before, after, *, in_git=True, **state):
