@@ -86,6 +86,11 @@ def test_steps_that_were_cut_short_are_taken_up_and_nothing_starts_before_their_
     assert lost.commands[0] == UP and in_order(lost.commands, "volumeName}=pv-old", "--replicas=2")
 
 
+def test_a_claim_that_names_its_volume_and_is_not_bound_yet_does_not_leave_it_behind(clinic):
+    remade = clinic.finding("remade-claim", NAMESPACE, claim_on("pv-old"), *OLD, USER)
+    assert in_order(remade.commands, "patch pv pv-old") and LEFT_BEHIND not in str(remade.commands)
+
+
 def test_a_claim_of_others_is_made_again_as_it_is(clinic):
     things = (claim_on("pv-new", labels={"app": "db"}), volume("new", "Bound", policy="Delete"), *OLD, USER)
     remade = clinic.finding("remade-claim", NAMESPACE, *things)

@@ -6,19 +6,20 @@ import pytest
 
 from foxctl.doctor.minio import COUNTS_FILE
 from tests.support.clinic import checks, disk, in_order, snapshot
-from tests.support.live import bound_claim, minio_objects, pod
+from tests.support.live import bound_claim, minio_objects, node, pod, workload
 
 CLAIM = "minio-data-new"
 VOLUMES = {CLAIM: {"size": "10Gi"}}
 SAFE = (disk(CLAIM), snapshot(CLAIM))
 
 
-def findings(clinic, *things, change=lambda server, secret: None, beside="", **options):
+def findings(clinic, *things, change=lambda server, secret: None, beside="", service_type="ClusterIP", **options):
     server, service, secret = minio_objects()
+    service["spec"]["type"] = service_type
     manifests = {"server.yaml": json.dumps(server), "service.yaml": json.dumps(service) + beside}
     change(server, secret)
     settings = {"minio": {"adopted": True, "workflowsUseRootKey": True}, "external": {"secrets": ["minio-credentials"]}}
-    objects = [server, service, secret, bound_claim(CLAIM), *things]
+    objects = [workload("Deployment", "another"), server, service, secret, bound_claim(CLAIM), *things]
     return clinic.findings(*objects, manifests=manifests, volumes=VOLUMES, **settings, **options)
 
 
@@ -82,6 +83,18 @@ def test_it_is_withheld_if_the_stacks_minio_would_lack_something(clinic, change,
 def test_it_is_withheld_if_the_new_pod_would_find_no_room(clinic):
     [found] = findings(clinic, *SAFE, pod("big", on="platform-1", cpu="7900m"))
     assert "no room for the stack's MinIO" in found.blockers[0] and not found.commands
+
+
+@pytest.mark.parametrize("is_cordoned", [False, True])
+def test_a_second_node_is_room_unless_it_is_cordoned(clinic, is_cordoned):
+    nodes = (node("platform", name="platform-2", unschedulable=is_cordoned), pod("big", on="platform-1", cpu="7900m"))
+    [found] = findings(clinic, *SAFE, *nodes)
+    assert bool(found.blockers) == is_cordoned
+
+
+def test_a_service_that_is_reached_from_outside_keeps_its_file(clinic):
+    [found] = findings(clinic, *SAFE, service_type="LoadBalancer")
+    assert "rm manifests/server.yaml" in found.commands
 
 
 def test_no_file_is_deleted_that_also_holds_something_else(clinic):

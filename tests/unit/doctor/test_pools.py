@@ -228,6 +228,21 @@ def test_a_move_retargets_the_stacks_own_settings_and_patches_only_what_others_r
     assert len(commands) == 4
 
 
+@pytest.mark.parametrize(
+    ("kind", "top", "waits"), [("Deployment", "template", True), ("CronJob", "jobTemplate", False)]
+)
+def test_a_patch_reaches_the_pods_template_and_only_a_rollout_is_waited_for(clinic, kind, top, waits):
+    body = workload(kind, "web", "a")
+    body["spec"] = {"jobTemplate": {"spec": body["spec"]}} if kind == "CronJob" else body["spec"]
+    patch, *rest = clinic.finding("pool-move", body, pools={"a": POOL, "b": POOL}, move=Move("a", "b")).commands
+    assert f'--patch={{"spec":{{"{top}":' in patch and ZONE_LABEL not in patch and len(rest) == waits
+
+
+def test_a_move_to_a_node_type_that_does_not_exist_is_an_error(clinic):
+    found = clinic.finding("pool-move", move=Move("platform", "b", "PRO2-XXXL"))
+    assert found.severity == "error" and "PRO2-XXXL" in found.blockers[0] and not found.commands
+
+
 def test_a_move_goes_no_further_until_the_cluster_is_adopted_and_the_new_pool_exists(clinic):
     case = clinic.case(pools={"a": POOL, "b": POOL})
     del case.account.pools["b"]

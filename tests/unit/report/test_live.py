@@ -370,3 +370,12 @@ def test_an_acknowledged_loss_is_not_called_harmless():
         acknowledged=frozenset({"RegistryNamespace/thing"}),
     )
     assert found.passes and "nothing is destroyed" not in markdown(found) and "Every image" in markdown(found)
+
+
+def test_one_step_that_imports_hides_the_values_of_the_whole_replacement():
+    steps = (step(op, DEPLOYMENT, {"args": [TOKEN]}, {"args": []}) for op in ("import-replacement", "replace"))
+    assert TOKEN not in everything(review(*steps))
+
+
+def test_a_component_that_goes_is_no_loss_of_its_own():
+    assert review(step("delete", "foxhunt:index:Chart", {}, custom=False)).changes == []
