@@ -42,6 +42,8 @@ class ClaimMount(NamedTuple):
     """The claim's spec, for a claim that is made from a template."""
     series: str = ""
     """For a StatefulSet's claims, their name before the pod's number."""
+    volume: str = ""
+    """What the pod's containers call it."""
 
     @property
     def first_claim(self) -> str:
@@ -76,6 +78,10 @@ class Pod:
     """Whether it may get pull secrets when it is created, as a CI job does."""
     contacts: Contacts = NO_CONTACTS
 
+    @property
+    def name_in_sentence(self) -> str:
+        return self.name if "/" in self.name.split()[0] else self.name[0].lower() + self.name[1:]
+
     @cached_property
     def containers(self) -> list[Field]:
         return [*self.spec["initContainers"], *self.spec["containers"]]
@@ -84,14 +90,14 @@ class Pod:
     def mounts(self) -> list[ClaimMount]:
         mounts = []
         for volume in self.spec["volumes"]:
-            if name := volume["persistentVolumeClaim"]["claimName"]:
-                mounts.append(ClaimMount(name, "namespace"))
+            name = volume["name"]
+            if claim := volume["persistentVolumeClaim"]["claimName"]:
+                mounts.append(ClaimMount(claim, "namespace", volume=name.text))
             elif RUN_CLAIM in volume:
-                mounts.append(ClaimMount(volume["name"], "run", volume[RUN_CLAIM]))
+                mounts.append(ClaimMount(name, "run", volume[RUN_CLAIM], volume=name.text))
             elif template := volume["ephemeral"]["volumeClaimTemplate"]:
-                mounts.append(
-                    ClaimMount(volume["name"], "pod", spec_of(template), volume["ephemeral"][CLAIM_SERIES].text)
-                )
+                series = volume["ephemeral"][CLAIM_SERIES].text
+                mounts.append(ClaimMount(name, "pod", spec_of(template), series, name.text))
         return mounts
 
     @property
@@ -191,11 +197,17 @@ def _container_essentials(container: Field) -> Field:
     kept.value |= container.only(IMAGE_REGISTRY, "imagePullPolicy").value
     kept.value |= {key: container[key] for key in _HANDLERS if key in container and any(container[key].find("host"))}
     kept.value |= {
-        key: [each.only("name") for each in container[key]]
+        key: list(map(_mount_essentials, container[key]))
         for key in ("volumeMounts", "volumeDevices")
         if key in container
     }
     return kept.updated({"env": [each.only("name", "valueFrom") for each in container["env"].having("valueFrom")]})
+
+
+def _mount_essentials(mount: Field) -> Field:
+    """A path often holds a loop's item, and reading that would unroll the loop."""
+    has_known_path = "subPath" in mount and not mount["subPath"].is_open
+    return mount.only("name", "readOnly", *(["subPath"] if has_known_path else []))
 
 
 def _required_affinity(affinity: Field) -> Field:

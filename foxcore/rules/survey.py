@@ -12,6 +12,7 @@ from foxcore.objects.manifest import Manifest
 from foxcore.parts.chart_pods import values_of
 from foxcore.placement.fit import Demand
 from foxcore.placement.landing import Landing, Pools
+from foxcore.pods.autoscalers import Autoscalers
 from foxcore.pods.pod import ClaimMount, Pod
 from foxcore.pods.workload import Workload, kind_of, namespace_of, read_workload
 from foxcore.rules.inventory import Inventory, Volume
@@ -37,6 +38,7 @@ class Survey:
         self.releases = (*platform.releases, *platform.team_values)
         self._shipped = [Field.of(manifest) for manifest in platform.objects]
         self.objects = self._shipped if only is None else [Field.of(manifest) for manifest in only]
+        self.autoscalers = Autoscalers(self._shipped, self.namespace)
 
         charts = [
             workload for each in self.releases if each.reader for workload in each.reader.workloads(each, self.pools)
@@ -91,7 +93,7 @@ class Survey:
         namespace = namespace_of(body, self.namespace)
         if kind_of(body) in ARGO_KINDS:
             return read_workflows(body, namespace, self._library)
-        return [workload] if (workload := read_workload(body, namespace)) else []
+        return [workload] if (workload := read_workload(self.autoscalers.at_least(body), namespace)) else []
 
     @cached_property
     def _library(self) -> Library:

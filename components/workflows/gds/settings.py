@@ -47,7 +47,7 @@ class GdsSettings(Benchmark):
     claim: VolumeRef = "test-data-pvc"
     """The volume that holds the tables."""
     directory: RelativePath = "tpch"
-    """Where in the volume the tables are, as sfN/TABLE/*.parquet."""
+    """Where in the volume the tables are, as `sfN/TABLE/*.parquet`."""
     scale_factor: Positive = 10
     """The TPC-H scale factor, unless a run names another."""
     iterations: Annotated[int, Field(ge=1, le=99)] = 3

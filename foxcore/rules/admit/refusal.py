@@ -12,7 +12,7 @@ UNPROVED_ADMISSION = Rule(
     "unproved-admission",
     "warning",
     finds="Whether a pod is admitted depends on what the rules cannot see: a chart's defaults, a value that is known "
-    "only at run time, or a Kueue queue that others create.",
+    "only at run time, a Kueue queue that others create, or the team's own webhook or policy.",
     remedy="Write the value out or declare the queue. Otherwise try it with a server-side dry run, and add a waiver.",
 )
 

@@ -34,7 +34,7 @@ def pools_hold_their_pods(survey: Survey) -> Iterator[Finding]:
             continue
         if not placed.landing.max_nodes:
             yield from never_has_a_node(placed)
-        elif finding := _gang_too_large(placed, survey):
+        elif finding := gang_too_large(placed, survey):
             yield finding
         elif pod.lifetime != "daemon" or not survey.pools.late_labels(placed.demand):
             counted[placed] = None
@@ -54,7 +54,7 @@ def never_has_a_node(placed: Placed) -> Iterator[Finding]:
         yield TOO_MANY_PODS.at(pod.at, pools, message, "Turn on the pool's `autoscaling`, or use another pool.")
 
 
-def _gang_too_large(placed: Placed, survey: Survey) -> Finding | None:
+def gang_too_large(placed: Placed, survey: Survey) -> Finding | None:
     pod, wanted, room = placed.pod, count_of(placed.pod), 0
     if pod.gang is None or wanted < 2:
         return None

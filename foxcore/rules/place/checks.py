@@ -3,6 +3,7 @@
 from foxcore.parts.bundle import Check
 from foxcore.rules.place.binding import claims_get_a_volume
 from foxcore.rules.place.capacity import pools_hold_their_pods
+from foxcore.rules.place.growth import services_can_grow
 from foxcore.rules.place.scheduling import pods_have_a_node
 from foxcore.rules.place.sharing import claims_are_shared_safely
 
@@ -11,4 +12,5 @@ PLACE_CHECKS: tuple[Check, ...] = (
     pools_hold_their_pods,
     claims_get_a_volume,
     claims_are_shared_safely,
+    services_can_grow,
 )

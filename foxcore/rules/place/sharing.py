@@ -128,7 +128,7 @@ def _on_different_pools(plan: Plan, uses: dict[Pod, Use], surely: bool) -> Findi
         if one.isdisjoint(other) and (pods := meeting(plan, on(one), on(other), surely=surely)):
             first, second = (uses[pod] for pod in pods)
             who = " and ".join(
-                f"{_lower(use.placed.pod.name)} on {listing(sorted(use.pools), 'or')}" for use in (first, second)
+                f"{use.placed.pod.name_in_sentence} on {listing(sorted(use.pools), 'or')}" for use in (first, second)
             )
             problem = f"{who} {'mount' if surely else 'may mount'} {first.claim.text} at the same time"
             return _conflict(second, surely, problem, "Run them in turn, on one node, or with a claim each.")
@@ -253,7 +253,3 @@ def _may_collide(one: Use, other: Use, uses: list[Use]) -> Finding:
 
 def _on_one_node(uses: list[Use]) -> bool:
     return all(use.placed.landing.max_nodes == 1 and use.pools == uses[0].pools for use in uses)
-
-
-def _lower(name: str) -> str:
-    return name if "/" in name.split()[0] else name[0].lower() + name[1:]

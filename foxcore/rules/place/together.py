@@ -224,7 +224,7 @@ class _Packing:
     def _finding(self, rule: Rule, group: Replicas, outcome: str) -> Finding:
         placed, pools, resource = self._placed[group], sorted(group.pools), self._scarcest(group)
         pod, nodes = placed.pod, placed.landing.max_nodes
-        who = f"One of the {group.count} pods of {pod.name}" if group.count > 1 else pod.name
+        who = f"One of the {group.count} pods of {pod.name_in_sentence}" if group.count > 1 else pod.name
         where = f"at most {nodes} node{'s' * (nodes > 1)} of {listing(pools)}"
         if remarks := self._remarks(group):
             message = f"{who} {outcome}. It {listing(each.text for each in remarks)}, and can use {where}."

@@ -190,7 +190,7 @@ def _title(pod: Pod) -> str:
     """Templates are many, and go by their workflow's name."""
     if pod.at.source.object.partition("/")[0] in ARGO_KINDS:
         return pod.at.source.object
-    return pod.name[0].lower() + pod.name[1:] if pod.name.startswith(("A ", "The ")) else pod.name
+    return pod.name_in_sentence
 
 
 def _how_to_allow(destination: str, passage: Passage) -> str:

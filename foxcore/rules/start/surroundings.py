@@ -4,16 +4,19 @@ import re
 from collections.abc import Callable, Iterator
 
 from foxcore.objects.field import Field
+from foxcore.placement.pool import BLOCK_PROVISIONER
 from foxcore.pods.workload import kind_of
 from foxcore.rules.accept.shapes import KINDS
 from foxcore.rules.finding import Finding, Rule
+from foxcore.rules.inventory import KAPSULE_RUNTIME_CLASSES
 from foxcore.rules.survey import Survey
 
 UNPROVED_START = Rule(
     "unproved-start",
     "warning",
-    finds="A pod or a claim relies on what the stack does not describe: a scheduling gate, a device claim, a CSI "
-    "driver, a path or an image on the node, an unsafe sysctl, a snapshot, or a probe's port that has no such name.",
+    finds="A pod or a claim relies on what the stack does not describe, such as a gate, a device claim, a CSI driver, "
+    "an NFS server, a snapshot, or a file, image or runtime on the node. Or its probe or `subPathExpr` names what the "
+    "container lacks, or a variable is too long.",
     remedy="Declare what it needs, or see that the cluster has it and add a waiver.",
 )
 
@@ -23,7 +26,15 @@ _SAFE_SYSCTLS = re.compile(
 )
 _MUST_EXIST = ("Directory", "File", "Socket", "CharDevice", "BlockDevice")
 _ON_EVERY_NODE = ("/proc", "/sys", "/dev", "/etc", "/var/lib/kubelet", "/var/log", "/run", "/var/run")
+_OTHERS_STORAGE = (
+    *("nfs", "iscsi", "fc", "cephfs", "rbd", "glusterfs", "flexVolume", "gitRepo", "cinder", "portworxVolume"),
+    *("awsElasticBlockStore", "azureDisk", "azureFile", "gcePersistentDisk", "vsphereVolume"),
+)
+_KNOWN_RUNTIMES = ("runc", *KAPSULE_RUNTIME_CLASSES)
+_LONGEST_WORD = 2**17
+"""Linux starts no program with a longer variable or argument."""
 _Doubts = Iterator[tuple[Field, str]]
+_WAIVE = "Change that, or see that it holds and add a waiver."
 _Declared = Callable[[str, Field], bool]
 
 
@@ -37,7 +48,12 @@ def surroundings_are_known(survey: Survey) -> Iterator[Finding]:
         for field in body["spec"].find(*_DOUBTS):
             for at, problem in _DOUBTS[field.key](field, is_declared) if field else ():
                 message = f"{body.source.object} {problem}."
-                yield UNPROVED_START.at(at, field.key, message, "Change that, or see that it holds and add a waiver.")
+                yield UNPROVED_START.at(at, field.key, message, _WAIVE)
+    for name in dict.fromkeys(pod.spec["runtimeClassName"].text for pod in survey.placed):
+        handler = runtime["handler"] if (runtime := survey.inventory.declared("RuntimeClass", "", name)) else None
+        if handler and handler.text not in _KNOWN_RUNTIMES:
+            message = f"Pods of the class {name} start only on a node that has the runtime {handler.text}."
+            yield UNPROVED_START.at(handler, "handler", message, _WAIVE)
 
 
 def _gates(gates: Field, _: _Declared) -> _Doubts:
@@ -52,7 +68,7 @@ def _device_claims(claims: Field, _: _Declared) -> _Doubts:
 
 def _driver(csi: Field, is_declared: _Declared) -> _Doubts:
     driver = csi["driver"]
-    if driver.text and not driver.text.endswith("csi.scaleway.com") and not is_declared("CSIDriver", driver):
+    if driver.text and not driver.text.endswith(BLOCK_PROVISIONER) and not is_declared("CSIDriver", driver):
         yield driver, f"needs the CSI driver {driver.text}, which the stack does not install"
 
 
@@ -81,13 +97,57 @@ def _source(source: Field, is_declared: _Declared) -> _Doubts:
         yield source, f"is filled from {source['kind'].text}/{source['name'].text}, which the stack does not declare"
 
 
-def _probes(containers: Field, _: _Declared) -> _Doubts:
-    for container in containers:
-        named = {port["name"].text for port in container["ports"]}
-        for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
-            port = container[probe]["httpGet"]["port"] or container[probe]["tcpSocket"]["port"]
-            if port.known_text and port.integer is None and port.text not in named:
-                yield port, f"probes the port {port.text!r}, and its container has no port of that name"
+def _readiness_gates(gates: Field, _: _Declared) -> _Doubts:
+    for gate in gates:
+        yield gate, f"is not ready until something sets its condition {gate['conditionType'].text}"
+
+
+def _profile(profile: Field, _: _Declared) -> _Doubts:
+    yield profile, f"starts only on a node that already has the profile {profile.text}"
+
+
+def _others_storage(source: Field, _: _Declared) -> _Doubts:
+    """A PersistentVolume vouches for its NFS server, as it does for a disk."""
+    is_vouched_for = source.key == "nfs" and source.source.object.startswith("PersistentVolume/")
+    if isinstance(source.value, dict) and not is_vouched_for:
+        yield source, f"needs `{source.key}` storage, and the rules know neither its server nor a node's driver for it"
+
+
+def _variable_in_file(source: Field, _: _Declared) -> _Doubts:
+    if source["optional"].value is not True:
+        yield source, f"starts only if {source['path'].text} in the volume {source['volumeName'].text} has been written"
+
+
+def _containers(containers: Field, _: _Declared) -> _Doubts:
+    for container in containers if isinstance(containers.value, list) else [containers]:
+        yield from _probes(container)
+        yield from _paths_with_variables(container)
+        # Argo moves a step's long arguments to a file.
+        for word in container.find(text=_is_too_long) if containers.key in ("containers", "initContainers") else ():
+            yield word, "has a variable or an argument above 128 KiB, with which Linux starts no program"
+
+
+def _is_too_long(text: str) -> bool:
+    return len(text.encode()) >= _LONGEST_WORD
+
+
+def _probes(container: Field) -> _Doubts:
+    for probe in (container[key] for key in ("startupProbe", "readinessProbe", "livenessProbe") if key in container):
+        port = probe["httpGet"]["port"] or probe["tcpSocket"]["port"]
+        if (
+            port.known_text
+            and port.integer is None
+            and all(each["name"].text != port.text for each in container["ports"])
+        ):
+            yield port, f"probes the port {port.text!r}, and its container has no port of that name"
+
+
+def _paths_with_variables(container: Field) -> _Doubts:
+    for path in (mount["subPathExpr"] for mount in container["volumeMounts"].having("subPathExpr")):
+        known = {variable["name"].text for variable in container["env"]}
+        for name in re.findall(r"\$\((\w+)\)", path.text):
+            if name not in known and not name.startswith("ARGO_") and not container["envFrom"]:
+                yield path, f"mounts a path with the variable {name}, and its container does not set that"
 
 
 _DOUBTS: dict[str, Callable[[Field, _Declared], _Doubts]] = {
@@ -100,5 +160,9 @@ _DOUBTS: dict[str, Callable[[Field, _Declared], _Doubts]] = {
     "os": _system,
     "dataSource": _source,
     "dataSourceRef": _source,
-    "containers": _probes,
+    "readinessGates": _readiness_gates,
+    "localhostProfile": _profile,
+    "fileKeyRef": _variable_in_file,
+    **dict.fromkeys(_OTHERS_STORAGE, _others_storage),
+    **dict.fromkeys(["containers", "initContainers", "container", "script", "sidecars"], _containers),
 }

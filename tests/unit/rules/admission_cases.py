@@ -40,7 +40,7 @@ def priority_class(name, value=10, **fields):
 
 
 def runtime_class(name, **fields):
-    return kube("RuntimeClass", name, "node.k8s.io/v1", handler=name, **fields)
+    return kube("RuntimeClass", name, "node.k8s.io/v1", handler="runc", **fields)
 
 
 def flavor(name, pool="gpu", **fields):

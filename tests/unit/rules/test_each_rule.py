@@ -155,6 +155,7 @@ def test_the_gpu_quota_counts_every_pool_of_the_type():
 
 def test_every_rule_has_a_case():
     elsewhere = "gpu-quota key-expiry log-quota pinned-pool shared-name unknown-version unsupported-version"
+    elsewhere += " stalled-workflow unusable-mount volume-mode"
     assert {*CASES, *elsewhere.split()} == set(BY_NAME)
 
 

@@ -3,7 +3,7 @@ import pytest
 from foxcore.objects.field import Field
 from foxcore.placement.fit import Demand, Node, obstacles
 from foxcore.placement.labels import in_zone
-from foxcore.placement.pool import CSI_ZONE_LABEL, GPU, POOL_LABEL, ZONE_LABEL
+from foxcore.placement.pool import BLOCK_PROVISIONER, CSI_ZONE_LABEL, GPU, POOL_LABEL, ZONE_LABEL
 from foxcore.pods.requests import pod_requests
 from tests.support.workloads import (
     ELSEWHERE,
@@ -226,7 +226,9 @@ def test_a_live_node_without_the_csi_label_cannot_attach_the_volume():
 def test_a_class_that_allows_two_zones_pins_nothing():
     def on_class(*zones):
         allowed = [{"matchLabelExpressions": [{"key": CSI_ZONE_LABEL, "values": list(zones)}]}]
-        wide = kube("StorageClass", "wide", "storage.k8s.io/v1", provisioner="example.org", allowedTopologies=allowed)
+        wide = kube(
+            "StorageClass", "wide", "storage.k8s.io/v1", provisioner=BLOCK_PROVISIONER, allowedTopologies=allowed
+        )
         return wide, claim("mine", "wide")
 
     [finding] = findings(*on_class(HERE, ELSEWHERE))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.workloads import HERE, claim, container, findings, kube, pod, stored, task
+from tests.support.workloads import HERE, claim, container, controller, findings, kube, pod, pod_spec, stored, task
 
 PROBE = {"readinessProbe": {"httpGet": {"port": "web"}}}
 SNAPSHOT = {"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": "monday"}
@@ -14,6 +14,25 @@ def with_volume(**source):
 
 def with_sysctl(name):
     return pod(securityContext={"sysctls": [{"name": name, "value": "1"}]})
+
+
+def confined(**profile):
+    return pod(securityContext={"seccompProfile": profile})
+
+
+def with_variable_from_file(**fields):
+    variable = {"name": "A", "valueFrom": {"fileKeyRef": {"volumeName": "v", "path": "env", "key": "A", **fields}}}
+    return pod(container(env=[variable]), volumes=[{"name": "v", "emptyDir": {}}])
+
+
+def on_runtime(handler):
+    return [pod(runtimeClassName="mine"), kube("RuntimeClass", "mine", "node.k8s.io/v1", handler=handler)]
+
+
+def mounting_variable(name):
+    mount = {"name": "v", "mountPath": "/v", "subPathExpr": f"runs/$({name})"}
+    main = container(env=[{"name": "SEED", "value": "1"}], volumeMounts=[mount])
+    return stored(task(main=main), volumes=[{"name": "v", "emptyDir": {}}])
 
 
 def filled_from(source):
@@ -48,6 +67,17 @@ def filled_from(source):
             [pod(container(imagePullPolicy="Always"))],
         ),
         ("sysctls", [with_sysctl("net.core.somaxconn")], [with_sysctl("net.ipv4.tcp_syncookies")]),
+        (
+            "nfs",
+            [with_volume(nfs={"server": "files", "path": "/"})],
+            [controller("Job", pod_spec(), labels={"nfs": "client"})],
+        ),
+        ("readinessGates", [pod(readinessGates=[{"conditionType": "example.org/up"}])], [pod(readinessGates=[])]),
+        ("localhostProfile", [confined(type="Localhost", localhostProfile="a.json")], [confined(type="Unconfined")]),
+        ("fileKeyRef", [with_variable_from_file()], [with_variable_from_file(optional=True)]),
+        ("handler", on_runtime("runsc"), on_runtime("nvidia")),
+        ("containers", [pod(container(args=["é" * 2**16]))], [pod(container(args=["e" * 2**16]))]),
+        ("container", [mounting_variable("RUN")], [mounting_variable("SEED")]),
         ("os", [pod(os={"name": "windows"})], [pod(os={"name": "linux"})]),
         ("dataSource", [filled_from(SNAPSHOT)], [filled_from({"kind": "PersistentVolumeClaim", "name": "data"})]),
         (

@@ -1,0 +1,86 @@
+"""Argo's words and times, and the workflows that it accepts and never gets past."""
+
+import pytest
+
+from tests.support.workloads import findings, kube, mutex, step, steps, stored, task, workflow
+
+
+def verdicts(*documents):
+    return [(each.rule, each.severity, each.subject) for each in findings(*documents)]
+
+
+def nested(path, value):
+    first, _, rest = path.partition(".")
+    return {first: nested(rest, value) if rest else value}
+
+
+def in_workflow(fields):
+    return stored(task(), **fields)
+
+
+def in_template(fields):
+    return stored(task(**fields))
+
+
+def as_template(fields):
+    return stored({"name": "wait", **fields})
+
+
+def in_cron(fields):
+    body = workflow(task(), kind="CronWorkflow")
+    return body | {"spec": body["spec"] | fields}
+
+
+@pytest.mark.parametrize(
+    ("place", "path", "good", "bad", "severity"),
+    [
+        (in_cron, "concurrencyPolicy", "Forbid", "forbid", "error"),
+        (in_workflow, "podGC.strategy", "OnPodSuccess", "OnSuccess", "error"),
+        (in_workflow, "retryStrategy.retryPolicy", "OnError", "OnErrors", "error"),
+        (in_template, "retryStrategy.retryPolicy", "Always", "Never", "error"),
+        (in_template, "timeout", "1h30m", "1 hour", "error"),
+        (in_template, "timeout", "{{workflow.name}}", "300", "error"),
+        (as_template, "suspend.duration", "20", "1d", "error"),
+        (in_workflow, "volumeClaimGC.strategy", "OnWorkflowSuccess", "OnPodSuccess", "warning"),
+        (in_workflow, "parallelism", 1, 0, "warning"),
+        (in_template, "retryStrategy.limit", 3, "many", "warning"),
+        (in_template, "retryStrategy.backoff.duration", "1.5m", "5 minutes", "warning"),
+        (in_template, "retryStrategy.backoff.factor", "2", "1.5", "warning"),
+    ],
+)
+def test_a_word_or_a_time_has_its_form(place, path, good, bad, severity):
+    assert verdicts(place(nested(path, good))) == []
+    assert verdicts(place(nested(path, bad))) == [("invalid-field", severity, path.rpartition(".")[2])]
+
+
+def test_a_step_cannot_take_the_lock_that_its_caller_holds():
+    stalled = [("stalled-workflow", "warning", "foxhunt/data")]
+
+    assert verdicts(stored(task(**mutex("data")), **mutex("data"))) == stalled
+    assert verdicts(stored(steps(step(), **mutex("data")), task(**mutex("data")))) == stalled
+    assert verdicts(stored(task(**mutex("data")), **mutex("other"))) == []
+    assert verdicts(stored(steps(step(name="a"), step(name="b")), task(**mutex("data")))) == []
+
+
+@pytest.mark.parametrize(("size", "is_stalled"), [("1", True), ("2", False)])
+def test_nor_the_only_place_of_a_semaphore(size, is_stalled):
+    lock = {"synchronization": {"semaphores": [{"configMapKeyRef": {"name": "limits", "key": "gpu"}}]}}
+
+    found = verdicts(stored(task(**lock), **lock), kube("ConfigMap", "limits", data={"gpu": size}))
+
+    assert found == [("stalled-workflow", "warning", "foxhunt/limits/gpu")] * is_stalled
+
+
+@pytest.mark.parametrize("place", [in_workflow, in_template])
+@pytest.mark.parametrize("in_database", [True, False])
+def test_a_lock_in_a_database_needs_one(place, in_database):
+    lock = {"synchronization": {"mutexes": [{"name": "data", "database": in_database}]}}
+
+    assert verdicts(place(lock)) == [("stalled-workflow", "warning", "database")] * in_database
+
+
+def test_a_workflow_for_another_controller_is_passed_over():
+    body = workflow(task())
+    body["metadata"]["labels"] = {"workflows.argoproj.io/controller-instanceid": "staging"}
+
+    assert verdicts(body) == [("stalled-workflow", "warning", "instanceID")]
