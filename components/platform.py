@@ -129,6 +129,7 @@ def describe(
         strict=settings.strict,
         gpu_quota=settings.gpu_quota,
         node_quota=settings.node_quota,
+        cluster_tags=cluster.tags,
         scale_down=cluster.autoscaler.scale_down,
         image_registry=ImageRegistry(site.registry, settings.registry.enabled, site.pull_secrets),
         team_values=team.releases,

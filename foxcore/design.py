@@ -75,6 +75,7 @@ class Design:
     """How many nodes of each type the stack may run."""
     gpu_quota: Mapping[str, int] = field(default_factory=dict)
     """The same, under the older name that waivers may hold."""
+    cluster_tags: Sequence[str] = ()
     scale_down: ScaleDown = field(default_factory=ScaleDown)
     image_registry: ImageRegistry | None = None
     team_values: tuple[HelmRelease, ...] = ()

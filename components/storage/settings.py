@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from foxcore.objects.quantity import parse_quantity
-from foxcore.placement.pool import LARGEST_DISK_BYTES
+from foxcore.placement.pool import LARGEST_DISK_BYTES, SMALLEST_DISK_BYTES
 from foxcore.settings.base import Model, ObjectName, Quantity, matching
 from foxcore.settings.resource import UUID, KubernetesId, LabelKey, Labels
 from foxcore.settings.zones import Zone
 
-SMALLEST_BYTES, LARGEST_BYTES = 10**9, LARGEST_DISK_BYTES
+SMALLEST_BYTES, LARGEST_BYTES = SMALLEST_DISK_BYTES, LARGEST_DISK_BYTES
 
 
 class VolumeSettings(Model):

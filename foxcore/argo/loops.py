@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
@@ -24,6 +25,8 @@ class Loop:
     """Empty if they are not known."""
     source: Field | None = None
     """The value, known only at run time, that they come from."""
+    fault: Fault | None = None
+    """Why Argo cannot read the loop. It minds that only if the step is to run."""
 
 
 def loop_of(step: Field, scope: Scope) -> Loop | None:
@@ -31,17 +34,23 @@ def loop_of(step: Field, scope: Scope) -> Loop | None:
         return Loop(len(items), items)
     if step["withParam"]:
         listed = scope.fill(step["withParam"])
-        try:
-            values = json.loads(listed.text)
-        except (ValueError, RecursionError):
+        with suppress(ValueError, RecursionError):
+            if isinstance(values := json.loads(listed.text), list):
+                return Loop(len(values), tuple(map(listed.cause.holding, values)))
+        if listed.is_open or listed.text.strip() in ("", "null"):
             return Loop(None, source=listed if listed.is_open else None)
-        return Loop(len(values), tuple(map(listed.cause.holding, values))) if isinstance(values, list) else Loop(None)
+        message = "`withParam` is no JSON list, so the step fails."
+        return Loop(None, fault=Fault(listed.cause, message, 'Write one such as ["a", "b"].'))
     if step["withSequence"]:
         return _sequence(scope.fill(step["withSequence"]))
     return None
 
 
 def _sequence(sequence: Field) -> Loop:
+    for bound in (sequence["start"], sequence["end"], sequence["count"]):
+        if bound.known_text and bound.integer is None:
+            message = f"The sequence's `{bound.key}` is no whole number, so the step fails."
+            return Loop(None, fault=Fault(bound.cause, message, "Write one."))
     start = sequence["start"].integer if sequence["start"].is_set else 0
     end, count = sequence["end"].integer, sequence["count"].integer
     if start is not None and end is not None:

@@ -71,6 +71,7 @@ class PodMaker:
                     spec = merge(spec, patch)
         if unknown_patch is None:
             self.notes.faults += _without_image(template, spec)
+        self.notes.faults += _named_alike(spec)
         name = f"Template {template['name'].text}" if template["name"] else "An inline template"
         needs = (*_artifact_secrets(template, scope), *(() if is_agent else self._repository_secrets(template)))
         whole, spec = spec, scope.fill(essentials(spec))
@@ -246,6 +247,15 @@ def _without_image(template: Field, spec: Field) -> Iterator[Fault]:
     for container in (*spec["initContainers"], *spec["containers"]):
         if lacks_image(container) and container.place in places:
             yield no_image(container)
+
+
+def _named_alike(spec: Field) -> Iterator[Fault]:
+    first: dict[str, Field] = {}
+    for name in (each["name"] for each in (*spec["initContainers"], *spec["containers"])):
+        if name.known_text and (other := first.setdefault(name.text, name)) is not name:
+            message = f"Two containers are named {name.text!r}, so the pod is refused."
+            written = name if name.path[-3:-2] in (("sidecars",), ("containers",), ("initContainers",)) else other
+            yield Fault(written, message, "Rename it. Argo's own are init, wait and main.")
 
 
 def _artifact_secrets(template: Field, scope: Scope) -> Iterator[Reference]:

@@ -51,7 +51,7 @@ class Scope:
     def fill(self, field: Field) -> Field:
         """The value with each variable that is known replaced, at any depth."""
         if isinstance(field.value, dict):
-            filled = {}
+            filled: dict[str, Field | str] = {}
             for key, inner in field.value.items():
                 if "{{" in key:
                     filled[self.fill(field.holding(key)).text] = self.fill(field[key])

@@ -116,9 +116,25 @@ def _template(template: Field) -> Iterator[Fault]:
     yield from _global_names(template["outputs"])
     if kind == "container":
         yield from _mounted_twice(template)
+    elif kind == "containerSet":
+        yield from _container_set(template)
     yield from _names(steps_of(template), "task" if kind == "dag" else "step")
     if kind == "dag":
         yield from _dag(template)
+
+
+def _container_set(template: Field) -> Iterator[Fault]:
+    containers = template["containerSet"]["containers"]
+    names = [each["name"].text for each in containers]
+    if not names:
+        yield _refused(template["containerSet"], "The set has no containers", "Add one under `containers`.")
+    elif not any("{{" in name for name in names):
+        for other in (name for each in containers for name in each["dependencies"] if name.text not in names):
+            yield _refused(other, f"No container is named {other.text!r}", suggest(other.text, names))
+        inputs, outputs = template["inputs"], template["outputs"]
+        if "main" not in names and (inputs["artifacts"] or outputs["parameters"] or outputs["artifacts"]):
+            problem = "The set has artifacts or outputs, and no container named `main`"
+            yield _refused(containers, problem, "Give that name to the container that has the files.")
 
 
 def _global_names(outputs: Field) -> Iterator[Fault]:

@@ -223,6 +223,8 @@ class Walker:
 
     def _unroll(self, step: Field, caller: Caller, scope: Scope) -> Iterator[Step]:
         loop = loop_of(step, scope)
+        if loop and loop.fault and not step["when"]:
+            self.notes.faults.append(loop.fault)
         if loop is None:
             yield from self._once(step, caller, scope)
         elif loop.count != 0:

@@ -70,6 +70,8 @@ def _read_workflow(body: Field, namespace: str, library: Library) -> Workflow:
         library.chart_values["controller"]["workflowDefaults"]["spec"], spec
     )
     workload.notes.references += _config_maps_read(spec)
+    if collector := spec["artifactGC"]["serviceAccountName"]:
+        workload.notes.references.append(Reference("ServiceAccount", collector))
     workload.notes.repository = repository_of(spec, namespace, library, workload.notes)
 
     runs = _Runs(walker, Templates(spec), own, workload.notes)

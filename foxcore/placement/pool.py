@@ -13,7 +13,7 @@ REGION_LABEL = "topology.kubernetes.io/region"
 CSI_ZONE_LABEL = "topology.csi.scaleway.com/zone"
 """Volumes are pinned with this label, not with ZONE_LABEL. A node gets it when the CSI plugin has started there."""
 BLOCK_PROVISIONER = "csi.scaleway.com"
-LARGEST_DISK_BYTES = 10**13
+SMALLEST_DISK_BYTES, LARGEST_DISK_BYTES = 10**9, 10**13
 GPU = "nvidia.com/gpu"
 NO_SCALE_DOWN = {"cluster-autoscaler.kubernetes.io/safe-to-evict": "false"}
 """The pod annotation that keeps the autoscaler from removing the pod's node."""

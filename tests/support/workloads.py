@@ -22,6 +22,7 @@ from tools.small_stack import (  # noqa: F401  # Tests take every builder from h
     small_platform,
 )
 
+FILE_STORAGE = {"cluster": {"tags": ["scw-filestorage-csi"]}}
 GPU_TOLERATION = {"key": GPU, "operator": "Exists"}
 
 
@@ -58,6 +59,10 @@ def controller(kind, spec, name="it", labels=None, **fields):
     return kube(kind, name, "apps/v1", spec={"selector": {"matchLabels": dict(labels)}, "template": template, **fields})
 
 
+def shared_files(name, size="25G"):
+    return claim(name, "sfs-standard", "ReadWriteMany", resources={"requests": {"storage": size}})
+
+
 def mpi_job(workers, worker_spec):
     roles = {
         "Launcher": {"replicas": 1, "template": {"spec": pod_spec(**on("small"))}},
@@ -72,7 +77,7 @@ def node_rule(kind, **labels):
     return {"affinity": {kind: {REQUIRED: [term]}}}
 
 
-def task(name="work", main=None, claim=None, **fields):  # noqa: F811
+def task(name="work", main=None, claim=None, **fields):
     """An Argo template that runs one container."""
     main = main or container()
     if claim:

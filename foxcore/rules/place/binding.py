@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from foxcore.errors import nearest
 from foxcore.objects.field import Field
-from foxcore.placement.pool import BLOCK_PROVISIONER, LARGEST_DISK_BYTES
 from foxcore.placement.static_volumes import mismatch
 from foxcore.pods.pod import spec_of
-from foxcore.pods.requests import quantity
 from foxcore.pods.workload import kind_of, namespace_of
 from foxcore.rules.finding import Finding, Rule
 from foxcore.rules.inventory import MANY_NODES, Inventory
 from foxcore.rules.place.neighbours import count_of
+from foxcore.rules.place.provisioning import UNPROVED_CLAIM, provisioner_agrees
 from foxcore.rules.survey import Survey
 
 UNBOUND_CLAIM = Rule(
@@ -21,13 +20,6 @@ UNBOUND_CLAIM = Rule(
     "declared one is left for it. Its pods stay Pending.",
     remedy="Remove `volumeName`, name a class that makes volumes, or declare the PersistentVolume. "
     "List a claim that is bound already under `external.claims`.",
-)
-UNPROVED_CLAIM = Rule(
-    "unproved-claim",
-    "warning",
-    finds="A claim asks the cluster's default class for a many-node mode. Kapsule's default is block storage, "
-    "which refuses that. Or a claim needs a disk above 10 TB, or a provisioner that the stack does not install.",
-    remedy="Name another class: `sfs-standard` takes ReadWriteMany, and 50 TB.",
 )
 
 _NEVER = "It would never be bound, and its pods would stay Pending."
@@ -67,31 +59,8 @@ def claims_get_a_volume(survey: Survey) -> Iterator[Finding]:
                 "block storage, on which it would never be bound."
             )
             yield UNPROVED_CLAIM.at(spec["accessModes"], name, message, "Name a class such as `sfs-standard`.")
-        else:
-            yield from _of_provisioned(survey, namespace, name, spec)
-
-
-def _of_provisioned(survey: Survey, namespace: str, name: str, spec: Field) -> Iterator[Finding]:
-    inventory, size = survey.inventory, spec["resources"]["requests"]["storage"]
-    if (quantity(size) or 0) > LARGEST_DISK_BYTES and inventory.volume_for(spec, namespace, name).is_block:
-        message = f"The claim {name} asks for {size.text}, and the largest disk that Scaleway documents has 10 TB."
-        yield UNPROVED_CLAIM.at(size.cause, name, message, "Split the data, or use the class `sfs-standard`.")
-    if storage_class := inventory.declared("StorageClass", "", inventory.class_of(spec) or ""):
-        driver = storage_class["provisioner"]
-        # A chart that brings a class brings its provisioner, and not every provisioner has a CSIDriver.
-        if driver.text and not _is_installed(driver.text, survey) and not _is_of_a_chart(storage_class, survey):
-            message = f"The class needs the provisioner {driver.text}, which the stack does not install."
-            yield UNPROVED_CLAIM.at(driver, driver.text, message, f"Write {BLOCK_PROVISIONER}, or install that one.")
-
-
-def _is_installed(driver: str, survey: Survey) -> bool:
-    return driver.endswith(BLOCK_PROVISIONER) or any(
-        (each.kind, each.name) == ("CSIDriver", driver) for each in survey.platform.objects
-    )
-
-
-def _is_of_a_chart(body: Field, survey: Survey) -> bool:
-    return any(each.body is body.value for release in survey.releases for each in release.rendered)
+        elif not inventory.disk_for(spec, namespace, name):
+            yield from provisioner_agrees(survey, namespace, name, spec)
 
 
 def _each_copy(survey: Survey) -> Iterator[tuple[str, str, Field]]:

@@ -21,8 +21,8 @@ UNUSABLE_MOUNT = Rule(
     "unusable-mount",
     "warning",
     finds="A `subPath` is no file of its ConfigMap or Secret, so an empty folder is mounted. Or a user other than "
-    "root mounts a disk for writing, and nothing gives it the disk.",
-    remedy="Correct the `subPath`. For a disk, set the pod's `fsGroup`, or mount it with `readOnly: true`.",
+    "root mounts a disk for writing, or files that only root may read, and nothing gives them to it.",
+    remedy="Correct the `subPath`, or set the pod's `fsGroup`. Mount a disk that is only read with `readOnly: true`.",
 )
 
 
@@ -32,9 +32,9 @@ def mounts_are_usable(survey: Survey) -> Iterator[Finding]:
         disks = {mount.volume: mount for mount, disk in placed.volumes if disk.is_block}
         yield from _modes(placed, survey)
         yield from _sub_paths(pod, survey)
-        if disks and not (pod.is_partial or pod.spec["securityContext"]["fsGroup"].is_set):
-            for volume in (each for each in pod.spec["volumes"] if each["name"].text in disks):
-                yield from _owner(pod, volume, disks[volume["name"].text].name)
+        for volume in () if pod.is_partial or pod.spec["securityContext"]["fsGroup"].is_set else pod.spec["volumes"]:
+            disk = disks.get(volume["name"].text)
+            yield from _owner(pod, volume, disk.name) if disk else _readers(pod, volume)
 
 
 def _uses(pod: Pod, volume: str, key: str = "volumeMounts") -> Iterator[tuple[Field, Field]]:
@@ -72,6 +72,16 @@ def _sub_paths(pod: Pod, survey: Survey) -> Iterator[Finding]:
         if not any(f"{file}/".startswith(f"{path.text.rstrip('/')}/") for file in files):
             message = f"{pod.name} would get an empty folder: the volume of {kind}/{name} has no file {path.text}."
             yield UNUSABLE_MOUNT.at(path, path.text, message, suggest(path.text, sorted(files)))
+
+
+def _readers(pod: Pod, volume: Field) -> Iterator[Finding]:
+    """Such files belong to the user and the group root, and a container is often in that group."""
+    mode, name = (volume["secret"] or volume["configMap"] or volume["projected"])["defaultMode"], volume["name"].text
+    if mode.integer is not None and not mode.integer & 0o044:
+        for user in (effective(pod, container, "runAsUser") for container, _ in _uses(pod, name)):
+            if user.integer:
+                message = f"{pod.name} runs as the user {user.text}, and only root may read the files of {name}."
+                yield UNUSABLE_MOUNT.at(mode, name, message, "Set `fsGroup` in the pod's `securityContext`.")
 
 
 def _owner(pod: Pod, volume: Field, claim: Field) -> Iterator[Finding]:

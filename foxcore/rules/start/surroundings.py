@@ -68,7 +68,9 @@ def _device_claims(claims: Field, _: _Declared) -> _Doubts:
 
 def _driver(csi: Field, is_declared: _Declared) -> _Doubts:
     driver = csi["driver"]
-    if driver.text and not driver.text.endswith(BLOCK_PROVISIONER) and not is_declared("CSIDriver", driver):
+    if driver.text == BLOCK_PROVISIONER and not csi.source.object.startswith("PersistentVolume/"):
+        yield driver, "has a disk as an inline volume, and Scaleway's driver serves only claims"
+    elif driver.text and not driver.text.endswith(BLOCK_PROVISIONER) and not is_declared("CSIDriver", driver):
         yield driver, f"needs the CSI driver {driver.text}, which the stack does not install"
 
 
@@ -118,7 +120,33 @@ def _variable_in_file(source: Field, _: _Declared) -> _Doubts:
         yield source, f"starts only if {source['path'].text} in the volume {source['volumeName'].text} has been written"
 
 
+def _attributes(name: Field, is_declared: _Declared) -> _Doubts:
+    if not is_declared("VolumeAttributesClass", name):
+        yield name, f"waits for the VolumeAttributesClass {name.text}, which the stack does not declare"
+
+
+def _certificates(source: Field, is_declared: _Declared) -> _Doubts:
+    if source["optional"].value is not True and not is_declared("ClusterTrustBundle", source["name"]):
+        yield source, f"waits for a `{source.key}`, which the stack does not describe"
+
+
+def _paused(paused: Field, _: _Declared) -> _Doubts:
+    if paused.path == ("spec", "paused"):
+        yield paused, "is paused, so it makes no pod from this template"
+
+
+def _manager(manager: Field, _: _Declared) -> _Doubts:
+    if manager.path[-2:] == ("spec", "managedBy") and manager.text != "kubernetes.io/job-controller":
+        yield manager, f"makes no pod unless {manager.text} runs"
+
+
 def _containers(containers: Field, _: _Declared) -> _Doubts:
+    owners: dict[tuple[int | None, str], Field] = {}
+    for container in containers if containers.key == "containers" else ():
+        for port in container["ports"]:
+            number, protocol = port["containerPort"].integer, port["protocol"].text or "TCP"
+            if number and owners.setdefault((number, protocol), container) is not container:
+                yield port, f"has two containers on the port {number}, and only one of them can listen there"
     for container in containers if isinstance(containers.value, list) else [containers]:
         yield from _probes(container)
         yield from _paths_with_variables(container)
@@ -160,6 +188,10 @@ _DOUBTS: dict[str, Callable[[Field, _Declared], _Doubts]] = {
     "os": _system,
     "dataSource": _source,
     "dataSourceRef": _source,
+    "volumeAttributesClassName": _attributes,
+    **dict.fromkeys(["clusterTrustBundle", "podCertificate"], _certificates),
+    "paused": _paused,
+    "managedBy": _manager,
     "readinessGates": _readiness_gates,
     "localhostProfile": _profile,
     "fileKeyRef": _variable_in_file,

@@ -116,7 +116,9 @@ spec:
 
     def test_sidecars_and_container_sets_add_up(self):
         half = requesting(cpu="2")
-        assert rules_broken(workflow(task(main=half, sidecars=[half], **on("small")))) == ["does-not-fit"]
+        assert rules_broken(workflow(task(main=half, sidecars=[requesting("b", cpu="2")], **on("small")))) == [
+            "does-not-fit"
+        ]
         group = {"name": "work", "containerSet": {"containers": [half, requesting("b", cpu="2")]}, **on("small")}
         assert rules_broken(workflow(group)) == ["does-not-fit"]
 

@@ -6,6 +6,7 @@ from foxcore.placement.pool import BLOCK_PROVISIONER, CSI_ZONE_LABEL, required_z
 from tests.support.workloads import (
     ELSEWHERE,
     FAR_POOL,
+    FILE_STORAGE,
     HERE,
     claim,
     controller,
@@ -15,6 +16,7 @@ from tests.support.workloads import (
     pod,
     pod_spec,
     rules_broken,
+    shared_files,
 )
 
 OURS, UNBOUND = f"foxhunt-bssd-{HERE}", ["unbound-claim"]
@@ -109,7 +111,7 @@ def test_the_old_annotation_names_the_class(name, expected):
 def test_many_nodes_on_the_default_class_is_a_warning():
     [finding] = findings(claim("mine", None, "ReadWriteMany"))
     assert (finding.rule, finding.is_error) == ("unproved-claim", False)
-    assert findings(claim("mine", "sfs-standard", "ReadWriteMany")) == []
+    assert findings(shared_files("mine"), **FILE_STORAGE) == []
 
 
 def test_a_claim_with_no_class_is_where_the_default_class_puts_it():

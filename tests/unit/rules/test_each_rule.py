@@ -9,6 +9,7 @@ from tests.support.stacks import prod_platform
 from tests.support.workloads import (
     ELSEWHERE,
     FAR_POOL,
+    FILE_STORAGE,
     HERE,
     POOLS,
     as_yaml,
@@ -26,6 +27,7 @@ from tests.support.workloads import (
     pod_spec,
     requesting,
     runner,
+    shared_files,
     step,
     steps,
     stored,
@@ -78,7 +80,7 @@ CASES = {
     ),
     "unproved-placement": (pod(schedulerName="volcano"), pod(schedulerName="default-scheduler"), {}),
     "unbound-claim": (claim("mine", ""), claim("mine", f"foxhunt-bssd-{HERE}"), {}),
-    "unproved-claim": (*(claim("mine", name, "ReadWriteMany") for name in (None, "sfs-standard")), {}),
+    "unproved-claim": (claim("mine", None, "ReadWriteMany"), shared_files("mine"), FILE_STORAGE),
     "volume-zone": (pod(claim="data", **on("far", ELSEWHERE)), pod(claim="data", **on("small")), FAR_POOL),
     "claim-conflict": (
         workflow(steps([step("a"), step("b")]), *TWO_POOLS),

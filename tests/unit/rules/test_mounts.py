@@ -2,7 +2,6 @@
 
 import pytest
 
-from foxcore.placement.pool import BLOCK_PROVISIONER, CSI_ZONE_LABEL
 from tests.support.workloads import HERE, claim, claim_volume, container, findings, kube, on, pod, stored, task
 
 ZONAL = f"foxhunt-bssd-{HERE}"
@@ -15,17 +14,13 @@ def verdicts(*documents):
     return [(each.rule, each.severity, each.subject) for each in findings(*documents)]
 
 
-def with_spec(body, **fields):
-    return body | {"spec": body["spec"] | fields}
-
-
 @pytest.mark.parametrize("mode", [None, "Filesystem", "Block"])
 @pytest.mark.parametrize("use", [{"volumeMounts": [MOUNT]}, {"volumeDevices": [DEVICE]}], ids=["mount", "device"])
 def test_a_claim_is_used_as_its_mode_says(mode, use):
     user = pod(container(**use), volumes=[claim_volume("mine")], **on("small"))
     agree = (mode == "Block") == ("volumeDevices" in use)
 
-    found = verdicts(user, with_spec(claim("mine", ZONAL), volumeMode=mode))
+    found = verdicts(user, claim("mine", ZONAL, volumeMode=mode))
 
     assert found == ([] if agree else [("volume-mode", "error", "mine")])
 
@@ -83,19 +78,17 @@ def test_a_user_other_than_root_needs_to_be_given_the_disk(context, mount, other
     assert verdicts(user) == [("unusable-mount", "warning", "data")] * may_be_denied
 
 
-@pytest.mark.parametrize(("size", "is_too_large"), [("10T", False), ("10Ti", True)])
-def test_a_disk_has_at_most_ten_terabytes(size, is_too_large):
-    large = with_spec(claim("mine", ZONAL), resources={"requests": {"storage": size}})
+@pytest.mark.parametrize(
+    ("context", "mode", "is_denied"),
+    [
+        ({"runAsUser": 1000}, 0o400, True),
+        ({"runAsUser": 1000}, 0o440, False),
+        ({"runAsUser": 1000, "fsGroup": 1000}, 0o400, False),
+        ({}, 0o400, False),
+    ],
+)
+def test_or_files_that_only_root_may_read(context, mode, is_denied):
+    volume = {"name": "volume", "configMap": {"name": "settings", "defaultMode": mode}}
+    user = pod(container(volumeMounts=[MOUNT]), volumes=[volume], securityContext=context)
 
-    assert verdicts(large) == [("unproved-claim", "warning", "mine")] * is_too_large
-
-
-def test_a_class_needs_its_provisioner():
-    def of(driver):
-        zone = {"matchLabelExpressions": [{"key": CSI_ZONE_LABEL, "values": [HERE]}]}
-        body = kube("StorageClass", "other", "storage.k8s.io/v1", provisioner=driver, allowedTopologies=[zone])
-        return [body, claim("mine", "other")]
-
-    assert verdicts(*of("csi.example.org")) == [("unproved-claim", "warning", "csi.example.org")]
-    assert verdicts(*of("csi.example.org"), kube("CSIDriver", "csi.example.org", "storage.k8s.io/v1", spec={})) == []
-    assert verdicts(*of(BLOCK_PROVISIONER)) == []
+    assert verdicts(user, SETTINGS) == [("unusable-mount", "warning", "volume")] * is_denied

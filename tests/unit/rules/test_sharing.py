@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.workloads import (
     ELSEWHERE,
+    FILE_STORAGE,
     HERE,
     as_yaml,
     claim,
@@ -18,6 +19,7 @@ from tests.support.workloads import (
     parameters,
     pod_spec,
     rules_broken,
+    shared_files,
     step,
     steps,
     stored,
@@ -140,7 +142,7 @@ def test_each_pod_of_a_stateful_set_has_its_own_claim():
 
 def test_file_storage_is_shared_freely_and_a_block_volume_cannot_pretend_to_be():
     replicas = controller("Deployment", pod_spec(container(gpus=1), claim="files", **on("gpu")), replicas=2)
-    assert rules_broken(replicas, claim("files", "sfs-standard", "ReadWriteMany")) == []
+    assert rules_broken(replicas, shared_files("files"), **FILE_STORAGE) == []
     assert rules_broken(replicas, claim("files", "scw-bssd", "ReadWriteMany")) == ["invalid-field"]
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.workloads import HERE, claim, container, controller, findings, kube, pod, pod_spec, stored, task
 
+MANAGERS = ("example.org/other", "kubernetes.io/job-controller")
 PROBE = {"readinessProbe": {"httpGet": {"port": "web"}}}
 SNAPSHOT = {"apiGroup": "snapshot.storage.k8s.io", "kind": "VolumeSnapshot", "name": "monday"}
 
@@ -33,6 +34,19 @@ def mounting_variable(name):
     mount = {"name": "v", "mountPath": "/v", "subPathExpr": f"runs/$({name})"}
     main = container(env=[{"name": "SEED", "value": "1"}], volumeMounts=[mount])
     return stored(task(main=main), volumes=[{"name": "v", "emptyDir": {}}])
+
+
+def listening(*ports):
+    containers = [container(f"c{index}", ports=[{"containerPort": port}]) for index, port in enumerate(ports)]
+    return pod(containers=containers)
+
+
+def with_attributes(name):
+    return claim("mine", f"foxhunt-bssd-{HERE}", volumeAttributesClassName=name)
+
+
+def trusting(**fields):
+    return with_volume(projected={"sources": [{"clusterTrustBundle": {"name": "roots", "path": "ca", **fields}}]})
 
 
 def filled_from(source):
@@ -79,7 +93,13 @@ def filled_from(source):
         ("containers", [pod(container(args=["é" * 2**16]))], [pod(container(args=["e" * 2**16]))]),
         ("container", [mounting_variable("RUN")], [mounting_variable("SEED")]),
         ("os", [pod(os={"name": "windows"})], [pod(os={"name": "linux"})]),
-        ("dataSource", [filled_from(SNAPSHOT)], [filled_from({"kind": "PersistentVolumeClaim", "name": "data"})]),
+        ("dataSource", [filled_from(SNAPSHOT)], [filled_from(None)]),
+        ("csi", [with_volume(csi={"driver": "csi.scaleway.com"})], [with_volume(emptyDir={})]),
+        ("paused", *([controller("Deployment", pod_spec(), paused=each)] for each in (True, False))),
+        ("managedBy", *([controller("Job", pod_spec(), managedBy=each)] for each in MANAGERS)),
+        ("containers", [listening(80, 80)], [listening(80, 81)]),
+        ("volumeAttributesClassName", [with_attributes("fast")], [with_attributes(None)]),
+        ("clusterTrustBundle", [trusting()], [trusting(optional=True)]),
         (
             "containers",
             [pod(container(**PROBE))],
