@@ -5,7 +5,7 @@ mounts are looked up as the kubelet would.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,7 +51,7 @@ class Verdict:
         return not self.errors and self.refusal is not None
 
 
-def compare(sandbox: Sandbox, seeds: Iterable[int]) -> Iterator[Verdict]:
+def compare(sandbox: Sandbox, seeds: Iterable[int], make: Callable[[int], Case] = make_case) -> Iterator[Verdict]:
     """`sandbox` is a control plane with no simulator."""
     argo.install_crds(sandbox)
     [part] = [part for part in small_platform().parts if part.name == "argo"]
@@ -68,7 +68,7 @@ def compare(sandbox: Sandbox, seeds: Iterable[int]) -> Iterator[Verdict]:
         _create(sandbox, manifest.body)
     seeds = list(seeds)
     for start in range(0, len(seeds), BATCH):
-        yield from _batch(sandbox, {seed: make_case(seed) for seed in seeds[start : start + BATCH]})
+        yield from _batch(sandbox, {seed: make(seed) for seed in seeds[start : start + BATCH]})
 
 
 def _batch(sandbox: Sandbox, cases: dict[int, Case]) -> Iterator[Verdict]:

@@ -1,8 +1,9 @@
-"""Argo's words and times, and the workflows that it accepts and never gets past."""
+"""Argo's times, counts and labels, and the workflows that it accepts and never gets past."""
 
 import pytest
 
 from tests.support.workloads import container, findings, kube, mutex, step, steps, stored, task, workflow
+from tests.unit.rules.test_argo_scalars import in_template, in_workflow
 
 
 def verdicts(*documents):
@@ -14,30 +15,13 @@ def nested(path, value):
     return {first: nested(rest, value) if rest else value}
 
 
-def in_workflow(fields):
-    return stored(task(), **fields)
-
-
-def in_template(fields):
-    return stored(task(**fields))
-
-
 def as_template(fields):
     return stored({"name": "wait", **fields})
-
-
-def in_cron(fields):
-    body = workflow(task(), kind="CronWorkflow")
-    return body | {"spec": body["spec"] | fields}
 
 
 @pytest.mark.parametrize(
     ("place", "path", "good", "bad", "severity"),
     [
-        (in_cron, "concurrencyPolicy", "Forbid", "forbid", "error"),
-        (in_workflow, "podGC.strategy", "OnPodSuccess", "OnSuccess", "error"),
-        (in_workflow, "retryStrategy.retryPolicy", "OnError", "OnErrors", "error"),
-        (in_template, "retryStrategy.retryPolicy", "Always", "Never", "error"),
         (in_template, "timeout", "1h30m", "1 hour", "error"),
         (in_template, "timeout", "{{workflow.name}}", "300", "error"),
         (in_template, "metadata.labels.team", "{{workflow.name}}", "deep learning", "error"),
