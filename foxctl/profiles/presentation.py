@@ -73,7 +73,7 @@ def as_json(comparison: Comparison) -> Json:
 def json_text(comparison: Comparison) -> str:
     """A line for each field and each kernel. Python's own indenting is several times slower."""
     fields = as_json(comparison)
-    kernels = json.dumps(fields.pop("kernels"))[1:-1].replace('}, {"', '},\n    {"')  # In a name, quotes are escaped.
+    kernels = ",\n    ".join(map(json.dumps, fields.pop("kernels")))
     lines = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in fields.items())
     return f'{{\n{lines}  "kernels": [\n    {kernels}\n  ]\n}}'
 

@@ -8,7 +8,7 @@ from foxcore.errors import InputError
 from foxctl.profiles import reading, sources
 from foxctl.profiles.comparison import KernelChange
 from foxctl.profiles.comparison import compare as compared
-from foxctl.profiles.presentation import as_json, as_markdown
+from foxctl.profiles.presentation import as_json, as_markdown, json_text
 from foxctl.profiles.profile import Profile, by_name
 from foxctl.results.store import Stored
 from tests.support.cli import foxctl
@@ -165,3 +165,12 @@ def test_of_a_stored_profile_the_report_is_read_if_nsys_is_here(monkeypatch, nsy
     assert sources.choose_profile("abcdef0", files).key == f"profile{suffix}"
     with pytest.raises(InputError, match="no profile"):
         sources.choose_profile("abcdef0", files[:1])
+
+
+def test_a_name_that_looks_like_json_stays_a_name():
+    names = ["lambda}, {", 'pair}, {"name": ', "plain"]
+    profile = Profile("profile", by_name((name, 100, 1) for name in names))
+
+    printed = json.loads(json_text(compared(profile, profile, None, Fraction(20))))
+
+    assert [kernel["name"] for kernel in printed["kernels"]] == [name.strip() for name in names]
