@@ -14,6 +14,7 @@ from foxcore.rules.place.sharing import TAKES_TURNS
 from foxctl.preview.offline import offline_preview
 from tests.support.stacks import find, prod_platform, write_project
 from tests.support.workloads import (
+    POOLS,
     REQUIRED,
     as_yaml,
     claim,
@@ -107,9 +108,10 @@ def test_a_job_may_go_wherever_its_service_may_even_once_that_is_stopped():
 
 
 @pytest.mark.parametrize("users", [[], [controller("Deployment", pod_spec(claim="notes"))]], ids=["idle", "held"])
-def test_a_teams_claim_is_reached_in_the_zone_of_its_class_and_has_its_size(users):
-    source = job_for_notes(*users, zone="fr-par-1")
-    assert (source.placement["nodeSelector"]["topology.kubernetes.io/zone"], source.most_bytes) == ("fr-par-1", 2**30)
+@pytest.mark.parametrize("zone", ["fr-par-1", "fr-par-2"])
+def test_a_teams_claim_is_reached_in_the_zone_of_its_class_and_has_its_size(users, zone):
+    source = job_for_notes(*users, zone=zone)
+    assert (source.placement["nodeSelector"]["topology.kubernetes.io/zone"], source.most_bytes) == (zone, 2**30)
 
 
 def test_taking_turns_excuses_no_job_from_a_service_that_never_lets_go():
@@ -186,6 +188,15 @@ def test_a_job_has_the_disk_and_the_rights_that_its_work_needs():
     assert needs("backup-buckets") == ({"scratch"}, False, False)
     assert needs("backup-claim-data") == ({"data"}, True, True)
     assert needs("backup-drill") == ({"scratch"}, True, False)
+
+
+@pytest.mark.parametrize(("zone", "pool"), [("fr-par-2", "single"), ("fr-par-1", "awake")])
+def test_an_idle_claims_job_takes_the_backups_pool_or_else_one_that_has_a_node(zone, pool):
+    far = {"nodeType": "PRO2-XS", "zone": "fr-par-1", "max": 1}
+    pools = POOLS | {"asleep": far | {"min": 0}, "awake": far | {"min": 1}}
+    volumes = {"data": {"size": "1Gi", "zone": zone}}
+    platform = small_platform(pools=pools, volumes=volumes, backup=SMALL | {"pool": "single"})
+    assert pod_of(platform, "backup-claim-data")["nodeSelector"] == platform.pools[pool].selector
 
 
 def test_a_service_holds_each_of_its_claims():

@@ -289,8 +289,9 @@ def test_a_pool_that_a_team_file_still_selects_is_not_removed(clinic):
     assert "manifests/web.yaml:1" in found.blockers[0] and not found.commands
 
 
-def test_no_up_is_printed_for_a_cluster_that_the_stack_does_not_manage(clinic):
-    found = clinic.findings(kapsule_pool("by-hand", WRONG), pools=OLD, state=lambda _: StackState())
+@pytest.mark.parametrize("known", [(), (recorded("PrivateNetwork", "network"),)], ids=["no state", "only a network"])
+def test_no_up_is_printed_for_a_cluster_that_the_stack_does_not_manage(clinic, known):
+    found = clinic.findings(kapsule_pool("by-hand", WRONG), pools=OLD, state=lambda _: StackState(known))
     assert checks(found)[0] == "not-adopted"
     assert [each for finding in found for each in finding.commands] == ["foxctl adopt --stack=prod --out=adopted"]
 
