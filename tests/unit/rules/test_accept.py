@@ -157,6 +157,7 @@ def test_a_cron_job_refuses_what_go_refuses(schedule):
 
 
 class TestCustomResources:
+    TEXT = {"type": "string"}
     SPEC = {
         "type": "object",
         "required": ["size", "mode"],
@@ -166,6 +167,12 @@ class TestCustomResources:
             "code": {"type": "string", "pattern": "^[a-z]+$"},
             "port": {"x-kubernetes-int-or-string": True},
             "tags": {"type": "array", "items": {"type": "string"}, "x-kubernetes-list-type": "set"},
+            "routes": {
+                "type": "array",
+                "items": {"type": "object", "required": ["host"], "properties": {"host": TEXT, "path": TEXT}},
+                "x-kubernetes-list-type": "map",
+                "x-kubernetes-list-map-keys": ["host"],
+            },
             "peers": {"type": "array", "items": {"type": "string"}, "minItems": 1, "maxItems": 2},
             "share": {"type": "number", "maximum": 1, "exclusiveMaximum": True},
             "until": {"type": "string", "format": "date-time"},
@@ -191,6 +198,8 @@ class TestCustomResources:
             ({"port": True}, [("invalid-field", "port")]),
             ({"tags": ["a", "a"]}, [("invalid-field", "tags")]),
             ({"peers": ["a", "b"], "share": 0.5, "until": "2030-01-31T12:00:00Z"}, []),
+            ({"routes": [{"host": "a", "path": "/"}, {"host": "b", "path": "/"}]}, []),
+            ({"routes": [{"host": "a", "path": "/"}, {"host": "a", "path": "/x"}]}, [("invalid-field", "routes")]),
             ({"peers": []}, [("invalid-field", "peers")]),
             ({"peers": ["a", "b", "c"]}, [("invalid-field", "peers")]),
             ({"share": 1}, [("invalid-field", "share")]),

@@ -41,9 +41,10 @@ def test_it_must_be_one(schedule, fields, expected):
     assert rules_broken(scheduled(schedule, **fields)) == expected
 
 
-def test_the_minimal_crds_take_names():
+@pytest.mark.parametrize("schedule", ["0 3 * * MON", "CRON_TZ=UTC 0 3 * * *"])
+def test_the_minimal_crds_take_names_and_a_zone(schedule):
     argo = {"pool": "small", "values": {"crds": {"full": False}}}
-    assert "invalid-field" not in rules_broken(scheduled("0 3 * * MON"), argo=argo)
+    assert "invalid-field" not in rules_broken(scheduled(schedule), argo=argo)
 
 
 def test_the_benchmark_s_setting_takes_no_names():
