@@ -1,7 +1,6 @@
 """`foxctl run` against Argo's real controller and the real scheduler. Scaleway and the pods are simulated."""
 
 import json
-from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -128,14 +127,17 @@ def test_a_lost_pod_is_retried_and_a_failed_test_is_not(with_argo, engineer):
     with_argo.pods.decide(Outcome(exit_code=143, reason="Terminated", message=shutdown), template="resolve", times=1)
     with_argo.pods.decide(Outcome(exit_code=143), template="check-data", times=1)
     with_argo.pods.decide(KEPT, template="look-up")
-    with_argo.pods.decide(Outcome(exit_code=101), template="profile")
-    with_argo.pods.decide(Outcome(hold=True), template="profile", times=1)
+    with_argo.pods.decide(Outcome(hold=True), template="profile")
     run = engineer.start("run", "nsys-test").says("profile: running")
-    [doomed] = running(with_argo, run, "profile")
-    # For a step's first ten seconds, Argo replaces a missing pod by itself and counts no attempt.
-    created = datetime.fromisoformat(doomed["metadata"]["creationTimestamp"])
-    wait_until(lambda: datetime.now(UTC) - created > timedelta(seconds=12))
-    with_argo.kubectl("delete", "pod", doomed["metadata"]["name"], "--namespace=foxhunt")
+    [doomed] = (pod["metadata"]["name"] for pod in running(with_argo, run, "profile"))
+
+    # Argo makes a pod again, and counts no attempt, if it goes in its first ten seconds or in the middle of a pass.
+    def is_retried():
+        with_argo.kubectl("delete", "pod", doomed, "--namespace=foxhunt", "--ignore-not-found")
+        return len(steps_of(with_argo, run, "profile")) > 1
+
+    wait_until(is_retried, interval=3)
+    with_argo.pods.decide(Outcome(exit_code=101), template="profile")
 
     run.ends(1)
     for template in ("resolve", "check-data"):
