@@ -9,6 +9,7 @@ from foxcore.pods.workload import kind_of
 from foxcore.rules.accept.shapes import KINDS
 from foxcore.rules.finding import Finding, Rule
 from foxcore.rules.inventory import KAPSULE_RUNTIME_CLASSES
+from foxcore.rules.start.container_doubts import CONTAINER_KEYS, Doubts, container_doubts
 from foxcore.rules.survey import Survey
 
 UNPROVED_START = Rule(
@@ -31,9 +32,6 @@ _OTHERS_STORAGE = (
     *("awsElasticBlockStore", "azureDisk", "azureFile", "gcePersistentDisk", "vsphereVolume"),
 )
 _KNOWN_RUNTIMES = ("runc", *KAPSULE_RUNTIME_CLASSES)
-_LONGEST_WORD = 2**17
-"""Linux starts no program with a longer variable or argument."""
-_Doubts = Iterator[tuple[Field, str]]
 _WAIVE = "Change that, or see that it holds and add a waiver."
 _Declared = Callable[[str, Field], bool]
 
@@ -49,6 +47,10 @@ def surroundings_are_known(survey: Survey) -> Iterator[Finding]:
             for at, problem in _DOUBTS[field.key](field, is_declared) if field else ():
                 message = f"{body.source.object} {problem}."
                 yield UNPROVED_START.at(at, field.key, message, _WAIVE)
+    yield from _runtimes(survey)
+
+
+def _runtimes(survey: Survey) -> Iterator[Finding]:
     for name in dict.fromkeys(pod.spec["runtimeClassName"].text for pod in survey.placed):
         handler = runtime["handler"] if (runtime := survey.inventory.declared("RuntimeClass", "", name)) else None
         if handler and handler.text not in _KNOWN_RUNTIMES:
@@ -56,17 +58,17 @@ def surroundings_are_known(survey: Survey) -> Iterator[Finding]:
             yield UNPROVED_START.at(handler, "handler", message, _WAIVE)
 
 
-def _gates(gates: Field, _: _Declared) -> _Doubts:
+def _gates(gates: Field, _: _Declared) -> Doubts:
     for gate in gates:
         yield gate, f"is not scheduled until something removes its gate {gate['name'].text}"
 
 
-def _device_claims(claims: Field, _: _Declared) -> _Doubts:
+def _device_claims(claims: Field, _: _Declared) -> Doubts:
     for claim in claims:
         yield claim, f"waits for the device claim {claim['name'].text}, and the rules know no node's devices"
 
 
-def _driver(csi: Field, is_declared: _Declared) -> _Doubts:
+def _driver(csi: Field, is_declared: _Declared) -> Doubts:
     driver = csi["driver"]
     if driver.text == BLOCK_PROVISIONER and not csi.source.object.startswith("PersistentVolume/"):
         yield driver, "has a disk as an inline volume, and Scaleway's driver serves only claims"
@@ -74,111 +76,73 @@ def _driver(csi: Field, is_declared: _Declared) -> _Doubts:
         yield driver, f"needs the CSI driver {driver.text}, which the stack does not install"
 
 
-def _host_path(source: Field, _: _Declared) -> _Doubts:
+def _host_path(source: Field, _: _Declared) -> Doubts:
     if source["type"].text in _MUST_EXIST and not source["path"].text.startswith(_ON_EVERY_NODE):
         yield source["path"], f"starts only on a node that already has {source['path'].text}"
 
 
-def _pull_policy(policy: Field, _: _Declared) -> _Doubts:
+def _pull_policy(policy: Field, _: _Declared) -> Doubts:
     if policy.text == "Never":
         yield policy, "never pulls its image, and a new node does not have it"
 
 
-def _sysctls(sysctls: Field, _: _Declared) -> _Doubts:
+def _sysctls(sysctls: Field, _: _Declared) -> Doubts:
     for name in (each["name"] for each in sysctls if not _SAFE_SYSCTLS.fullmatch(each["name"].text)):
         yield name, f"sets {name.text}, which a kubelet refuses unless it was told to allow it"
 
 
-def _system(system: Field, _: _Declared) -> _Doubts:
+def _system(system: Field, _: _Declared) -> Doubts:
     if system["name"].text == "windows":
         yield system, "is for Windows, and a Linux kubelet refuses it"
 
 
-def _source(source: Field, is_declared: _Declared) -> _Doubts:
+def _source(source: Field, is_declared: _Declared) -> Doubts:
     if source["name"] and not is_declared(source["kind"].text, source["name"]):
         yield source, f"is filled from {source['kind'].text}/{source['name'].text}, which the stack does not declare"
 
 
-def _readiness_gates(gates: Field, _: _Declared) -> _Doubts:
+def _readiness_gates(gates: Field, _: _Declared) -> Doubts:
     for gate in gates:
         yield gate, f"is not ready until something sets its condition {gate['conditionType'].text}"
 
 
-def _profile(profile: Field, _: _Declared) -> _Doubts:
+def _profile(profile: Field, _: _Declared) -> Doubts:
     yield profile, f"starts only on a node that already has the profile {profile.text}"
 
 
-def _others_storage(source: Field, _: _Declared) -> _Doubts:
+def _others_storage(source: Field, _: _Declared) -> Doubts:
     """A PersistentVolume vouches for its NFS server, as it does for a disk."""
     is_vouched_for = source.key == "nfs" and source.source.object.startswith("PersistentVolume/")
     if isinstance(source.value, dict) and not is_vouched_for:
         yield source, f"needs `{source.key}` storage, and the rules know neither its server nor a node's driver for it"
 
 
-def _variable_in_file(source: Field, _: _Declared) -> _Doubts:
+def _variable_in_file(source: Field, _: _Declared) -> Doubts:
     if source["optional"].value is not True:
         yield source, f"starts only if {source['path'].text} in the volume {source['volumeName'].text} has been written"
 
 
-def _attributes(name: Field, is_declared: _Declared) -> _Doubts:
+def _attributes(name: Field, is_declared: _Declared) -> Doubts:
     if not is_declared("VolumeAttributesClass", name):
         yield name, f"waits for the VolumeAttributesClass {name.text}, which the stack does not declare"
 
 
-def _certificates(source: Field, is_declared: _Declared) -> _Doubts:
+def _certificates(source: Field, is_declared: _Declared) -> Doubts:
     if source["optional"].value is not True and not is_declared("ClusterTrustBundle", source["name"]):
         yield source, f"waits for a `{source.key}`, which the stack does not describe"
 
 
-def _paused(paused: Field, _: _Declared) -> _Doubts:
+def _paused(paused: Field, _: _Declared) -> Doubts:
     if paused.path == ("spec", "paused"):
         yield paused, "is paused, so it makes no pod from this template"
 
 
-def _manager(manager: Field, _: _Declared) -> _Doubts:
+def _manager(manager: Field, _: _Declared) -> Doubts:
     if manager.path[-2:] == ("spec", "managedBy") and manager.text != "kubernetes.io/job-controller":
         yield manager, f"makes no pod unless {manager.text} runs"
 
 
-def _containers(containers: Field, _: _Declared) -> _Doubts:
-    owners: dict[tuple[int | None, str], Field] = {}
-    for container in containers if containers.key == "containers" else ():
-        for port in container["ports"]:
-            number, protocol = port["containerPort"].integer, port["protocol"].text or "TCP"
-            if number and owners.setdefault((number, protocol), container) is not container:
-                yield port, f"has two containers on the port {number}, and only one of them can listen there"
-    for container in containers if isinstance(containers.value, list) else [containers]:
-        yield from _probes(container)
-        yield from _paths_with_variables(container)
-        # Argo moves a step's long arguments to a file.
-        for word in container.find(text=_is_too_long) if containers.key in ("containers", "initContainers") else ():
-            yield word, "has a variable or an argument above 128 KiB, with which Linux starts no program"
-
-
-def _is_too_long(text: str) -> bool:
-    return len(text.encode()) >= _LONGEST_WORD
-
-
-def _probes(container: Field) -> _Doubts:
-    for probe in (container[key] for key in ("startupProbe", "readinessProbe", "livenessProbe") if key in container):
-        port = probe["httpGet"]["port"] or probe["tcpSocket"]["port"]
-        if (
-            port.known_text
-            and port.integer is None
-            and all(each["name"].text != port.text for each in container["ports"])
-        ):
-            yield port, f"probes the port {port.text!r}, and its container has no port of that name"
-
-
-def _paths_with_variables(container: Field) -> _Doubts:
-    for path in (mount["subPathExpr"] for mount in container["volumeMounts"].having("subPathExpr")):
-        known = {variable["name"].text for variable in container["env"]}
-        for name in re.findall(r"\$\((\w+)\)", path.text):
-            if name not in known and not name.startswith("ARGO_") and not container["envFrom"]:
-                yield path, f"mounts a path with the variable {name}, and its container does not set that"
-
-
-_DOUBTS: dict[str, Callable[[Field, _Declared], _Doubts]] = {
+_DOUBTS: dict[str, Callable[[Field, _Declared], Doubts]] = {
     "schedulingGates": _gates,
     "resourceClaims": _device_claims,
     "csi": _driver,
@@ -196,5 +160,5 @@ _DOUBTS: dict[str, Callable[[Field, _Declared], _Doubts]] = {
     "localhostProfile": _profile,
     "fileKeyRef": _variable_in_file,
     **dict.fromkeys(_OTHERS_STORAGE, _others_storage),
-    **dict.fromkeys(["containers", "initContainers", "container", "script", "sidecars"], _containers),
+    **dict.fromkeys(CONTAINER_KEYS, lambda field, _: container_doubts(field)),
 }
