@@ -46,6 +46,11 @@ class ClaimMount(NamedTuple):
     """What the pod's containers call it."""
 
     @property
+    def is_made_anew(self) -> bool:
+        """For each pod or run, so that it is no claim that has a name already."""
+        return self.spec is not None and not self.series
+
+    @property
     def first_claim(self) -> str:
         return f"{self.series}-0" if self.series else self.name.text
 

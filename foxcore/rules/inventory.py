@@ -159,13 +159,17 @@ class Inventory:
         listed = self._external[_shelf(kind, namespace)].get(name)
         return set(listed) if isinstance(listed, list) else None
 
-    def volume_of(self, mount: ClaimMount, namespace: str) -> Volume:
+    def claim_spec_of(self, mount: ClaimMount, namespace: str) -> Field | None:
         """A StatefulSet is judged by its first claim, and keeps that claim if it exists already."""
-        if mount.spec is not None and not mount.series:
-            return self.volume_for(mount.spec, namespace)
+        if mount.is_made_anew:
+            return mount.spec
         name = mount.first_claim
         claim = self.declared("PersistentVolumeClaim", namespace, name) or self.template_of(namespace, name)
-        if (spec := spec_of(claim) if claim else mount.spec) is not None:
+        return spec_of(claim) if claim else mount.spec
+
+    def volume_of(self, mount: ClaimMount, namespace: str) -> Volume:
+        name = "" if mount.is_made_anew else mount.first_claim
+        if (spec := self.claim_spec_of(mount, namespace)) is not None:
             return self.volume_for(spec, namespace, name)
         return self._listed("PersistentVolumeClaim", namespace, name) or Volume(is_known=False)
 

@@ -57,8 +57,7 @@ def nodes_take_file_storage(survey: Survey) -> Iterator[Finding]:
     inventory = survey.inventory
     for pod, placed in survey.placed.items():
         for mount in (mount for mount, volume in placed.volumes if not volume.is_block):
-            claim = inventory.declared("PersistentVolumeClaim", pod.namespace, mount.first_claim)
-            spec = claim["spec"] if claim else mount.spec
+            spec = inventory.claim_spec_of(mount, pod.namespace)
             unfit = [
                 each.name for each in placed.landing.pools if each.node_type.name.startswith(_WITHOUT_FILE_STORAGE)
             ]

@@ -45,8 +45,7 @@ def _uses(pod: Pod, volume: str, key: str = "volumeMounts") -> Iterator[tuple[Fi
 def _modes(placed: Placed, survey: Survey) -> Iterator[Finding]:
     pod = placed.pod
     for mount, _ in placed.volumes:
-        claim = survey.inventory.declared("PersistentVolumeClaim", pod.namespace, mount.first_claim)
-        spec = claim["spec"] if claim else mount.spec
+        spec = survey.inventory.claim_spec_of(mount, pod.namespace)
         if spec is None or spec["volumeMode"].is_open:
             continue
         mode = spec["volumeMode"].text or "Filesystem"

@@ -92,3 +92,11 @@ def test_or_files_that_only_root_may_read(context, mode, is_denied):
     user = pod(container(volumeMounts=[MOUNT]), volumes=[volume], securityContext=context)
 
     assert verdicts(user, SETTINGS) == [("unusable-mount", "warning", "volume")] * is_denied
+
+
+def test_a_pods_own_claim_is_not_taken_for_a_declared_one_of_its_volumes_name():
+    template = {"spec": claim("", ZONAL)["spec"]}
+    volume = {"name": "volume", "ephemeral": {"volumeClaimTemplate": template}}
+    user = pod(container(volumeMounts=[MOUNT]), volumes=[volume], **on("small"))
+
+    assert verdicts(user, claim("volume", ZONAL, volumeMode="Block")) == []
