@@ -67,8 +67,7 @@ class Field:
         """The items of a list."""
         if not isinstance(self.value, list):
             return _NO_ITEMS
-        source, path = self.source, self.path
-        return iter([v if type(v) is Field else Field(v, source, (*path, i)) for i, v in enumerate(self.value)])
+        return iter([self._child(index, item) for index, item in enumerate(self.value)])
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -85,8 +84,7 @@ class Field:
     def having(self, key: str) -> list["Field"]:
         """The items of a list that are maps with this key."""
         items = enumerate(self.value) if isinstance(self.value, list) else ()
-        held = ((i, v) for i, v in items if isinstance(v, (dict, Field)) and key in v)
-        return [v if type(v) is Field else Field(v, self.source, (*self.path, i)) for i, v in held]
+        return [self._child(index, item) for index, item in items if isinstance(item, (dict, Field)) and key in item]
 
     def walk(self) -> Iterator["Field"]:
         """This value and every value inside it."""
@@ -213,3 +211,6 @@ class Field:
         if (first := lines.get((*self.path, FIRST_LINE))) is None:
             return self.location
         return Location(self.source.origin.file, lines.get((*self.path, FIRST_LINE, number), first + number - 1))
+
+    def _child(self, key: str | int, value: Any) -> "Field":
+        return value if type(value) is Field else Field(value, self.source, (*self.path, key))

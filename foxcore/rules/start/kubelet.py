@@ -73,8 +73,6 @@ def _tiny(rule: Rule, size: Field, outcome: str) -> Finding:
 
 def security_contexts_agree(survey: Survey) -> Iterator[Finding]:
     for pod in known_pods(survey):
-        if not any(holder["securityContext"] for holder in (pod.spec, *pod.containers)) and "hostUsers" not in pod.spec:
-            continue
         for container in pod.containers:
             who = container_name(container)
             for at, problem in _contradictions(pod, container):
