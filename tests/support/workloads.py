@@ -31,6 +31,10 @@ def findings(*documents, **settings):
     return [each for each in check(small_platform(*documents, **settings)) if each.rule != "pinned-pool"]
 
 
+def verdicts(*documents):
+    return [(each.rule, each.severity, each.subject) for each in findings(*documents)]
+
+
 def rules_broken(*documents, **settings):
     return [finding.rule for finding in findings(*documents, **settings)]
 

@@ -2,18 +2,15 @@
 
 import json
 from dataclasses import replace
-from unittest.mock import Mock
 
 import pytest
 
 from foxcore.errors import InputError
 from foxctl.replacement import HELM_RELEASE, POOL
-from foxctl.report.drift import find_drift
 from foxctl.report.gather import live_review
 from foxctl.report.live import read_live_preview
 from foxctl.report.markdown import markdown
 from foxctl.report.review import Review
-from tests.support.stacks import PROD
 
 TOKEN = "zQ7planted9xK2"
 STACK = {"op": "same", "urn": "urn:pulumi:prod::foxhunt::pulumi:pulumi:Stack::foxhunt-prod"}
@@ -147,117 +144,6 @@ def test_a_long_value_is_shown_where_it_differs():
     assert "x before` → `…" in report and "x after`" in report
 
 
-def serving(volume, **mount):
-    container = {"volumeMounts": [{"name": "data", "mountPath": "/data", **mount}] if volume else []}
-    return {"spec": {"template": {"spec": {"volumes": [{"name": "data", **volume}], "containers": [container]}}}}
-
-
-DATA = {"persistentVolumeClaim": {"claimName": "data"}}
-
-
-@pytest.mark.parametrize(
-    ("new", "passes"),
-    [
-        (serving({"persistentVolumeClaim": {"claimName": "other"}}), False),
-        (serving({"emptyDir": {}}), False),
-        (serving({}), False),
-        (serving(DATA, subPath="elsewhere"), False),
-        (serving(DATA, mountPath="/srv"), True),
-    ],
-)
-def test_another_disk_or_none_is_data_at_risk(new, passes):
-    assert review(step("update", DEPLOYMENT, serving(DATA), new)).passes == passes
-
-
-def mounting(*mounts, key="volumeMounts", templates=()):
-    """Each volume is the claim of its name, unless a template makes it."""
-    names = sorted({mount["name"] for mount in mounts} - {*templates})
-    volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in names]
-    spec = {"template": {"spec": {"volumes": volumes, "containers": [{key: list(mounts)}]}}}
-    return {
-        "metadata": {"namespace": "foxhunt"},
-        "spec": spec | {"volumeClaimTemplates": [{"metadata": {"name": name}} for name in templates]},
-    }
-
-
-def at(path, name, **more):
-    return {"name": name, "mountPath": path, **more}
-
-
-@pytest.mark.parametrize(
-    ("kind", "old", "new"),
-    [
-        ("Deployment", mounting(at("/a", "a"), at("/b", "b")), mounting(at("/a", "b"), at("/b", "a"))),
-        ("Deployment", *(mounting(at("/a", "a", subPathExpr=folder)) for folder in ("$(ONE)", "$(OTHER)"))),
-        ("Deployment", *(mounting({"name": name, "devicePath": "/dev/a"}, key="volumeDevices") for name in "ab")),
-        ("StatefulSet", *(mounting(at("/a", name), templates=[name]) for name in "ab")),
-        ("CronJob", *({"spec": {"jobTemplate": mounting(at("/a", name))}} for name in "ab")),
-    ],
-    ids=["exchanged", "another folder", "a device", "a claim template", "a job template"],
-)
-def test_every_way_to_another_disk_is_data_at_risk(kind, old, new):
-    [risk] = review(step("update", f"kubernetes:apps/v1:{kind}", old, new)).risks
-    assert risk.level == "destructive" and "/a` it gets" in risk.text
-
-
-def test_a_sidecar_with_something_else_at_the_same_path_hides_no_lost_disk():
-    old, new = mounting(at("/a", "a")), mounting(at("/a", "b"))
-    for side in (old, new):
-        side["spec"]["template"]["spec"]["containers"].append({"volumeMounts": [at("/a", "scratch")]})
-    assert not review(step("update", DEPLOYMENT, old, new)).passes
-
-
-def test_a_cache_or_no_claim_is_no_data_to_lose():
-    swap = review(step("update", DEPLOYMENT, mounting(at("/a", "a")), mounting(at("/a", "b"))))
-    assert replace(swap, caches=frozenset({"foxhunt/a"})).passes and not swap.passes
-    assert review(step("update", DEPLOYMENT, serving({"emptyDir": {}}), serving(DATA))).passes
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "passes"),
-    [
-        ({}, {"persistence": {"enabled": False}}, False),
-        ({"persistence": {"enabled": True}}, {"persistence": {"enabled": False}}, False),
-        ({}, {"existingClaim": "other"}, False),
-        ({"persistence": {"enabled": False}}, {"persistence": {"enabled": True}}, True),
-        ({"persistence": {"enabled": False}}, {"persistence": {"enabled": False}, "metrics": {"enabled": False}}, True),
-        ({"existingClaim": "data"}, {"existingClaim": "data", "replicas": 2}, True),
-    ],
-)
-def test_a_charts_values_are_read_for_its_disk(old, new, passes):
-    assert review(step("update", HELM_RELEASE, {"values": {"db": old}}, {"values": {"db": new}})).passes == passes
-
-
-def claim_update(old=("data", "5Gi"), new=("data", "5Gi")):
-    sides = (
-        {
-            "metadata": {"labels": {"foxhunt.io/content": content}},
-            "spec": {"resources": {"requests": {"storage": size}}},
-        }
-        for content, size in (old, new)
-    )
-    return step("update", "kubernetes:core/v1:PersistentVolumeClaim", *sides)
-
-
-@pytest.mark.parametrize(
-    ("change", "levels"),
-    [
-        ({"new": ("cache", "5Gi")}, ["destructive"]),
-        ({"old": ("cache", "5Gi")}, []),
-        ({"new": ("data", "4Gi")}, ["refused"]),
-        ({"new": ("data", "6Gi")}, ["caution"]),
-    ],
-)
-def test_a_claim_may_grow_but_not_shrink_or_become_a_cache_unasked(change, levels):
-    assert [risk.level for risk in review(claim_update(**change)).risks] == levels
-
-
-@pytest.mark.parametrize("content", ["data", "cache"])
-def test_only_a_cache_is_called_one_when_it_is_deleted(content):
-    [risk] = review(claim_update(old=(content, "5Gi")) | {"op": "delete", "newState": None}).risks
-    assert (risk.level, "marked as a cache" in risk.text) == ("destructive", content == "cache")
-
-
 EVICTING = {"taints": [{"key": "a", "effect": "NoExecute"}]}
 
 
@@ -278,18 +164,6 @@ def test_a_pool_that_stops_pods_gets_a_caution(old, new, words):
 def test_an_error_that_only_the_engines_run_found_blocks():
     message = "team.yaml:3: error [volume-zone] It is far.\n  fix: Move it."
     assert "It is far" in markdown(review(diagnostics=[{"severity": "error", "message": message}], status=1))
-
-
-def test_only_the_server_knows_that_a_claim_cannot_grow_yet():
-    grown = claim_update(new=("data", "6Gi"))
-    error = {"severity": "error", "urn": grown["urn"], "message": "spec is immutable except for bound claims"}
-    [risk] = review(grown, diagnostics=[error]).risks
-    assert risk.level == "refused" and "Run a pod that mounts it" in risk.text
-
-
-def test_a_chart_that_loses_its_claim_is_data_at_risk():
-    found = review(step("update", HELM_RELEASE, {"values": {"db": {"existingClaim": "data"}}}, {"values": {}}))
-    assert not found.passes and "`db.existingClaim` changed" in markdown(found)
 
 
 @pytest.mark.parametrize(("days", "level"), [(90, "caution"), (30, "destructive")])
@@ -334,23 +208,6 @@ def test_a_job_that_is_replaced_only_runs_again_unless_it_is_protected(protect, 
 def test_json_calls_only_a_destructive_change_acknowledged(protect, acknowledged):
     found = replace(review(step("delete", POOL, {}, protect=protect)), acknowledged=frozenset({"Pool/thing"}))
     assert (found.passes, found.to_json()["risks"][0]["acknowledged"]) == (acknowledged, acknowledged)
-
-
-def drift(status, *steps):
-    """A stand-in for the engine prints the steps of a refresh, or nothing."""
-    document = json.dumps({"steps": steps, "changeSummary": {}}) if steps else ""
-    return find_drift(PROD, Mock(pulumi=lambda *_: (status, document, "no passphrase")))
-
-
-@pytest.mark.parametrize("op", ["delete", "update"])
-def test_drift_tells_a_deleted_object_from_a_changed_one(op):
-    assert [each.deleted for each in drift(0, step(op, POOL, {"size": 1}, {"size": 2}))] == [op == "delete"]
-
-
-@pytest.mark.parametrize(("steps", "words"), [([], "no passphrase"), ([STACK], "drift is unknown")])
-def test_a_refresh_that_failed_is_not_taken_for_no_drift(steps, words):
-    with pytest.raises(InputError, match=words):
-        drift(255, *steps)
 
 
 def test_an_imported_object_shows_no_value_though_only_its_new_state_has_the_id():

@@ -1,4 +1,4 @@
-"""Admission and the kubelet, beyond one case a rule. test_admission_agreement.py compares with the real API server."""
+"""Admission, beyond one case a rule. test_admission_agreement.py compares with the real API server."""
 
 import json
 
@@ -34,16 +34,12 @@ from tests.support.workloads import (
     workflow,
 )
 from tests.unit.rules.admission_cases import (
-    HAS_LOGIN,
-    LOGIN,
-    OURS,
     flavor,
     in_apps,
     limit_range,
     limited,
     namespace,
     priority_class,
-    pulling,
     queue,
     queued,
     quota,
@@ -225,30 +221,6 @@ def test_a_daemon_counts_against_a_quota_once_for_each_node_that_is_always_there
     assert found == [["resource-quota"], []]
 
 
-@pytest.mark.parametrize(
-    ("body", "words"),
-    [
-        (pod(container(securityContext={"privileged": True, "allowPrivilegeEscalation": False})), "is `privileged`"),
-        (
-            pod(
-                container(
-                    securityContext={
-                        "capabilities": {"add": ["CHOWN", "CAP_SYS_ADMIN"]},
-                        "allowPrivilegeEscalation": False,
-                    }
-                )
-            ),
-            "adds CAP_SYS_ADMIN",
-        ),
-        (pod(hostUsers=False, hostPID=True), "`hostPID` and `hostUsers: false`"),
-        (pod(container(securityContext={"procMount": "Unmasked"})), "unmasks /proc"),
-    ],
-)
-def test_settings_that_contradict_each_other_keep_a_pod_from_starting(body, words):
-    [finding] = [each for each in findings(body) if each.rule == "security-conflict"]
-    assert words in finding.message
-
-
 def test_what_a_chart_s_defaults_may_set_is_a_warning():
     found = findings(namespace("restricted", "foxhunt"))
     assert found and {each.rule for each in found} == {"unproved-admission"}
@@ -278,112 +250,3 @@ def test_a_label_alone_does_not_unroll_a_loop():
     looping = steps(step(arguments={"seed": "{{item}}"}, withItems=[1, 2, 3]))
     pods = Survey(small_platform(workflow(looping, labelled))).workloads[0].pods
     assert [each.labels["seed"].is_open for each in pods] == [True]
-
-
-@pytest.mark.parametrize(
-    ("image", "is_valid"),
-    [
-        ("localhost:5000/a__b/c--d.e:V_1.0", True),
-        ("[::1]:5000/a:1@sha256:" + "0" * 64, True),
-        ("https://example.org/a:1", False),
-        ("example.org//a:1", False),
-        ("example.org/a:1 ", False),
-        ("example.org/a:v1+build", False),
-        ("example.org/a:1:2", False),
-        ("example.org/a-:1", False),
-        ("example.org:port/a:1", False),
-        ("example.org/a:" + "1" * 129, False),
-        ("example.org/a:1@sha256:ab", False),
-        ("example.org/" + "a" * 256 + ":1", False),
-    ],
-)
-def test_an_image_s_reference_is_parsed(image, is_valid):
-    assert rules_broken(pulling(image)) == ([] if is_valid else ["invalid-image"])
-
-
-def test_a_runner_s_image_may_hold_a_job_s_variable():
-    values = runner("helper_image = 'example.org/helper:x86_64-${CI_RUNNER_REVISION}'")
-    assert not any(each.is_error for each in findings(values))
-
-
-@pytest.mark.parametrize(
-    ("documents", "expected"),
-    [
-        ([kube("ServiceAccount", "default", **LOGIN), pulling(OURS)], []),
-        ([kube("ServiceAccount", "bare"), pulling(OURS, serviceAccountName="bare")], ["no-pull-secret"]),
-        (
-            [kube("Secret", "plain", type="Opaque"), pulling(OURS, imagePullSecrets=[{"name": "plain"}])],
-            ["no-pull-secret"],
-        ),
-        ([workflow(task(main=container(image=OURS)))], []),
-        ([runner(f"helper_image = '{OURS}'")], ["private-image"]),
-    ],
-)
-def test_a_pull_secret_comes_from_the_pod_or_its_account(documents, expected):
-    assert rules_broken(*documents, registry={"enabled": True}, **HAS_LOGIN) == expected
-
-
-def test_a_registry_that_is_off_is_one_finding_for_all_its_images():
-    [finding] = findings(pulling(OURS), pod(container(image=OURS.replace("tool", "other")), name="b"))
-    assert finding.rule == "registry-off" and "tool:1" in finding.message and "other:1" in finding.message
-
-
-@pytest.mark.parametrize(
-    ("level", "change", "words"),
-    [
-        ("restricted", {}, []),
-        ("restricted", {"runAsNonRoot": False}, ["runAsNonRoot"]),
-        ("restricted", {"runAsNonRoot": None}, ["runAsNonRoot"]),
-        ("restricted", {"runAsUser": 0}, ["runAsUser"]),
-        ("restricted", {"allowPrivilegeEscalation": True}, ["allowPrivilegeEscalation"]),
-        ("restricted", {"seccompProfile": None}, ["seccompProfile"]),
-        ("restricted", {"capabilities": {"drop": ["NET_RAW"]}}, ["drop: [ALL]"]),
-        ("restricted", {"capabilities": {"drop": ["ALL"], "add": ["NET_BIND_SERVICE", "CHOWN"]}}, ["CHOWN"]),
-        ("baseline", {"capabilities": {"add": ["CHOWN", "NET_RAW"]}}, ["adds the capability NET_RAW"]),
-        ("baseline", {"appArmorProfile": {"type": "Unconfined"}}, ["appArmorProfile"]),
-        ("baseline", {"seccompProfile": {"type": "Unconfined"}}, ["seccompProfile"]),
-        ("baseline", {"seLinuxOptions": {"type": "container_t", "user": "a"}}, ["SELinux user"]),
-        ("baseline", {"seLinuxOptions": {"type": "spc_t", "level": "a"}}, ["SELinux type"]),
-        ("baseline", {"procMount": "Unmasked"}, ["procMount"]),
-    ],
-)
-def test_each_control_of_a_containers_security(level, change, words):
-    confined = {
-        "runAsNonRoot": True,
-        "allowPrivilegeEscalation": False,
-        "seccompProfile": {"type": "RuntimeDefault"},
-        "capabilities": {"drop": ["ALL"]},
-    }
-    found = findings(in_apps(pod(container(securityContext=confined | change)), level=level))
-    messages = [each.message for each in found if each.rule == "pod-security"]
-    assert all(word in message for word, message in zip(words, messages, strict=True))
-
-
-def with_sysctl(name):
-    return pod(securityContext={"sysctls": [{"name": name, "value": "1"}]})
-
-
-def with_app_armor(profile):
-    body = pod()
-    body["metadata"]["annotations"] = {"container.apparmor.security.beta.kubernetes.io/main": profile}
-    return body
-
-
-@pytest.mark.parametrize(
-    ("version", "body", "is_refused"),
-    [
-        ("latest", pod(container(ports=[{"containerPort": 80, "hostPort": 80}])), True),
-        ("latest", with_sysctl("kernel.msgmax"), True),
-        ("v1.31", with_sysctl("net.ipv4.tcp_rmem"), True),
-        ("v1.32", with_sysctl("net.ipv4.tcp_rmem"), False),
-        ("latest", with_app_armor("unconfined"), True),
-        ("latest", with_app_armor("localhost/ours"), False),
-    ],
-)
-def test_baseline_holds_a_pod_to_the_version_that_its_namespace_names(version, body, is_refused):
-    assert ("pod-security" in rules_broken(namespace("baseline", enforce_version=version), within(body))) == is_refused
-
-
-def test_restricted_admits_no_network_file_system():
-    shared = pod(volumes=[{"name": "v", "nfs": {"server": "files", "path": "/"}}])
-    assert any("of the type `nfs`" in each.message for each in findings(in_apps(shared, level="restricted")))

@@ -2,12 +2,8 @@
 
 import pytest
 
-from tests.support.workloads import container, findings, kube, mutex, step, steps, stored, task, workflow
+from tests.support.workloads import container, findings, kube, mutex, step, steps, stored, task, verdicts, workflow
 from tests.unit.rules.test_argo_scalars import in_template, in_workflow
-
-
-def verdicts(*documents):
-    return [(each.rule, each.severity, each.subject) for each in findings(*documents)]
 
 
 def nested(path, value):

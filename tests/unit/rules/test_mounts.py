@@ -2,16 +2,24 @@
 
 import pytest
 
-from tests.support.workloads import HERE, claim, claim_volume, container, findings, kube, on, pod, stored, task
+from tests.support.workloads import (
+    HERE,
+    claim,
+    claim_volume,
+    container,
+    findings,
+    kube,
+    on,
+    pod,
+    stored,
+    task,
+    verdicts,
+)
 
 ZONAL = f"foxhunt-bssd-{HERE}"
 MOUNT = {"name": "volume", "mountPath": "/data"}
 DEVICE = {"name": "volume", "devicePath": "/dev/data"}
 SETTINGS = kube("ConfigMap", "settings", data={"app.conf": "a"}, binaryData={"logo": "YQ=="})
-
-
-def verdicts(*documents):
-    return [(each.rule, each.severity, each.subject) for each in findings(*documents)]
 
 
 @pytest.mark.parametrize("mode", [None, "Filesystem", "Block"])
